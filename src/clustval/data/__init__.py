@@ -1,0 +1,1 @@
+"""Validated points, partitions and settings, and the errors."""

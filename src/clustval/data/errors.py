@@ -1,0 +1,60 @@
+"""The errors, and the wording that their messages share."""
+
+import difflib
+import importlib
+from collections.abc import Iterable
+from types import ModuleType
+
+
+class InputError(ValueError):
+    """The data, the labels or an option cannot be used. The message names the cause."""
+
+
+class UndefinedIndexError(ValueError):
+    """An index has no value here, or no candidate qualifies. The message says why."""
+
+
+class NoPartitionError(InputError):
+    """A clusterer cannot make the partition asked for. A sweep reports it and goes on."""
+
+
+def unknown(kind: str, name: object, known: Iterable[object]) -> InputError:
+    """Return the error for a name that is not among `known`, pointing to the nearest one."""
+    names = {str(each).lower(): str(each) for each in known}
+    if nearest := difflib.get_close_matches(str(name).lower(), names, n=1):
+        advice = f"Did you mean {names[nearest[0]]!r}?"
+    elif names:
+        advice = f"Choose from {listed(names.values(), limit=20)}."
+    else:
+        advice = "There are none to choose from."
+    return InputError(f"Unknown {kind} {name!r}. {advice}")
+
+
+def require_choice(kind: str, value: object, choices: Iterable[object]) -> None:
+    """Raise the `unknown` error unless `value` is one of `choices`."""
+    if value not in (choices := list(choices)):
+        raise unknown(kind, value, choices)
+
+
+def listed(items: Iterable[object], limit: int = 6) -> str:
+    """Join items as a sentence would: 'a, b and c', or 'a, b and 7 more' past the limit."""
+    words = [str(item) for item in items]
+    if len(words) > limit:
+        words[limit - 1 :] = [f"{len(words) - limit + 1} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    """Return '1 row' or '1,200 rows'."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or say how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise InputError(
+            f"This needs the {extra!r} extra. In clustval's source folder, run: "
+            f'pip install ".[{extra}]"'
+        ) from error

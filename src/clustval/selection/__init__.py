@@ -1,0 +1,1 @@
+"""Scoring candidates and choosing between them."""

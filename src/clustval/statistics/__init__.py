@@ -1,0 +1,1 @@
+"""The costly quantities that indices and clusterers share: lazy, cached and blocked."""
