@@ -1,0 +1,88 @@
+"""From labels of any hashable kind to cluster numbers."""
+
+from typing import Any
+
+import numpy as np
+
+from clustval.data.arrays import Ints
+from clustval.data.errors import InputError
+
+UNASSIGNED = -1
+
+
+def as_labels(labels: Any) -> Any:
+    """Return the labels as a flat array, without turning numbers into text."""
+    if labels is None or isinstance(labels, str | bytes | set | dict) or np.isscalar(labels):
+        raise InputError(f"Labels must be a sequence with one entry per row, not {labels!r:.60}.")
+    if hasattr(labels, "__array__"):
+        array = np.asarray(labels)
+    else:
+        array = np.fromiter(labels, dtype=object)
+        if set(map(type, array)) <= {int, np.int64, np.int32} and np.all(abs(array) < 2**62):
+            array = array.astype(np.int64)
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.ndim != 1:
+        raise InputError(
+            f"Labels must be one-dimensional, but have shape {array.shape}. "
+            "For memberships, pass cv.Partition(memberships=...)."
+        )
+    if len(array) == 0:
+        raise InputError("There are no labels.")
+    return array
+
+
+def encode_labels(labels: Any) -> tuple[Ints, list[Any]]:
+    """Number the clusters from 0 and return their names. -1, None and NaN become UNASSIGNED."""
+    if labels.dtype.kind == "i":
+        labels = labels.astype(np.int64, copy=False)
+        if labels.min() >= UNASSIGNED and labels.max() < 4 * len(labels):
+            return _encode_small_integers(labels)
+    import pandas as pd
+
+    try:
+        codes, distinct = pd.factorize(labels.astype(float) if labels.dtype == "f2" else labels)
+    except TypeError as error:
+        raise InputError(f"Each label must be a number, text or tuple ({error}).") from None
+    names = distinct.tolist()
+    kept = [code for code, name in enumerate(names) if name not in (UNASSIGNED, "-1")]
+    kept.sort(key=lambda code: _sorting_key(names[code]))
+    renumbered = np.full(len(names) + 1, UNASSIGNED)
+    renumbered[kept] = np.arange(len(kept))
+    return renumbered[codes], [names[code] for code in kept]
+
+
+def by_first_appearance(labels: Ints) -> Ints:
+    """Renumber integer labels 0, 1, ... in order of first row, keeping UNASSIGNED."""
+    codes, names = encode_labels(np.asarray(labels))
+    first_rows = np.full(len(names) + 1, len(codes))
+    np.minimum.at(first_rows, codes, np.arange(len(codes)))
+    return np.append(first_rows[:-1].argsort().argsort(), UNASSIGNED)[codes]
+
+
+def require_aligned(table: Any, column: Any, what: str = "labels") -> None:
+    """Refuse a pandas series whose index says that its rows are not those of the table."""
+    ours, theirs = getattr(table, "index", None), getattr(column, "index", None)
+    if ours is None or theirs is None or not (hasattr(ours, "equals") and hasattr(theirs, "equals")):
+        return
+    if len(ours) != len(theirs) or ours.equals(theirs):
+        return
+    # A bare 0, 1, 2, ... means "by position", unless the other index is a shuffle of it.
+    positions = np.arange(len(ours))
+    is_bare = np.array_equal(ours, positions) or np.array_equal(theirs, positions)
+    if not is_bare or theirs.isin(ours).all():
+        raise InputError(
+            f"The {what} have a different row index from the data. Match them by index with "
+            ".reindex(X.index), or by position with .to_numpy()."
+        )
+
+
+def _encode_small_integers(labels: Ints) -> tuple[Ints, list[Any]]:
+    shifted = labels + 1
+    present = np.bincount(shifted, minlength=2) > 0
+    present[0] = False
+    return (present.cumsum() - 1)[shifted], (np.flatnonzero(present) - 1).tolist()
+
+
+def _sorting_key(name: Any) -> tuple[float, str]:
+    return (name, "") if isinstance(name, int | float) else (np.inf, str(name))

@@ -1,0 +1,89 @@
+"""From whatever the user holds to a finite float64 matrix, or an error that names the cell."""
+
+from typing import Any
+
+import numpy as np
+
+from clustval.data.arrays import Floats
+from clustval.data.errors import InputError
+
+
+def as_matrix(X: Any) -> tuple[Floats, tuple[str, ...] | None]:
+    """Return the rows of an array, frame or list, and the column names if it has any.
+
+    A flat sequence is a set of one-dimensional points.
+    """
+    if isinstance(X, str | bytes) or hasattr(X, "__fspath__"):
+        raise InputError(f"X must hold the points, not a path. Use cv.read_table({X!r}).")
+    names = None
+    if hasattr(X, "columns"):
+        X, names = _frame_cells(X)
+    if np.ma.isMaskedArray(X):
+        X = X.astype(float).filled(np.nan)
+    try:
+        cells = np.asarray(X)
+    except ValueError:
+        raise InputError(_ragged(X)) from None
+    if cells.ndim == 1:
+        cells = cells[:, None]
+    if cells.ndim != 2:
+        raise InputError(f"X must be a table of rows and columns, but has shape {cells.shape}.")
+    if 0 in cells.shape:
+        raise InputError(f"X has no {'rows' if len(cells) == 0 else 'columns'}.")
+    if cells.dtype.kind in "cmMV":
+        raise InputError(f"X must hold real numbers, not {cells.dtype}.")
+    try:
+        return np.ascontiguousarray(cells, dtype=np.float64), names
+    except (TypeError, ValueError):
+        raise InputError(_first_text(cells, names)) from None
+
+
+def column_ranges(values: Floats, names: tuple[str, ...] | None) -> tuple[Floats, Floats]:
+    """Return each column's least and greatest value. NaN and infinity show here, and raise."""
+    n, d = values.shape
+    # NumPy reduces long rows far faster than short ones, so lay several rows side by side.
+    abreast = max(1, min(1024 // d, int(n**0.5)))
+    whole = n - n % abreast
+    wide = values[:whole].reshape(-1, abreast * d)
+    extremes = [wide.min(axis=0).reshape(-1, d), wide.max(axis=0).reshape(-1, d), values[whole:]]
+    survivors = np.concatenate(extremes)
+    if not np.isfinite(survivors).all():
+        row, column = np.argwhere(~np.isfinite(values))[0]
+        fault = "missing (NaN)" if np.isnan(values[row, column]) else "infinite"
+        raise InputError(f"The value in row {row}, {column_name(names, column)} is {fault}.")
+    return survivors.min(axis=0), survivors.max(axis=0)
+
+
+def column_name(names: tuple[str, ...] | None, column: int) -> str:
+    return f"column {names[column]!r}" if names else f"column {column}"
+
+
+def _frame_cells(X: Any) -> tuple[Any, tuple[str, ...]]:
+    import narwhals as nw
+
+    try:
+        frame = nw.from_native(X, eager_only=True)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"X cannot be read as a table: {error}") from None
+    for name, dtype in frame.schema.items():
+        if dtype.is_temporal():
+            raise InputError(f"Column {name!r} holds dates or times, not numbers.")
+    return frame.to_numpy(), tuple(map(str, frame.columns))
+
+
+def _ragged(rows: Any) -> str:
+    lengths = [np.size(row) for row in rows]
+    row = next((i for i, length in enumerate(lengths) if length != lengths[0]), 0)
+    return f"Rows differ in length: row {row} has {lengths[row]} values and row 0 has {lengths[0]}."
+
+
+def _first_text(cells: Any, names: tuple[str, ...] | None) -> str:
+    import pandas as pd
+
+    for (row, column), cell in np.ndenumerate(cells):
+        try:
+            float(cell)
+        except (TypeError, ValueError):
+            fault = "missing" if pd.isna(cell) is True else f"{str(cell)!r}, not a number"
+            return f"The value in row {row}, {column_name(names, column)} is {fault}."
+    return "X must hold numbers."

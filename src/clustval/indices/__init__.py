@@ -1,0 +1,1 @@
+"""The indices, a module for each family, and the registry that lists them."""

@@ -1,0 +1,233 @@
+"""How an index is declared, and what it returns."""
+
+import inspect
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, TypeVar, get_args, get_type_hints
+
+import numpy as np
+
+from clustval.data.arrays import Floats
+from clustval.data.errors import InputError, require_choice
+from clustval.data.registry import Registry, check_parameters, keyword_defaults
+from clustval.data.scaling import Scale
+from clustval.data.settings import NoisePolicy
+from clustval.statistics.base import Clustering, Statistic, Takes, Undefined
+from clustval.statistics.contingency import Contingency
+
+Rule = Literal["max", "min", "elbow", "knee", "step", "first", "before_first", "none"]
+Formula = TypeVar("Formula", bound=Callable[..., Any])
+
+COSTS = ("n", "n d", "n d²", "n k d", "n log n", "n² d", "n² log n")  # cheapest first
+
+
+@dataclass(frozen=True)
+class Score:
+    """The value of an index, with what lies behind it.
+
+    Attributes
+    ----------
+    per_point
+        A value for each row, NaN for rows that took no part.
+    per_cluster
+        A value for each cluster. An index returns an array; users get it keyed by label.
+    parts
+        Named ingredients, such as compactness and separation.
+    standard_error
+        Set when the value is an estimate.
+    passes
+        Whether this k passes the test of an index whose rule is "first".
+    reason
+        Why the value is NaN.
+    """
+
+    value: float
+    per_point: Floats | None = None
+    per_cluster: Any = None
+    parts: Mapping[str, float] = field(default_factory=dict)
+    standard_error: float | None = None
+    passes: bool | None = None
+    reason: str | None = None
+
+    @classmethod
+    def undefined(cls, reason: object) -> "Score":
+        return cls(math.nan, reason=str(reason))
+
+    @classmethod
+    def mean_of(cls, per_point: Floats, clustering: Clustering) -> "Score":
+        """Return the mean over all points, keeping the values per point and per cluster."""
+        sums = clustering.cluster_sums(per_point)
+        return cls(float(sums.sum() / clustering.n_points), per_point, sums / clustering.sizes)
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    """The declaration of an index. `index` explains the fields."""
+
+    name: str
+    formula: Callable[..., float | Score]
+    best: Rule
+    bounds: tuple[float, float] = (-math.inf, math.inf)
+    source: str = ""
+    aliases: tuple[str, ...] = ()
+    peers: str = ""
+    status: Literal["standard", "approximation", "experimental"] = "standard"
+    same_as: str | None = None
+    degree: float | None = 0
+    scale: Scale = False
+    noise: NoisePolicy | None = None
+    one_cluster: bool = False
+    neighbors: tuple[int, ...] = ()
+    across: Callable[..., Sequence[Score]] | None = None
+    declared_takes: Takes | None = None
+    declared_cost: str | None = None
+
+    @cached_property
+    def statistics(self) -> tuple[Any, ...]:
+        """The types of the formula's positional parameters."""
+        hints = get_type_hints(self.formula)
+        names = [n for n in inspect.signature(self.formula).parameters if n not in self.defaults]
+        for name in names:
+            hint = hints.get(name)
+            if not (isinstance(hint, type) and issubclass(hint, _SOURCES)):
+                raise InputError(
+                    f"Annotate {name!r} of {self.name} with a statistic, such as cv.Scatter or "
+                    "cv.Clustering, or put it after a * to make it an option."
+                )
+        return tuple(hints[name] for name in names)
+
+    @cached_property
+    def defaults(self) -> dict[str, Any]:
+        return keyword_defaults(self.formula)
+
+    @cached_property
+    def kind(self) -> str:
+        """One of internal, series, fuzzy and external."""
+        kinds = {getattr(each, "kind", "internal") for each in self.statistics} - {"internal"}
+        return min(kinds, default="series" if self.across else "internal")
+
+    @cached_property
+    def cost(self) -> str:
+        costs = [getattr(each, "cost", "n d") for each in self.statistics]
+        return self.declared_cost or max(costs, key=_cost_rank)
+
+    @cached_property
+    def takes(self) -> Takes:
+        if self.declared_takes is not None:
+            return self.declared_takes
+        takes = Takes.EVERYTHING
+        for each in self.statistics:
+            takes &= getattr(each, "takes", Takes.PLAIN)
+        return takes
+
+    @property
+    def description(self) -> str:
+        return inspect.getdoc(self.formula) or ""
+
+
+@dataclass(frozen=True)
+class Request:
+    """An index with the parameters that a user chose."""
+
+    index: Index
+    params: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        check_parameters(self.index.name, self.params, self.index.defaults)
+
+    @classmethod
+    def parse(cls, index: "str | Request", **params: Any) -> "Request":
+        if isinstance(index, Request):
+            return cls(index.index, {**index.params, **params})
+        return cls(INDICES[getattr(index, "__name__", index)], params)
+
+    def __str__(self) -> str:
+        settings = ",".join(f"{name}={value}" for name, value in self.params.items())
+        return f"{self.index.name}:{settings}" if settings else self.index.name
+
+
+INDICES: Registry[Index] = Registry("index", "clustval.indices")
+_SOURCES = (Statistic, Clustering, Contingency)
+
+
+def index(
+    *,
+    best: Rule,
+    name: str | None = None,
+    takes: Takes | None = None,
+    cost: str | None = None,
+    **declaration: Any,
+) -> Callable[[Formula], Formula]:
+    """Register the decorated function as an index.
+
+    Its positional parameters are annotated with the statistics that it needs, and its keyword-only
+    ones are its options. It returns a float or a `Score`, or raises `Undefined`. Its docstring is
+    its entry in the catalogue.
+
+    Parameters
+    ----------
+    best
+        The selection rule: "max", "min", "elbow", "knee", "step", "first" (the smallest k whose
+        score `passes`), "before_first" (one less than that) or "none".
+    name
+        The function's name, unless given.
+    takes, cost
+        What data it accepts and how its time grows, where its statistics do not tell.
+    bounds, source, aliases, peers
+        Its range, its publication, its names elsewhere, and how other packages differ.
+    status
+        "standard", "approximation" (of a source that leaves gaps) or "experimental" (never votes).
+    same_as
+        The index that it always agrees with. The two count once in a vote.
+    degree
+        Multiplying the data by c multiplies the value by c ** degree. None if no such law holds.
+    scale
+        The scale that it presumes, if its choice depends on the units.
+    noise
+        A noise policy that is part of its definition.
+    one_cluster
+        Whether it has a value at k = 1.
+    neighbors
+        The steps from k that it asks of `Series`. A sweep clusters those too.
+    across
+        A function from the defined scores of all candidates to their final scores, for an index
+        that is normalised over them. It gets those of the index's options that it names.
+    """
+    require_choice("selection rule", best, get_args(Rule))
+
+    def register(formula: Formula) -> Formula:
+        entry = Index(
+            name or formula.__name__,
+            formula,
+            best,
+            declared_takes=takes,
+            declared_cost=cost,
+            **declaration,
+        )
+        if not entry.statistics:
+            raise InputError(f"{entry.name} must take at least one statistic.")
+        INDICES.add(entry.name, entry, formula.__module__, entry.aliases)
+        return formula
+
+    return register
+
+
+def ratio(numerator: float, denominator: float, if_both_zero: str = "it is 0/0") -> float:
+    """Divide. A non-zero number over zero is infinite, and 0/0 is undefined."""
+    if denominator != 0:
+        return float(numerator) / float(denominator)
+    if numerator == 0:
+        raise Undefined(if_both_zero)
+    return math.copysign(math.inf, numerator)
+
+
+def ratios_or_zero(numerators: Floats, denominators: Floats) -> Floats:
+    """Divide term by term, giving 0 where the denominator is 0."""
+    quotients = np.zeros(np.shape(numerators))
+    return np.divide(numerators, denominators, out=quotients, where=denominators != 0)
+
+
+def _cost_rank(cost: str) -> int:
+    return COSTS.index(cost) if cost in COSTS else len(COSTS)

@@ -1,0 +1,75 @@
+"""Cluster centres, and the distances from points to them."""
+
+import math
+
+import numpy as np
+
+from clustval.data.arrays import Floats, Ints
+from clustval.kernels.compile import kernel, summing_kernel
+
+TILE = 256
+
+
+@summing_kernel
+def moments(
+    values: Floats, labels: Ints, weights: Floats, sizes: Floats, centers: Floats, squares: Floats
+) -> None:
+    """Fill each cluster's size, centre and sums of squares by column. All start at zero."""
+    n, d = values.shape
+    # Summing offsets from a member puts the centre of identical rows exactly on them.
+    anchors = np.zeros(len(sizes), np.int64)
+    for i in range(n):
+        cluster, weight = labels[i], weights[i]
+        if sizes[cluster] == 0:
+            anchors[cluster] = i
+        sizes[cluster] += weight
+        anchor = anchors[cluster]
+        for axis in range(d):
+            centers[cluster, axis] += weight * (values[i, axis] - values[anchor, axis])
+    for cluster in range(len(sizes)):
+        if sizes[cluster] > 0:
+            for axis in range(d):
+                offset = centers[cluster, axis] / sizes[cluster]
+                centers[cluster, axis] = values[anchors[cluster], axis] + offset
+    for i in range(n):
+        cluster, weight = labels[i], weights[i]
+        for axis in range(d):
+            offset = values[i, axis] - centers[cluster, axis]
+            squares[cluster, axis] += weight * offset * offset
+
+
+@summing_kernel
+def own_center_distances(values: Floats, labels: Ints, centers: Floats, out: Floats) -> None:
+    for i in range(len(values)):
+        squared = 0.0
+        for axis in range(values.shape[1]):
+            offset = values[i, axis] - centers[labels[i], axis]
+            squared += offset * offset
+        out[i] = math.sqrt(squared)
+
+
+@kernel
+def nearest_center_distances(values: Floats, excluded: Ints, centers: Floats, out: Floats) -> None:
+    """Fill the distance from each row i to the nearest centre other than number excluded[i]."""
+    n, d = values.shape
+    columns = np.empty((d, TILE))
+    squared = np.empty(TILE)
+    for start in range(0, n, TILE):
+        width = min(TILE, n - start)
+        nearest, skipped = out[start : start + width], excluded[start : start + width]
+        for i in range(width):
+            nearest[i] = np.inf
+            for axis in range(d):
+                columns[axis, i] = values[start + i, axis]
+        for cluster in range(len(centers)):
+            for i in range(width):
+                squared[i] = np.inf if skipped[i] == cluster else 0.0
+            for axis in range(d):
+                center = centers[cluster, axis]
+                for i in range(width):
+                    offset = columns[axis, i] - center
+                    squared[i] += offset * offset
+            for i in range(width):
+                nearest[i] = min(nearest[i], squared[i])
+        for i in range(width):
+            nearest[i] = math.sqrt(nearest[i])

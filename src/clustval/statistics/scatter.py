@@ -1,0 +1,101 @@
+"""Sizes, centres and sums of squares."""
+
+from functools import cached_property, reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from clustval.data.arrays import Floats, Ints
+from clustval.data.settings import blocks
+from clustval.kernels import centers as kernels
+from clustval.statistics.base import Clustering, Statistic, Takes, Undefined
+
+MAX_TABLE_CLUSTERS = 15_000
+BLOCK_CELLS = 2**18  # a block's second pass then finds it in cache
+
+
+class Moments(NamedTuple):
+    """What a block of rows tells about each cluster. Blocks merge."""
+
+    sizes: Floats
+    centers: Floats
+    squares: Floats
+
+    @classmethod
+    def of_block(cls, values: Floats, labels: Ints, weights: Floats, n_clusters: int) -> "Moments":
+        shape = (n_clusters, values.shape[1])
+        block = cls(np.zeros(n_clusters), np.zeros(shape), np.zeros(shape))
+        kernels.moments(values, labels, weights, *block)
+        return block
+
+    def merge(self, other: "Moments") -> "Moments":
+        """Chan, Golub and LeVeque's update, which subtracts no large numbers."""
+        sizes = self.sizes + other.sizes
+        share = (other.sizes / np.where(sizes > 0, sizes, 1.0))[:, None]
+        step = other.centers - self.centers
+        squares = self.squares + other.squares + step**2 * share * self.sizes[:, None]
+        return Moments(sizes, self.centers + step * share, squares)
+
+
+class Scatter(Statistic):
+    """Centres and sums of squares.
+
+    Attributes
+    ----------
+    centers, mean
+        The centre of each cluster, and of all points.
+    squares
+        The sum of squares about its centre, for each cluster and column.
+    within, between, total
+        The sums of squares within clusters, between them, and of the two together.
+    """
+
+    takes = Takes.WEIGHTS
+    is_bulky = False
+
+    def __init__(self, clustering: Clustering) -> None:
+        super().__init__(clustering)
+        data, k = clustering.data, self.n_clusters
+        self.n_columns = data.points.n_columns
+        parts = data.settings.map(
+            lambda rows: Moments.of_block(
+                clustering.values[rows], clustering.labels[rows], data.weights[rows], k
+            ),
+            blocks(len(data), max(BLOCK_CELLS // self.n_columns, 32 * k)),
+        )
+        _, self.centers, self.squares = reduce(Moments.merge, parts)
+        offsets = self.centers - self.centers[0]
+        self.mean = self.centers[0] + self.sizes @ offsets / self.n_points
+        self.within_by_cluster = self.squares.sum(axis=1)
+        self.between_by_column = self.sizes @ (self.centers - self.mean) ** 2
+        self.within = float(self.within_by_cluster.sum())
+        self.between = float(self.between_by_column.sum())
+        self.total = self.within + self.between
+
+    @cached_property
+    def center_gaps(self) -> Floats:
+        """The distance between each two centres."""
+        from scipy.spatial.distance import cdist
+
+        require_table(self.n_clusters)
+        gaps: Floats = cdist(self.centers, self.centers)
+        return gaps
+
+    @cached_property
+    def nearest_center_gaps(self) -> Floats:
+        """The distance from each centre to the nearest other."""
+        gaps = np.empty(self.n_clusters)
+        for rows in blocks(self.n_clusters, 2**26 // self.centers.size):
+            own = np.arange(rows.start, rows.stop)
+            kernels.nearest_center_distances(self.centers[rows], own, self.centers, gaps[rows])
+        return gaps
+
+
+def require_table(n_clusters: int) -> None:
+    """Refuse a table with a cell for each two clusters when it would not fit in memory."""
+    if n_clusters > MAX_TABLE_CLUSTERS:
+        raise Undefined(
+            f"a table of {n_clusters:,} x {n_clusters:,} clusters takes "
+            f"{8 * n_clusters**2 / 2**30:.0f} GB, and the limit is {MAX_TABLE_CLUSTERS:,} "
+            "clusters; silhouette, cip and calinski_harabasz have none"
+        )

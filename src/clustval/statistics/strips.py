@@ -1,0 +1,128 @@
+"""One pass over all pairs of rows, reduced to a value for each row and cell.
+
+This is the only part of the pair statistics that touches distances.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from clustval.data.arrays import Floats, Ints
+from clustval.data.points import Points
+from clustval.data.settings import Settings, blocks
+from clustval.kernels import pairs as kernels
+from clustval.kernels.pairs import GREATEST, LEAST, SUM
+from clustval.statistics.distances import between
+
+STRIP = 256
+MAX_DIRECT_COLUMNS = 10
+# Visiting a pair once needs strips that lie within one cell, which only pays if cells are large.
+MIN_MIRRORED_CELL = 48
+MIN_MIRRORED_ROWS = 600
+
+
+class Strips:
+    """Points sorted by cell, in the form that the fastest kernel for their metric reads."""
+
+    def __init__(self, points: Points, cells: Ints, layers: int) -> None:
+        self.points, self.cells, self.layers = points, cells, layers
+        self.n_cells = int(cells[-1]) + 1
+        self.weights = np.ones(len(points)) if points.weights is None else points.weights
+        self.is_euclidean = points.metric.name == "euclidean"
+        self.values, self.lifted = points.values, None
+        if self.is_euclidean and points.n_columns > MAX_DIRECT_COLUMNS:
+            self.lifted = _lift(points.values)
+        elif self.is_euclidean and points.n_columns % 2:
+            self.values = np.column_stack([points.values, np.zeros(len(points))])
+
+    def reduce(self, strip: slice, start: int = 0) -> tuple[Floats, Floats]:
+        """Return `near` and `far` (see `kernels.pairs`) for the strip against rows from `start`."""
+        near = blank(self.layers, self.n_cells, strip.stop - strip.start)
+        far = np.empty((self.layers, len(self.points)))
+        if not self.is_euclidean:
+            self._reduce_any_metric(strip, start, near, far)
+            return near, far
+        rest = (strip.start, start, self.cells, self.weights, near, far)
+        if self.lifted is None:
+            kernels.reduce_strip_directly(self.values, *rest)
+        else:
+            kernels.reduce_strip_by_products(self.values, self.lifted, *rest)
+        if self.layers > 1:
+            for squared in (near[LEAST:], far[LEAST:, start:]):
+                np.sqrt(squared, out=squared)
+        return near, far
+
+    def _reduce_any_metric(self, strip: slice, start: int, near: Floats, far: Floats) -> None:
+        own, weights = self.points.take(strip), self.weights
+        for rows in blocks(len(self.points), 4 * STRIP, start):
+            tile = between(self.points.take(rows), own)
+            # A row is at distance 0 from itself, whatever rounding or a user's function says.
+            both = np.arange(max(rows.start, strip.start), min(rows.stop, strip.stop))
+            tile[both - rows.start, both - strip.start] = 0.0
+            kernels.reduce_tile(
+                tile, False, rows.start, self.cells, weights, weights[strip], near, far
+            )
+
+
+def scan(
+    strips: Strips, settings: Settings, finish: Callable[[slice, Floats], list[Floats]]
+) -> Iterator[tuple[slice, list[Floats]]]:
+    """Yield each strip with finish(strip, near), where `near` covers all rows."""
+    n = len(strips.points)
+    column_bytes = 8 * strips.layers * strips.n_cells
+    # The width must not depend on the number of threads, or the rounding would.
+    by_memory = settings.budget // (16 * column_bytes)
+    by_time = max(32, 10**10 // (n * strips.points.n_columns))
+    width = max(4, min(STRIP if n >= MIN_MIRRORED_ROWS else n, by_memory, by_time))
+    plain = blocks(n, width)
+    is_mirrored = (
+        n >= max(MIN_MIRRORED_ROWS, MIN_MIRRORED_CELL * strips.n_cells)
+        and column_bytes * n <= settings.budget // 2
+    )
+    if is_mirrored:
+        whole = _scan_mirrored(strips, settings, width)
+        for rows in blocks(n, 16 * width):
+            yield rows, finish(rows, np.ascontiguousarray(whole[:, :, rows]))
+    else:
+        results = settings.map(
+            lambda rows: finish(rows, strips.reduce(rows)[0]), plain, "Measuring distances"
+        )
+        yield from zip(plain, results)
+
+
+def blank(layers: int, n_cells: int, width: int) -> Floats:
+    """Return sums, and with three layers extremes too, over no distances at all."""
+    reduced = np.zeros((layers, n_cells, width))
+    if layers > 1:
+        reduced[LEAST] = np.inf
+    return reduced
+
+
+def _scan_mirrored(strips: Strips, settings: Settings, width: int) -> Floats:
+    whole = blank(strips.layers, strips.n_cells, len(strips.points))
+    bounds = np.searchsorted(strips.cells, np.arange(strips.n_cells + 1)).tolist()
+    within_cells = [rows for start, stop in pairwise(bounds) for rows in blocks(stop, width, start)]
+    results = settings.map(
+        lambda rows: strips.reduce(rows, rows.start), within_cells, "Measuring distances"
+    )
+    for rows, (near, far) in zip(within_cells, results):
+        _combine(whole[:, :, rows], near)
+        _combine(whole[:, strips.cells[rows.start], rows.stop :], far[:, rows.stop :])
+    return whole
+
+
+def _combine(into: Floats, part: Floats) -> None:
+    into[SUM] += part[SUM]
+    if len(into) > 1:
+        np.minimum(into[LEAST], part[LEAST], out=into[LEAST])
+        np.maximum(into[GREATEST], part[GREATEST], out=into[GREATEST])
+
+
+def _lift(values: Floats) -> Floats:
+    lifted = np.ones((len(values), values.shape[1] + 2))
+    # The median, since one wild row would pull the mean away from all the others.
+    center = np.median(values[:: max(1, len(values) // 64)], axis=0)
+    centered = np.subtract(values, center, out=lifted[:, :-2])
+    lifted[:, -2] = np.einsum("ij,ij->i", centered, centered)
+    return lifted
