@@ -1,0 +1,21 @@
+"""Tables as people really save them: reading, choosing columns, encoding and writing back."""
+
+from clustval.tables.atomic import atomic_path, check_destination
+from clustval.tables.labels import read_labels
+from clustval.tables.matrix import Encoded, encode
+from clustval.tables.read import read_table
+from clustval.tables.table import Table, as_table
+from clustval.tables.write import check_output, write_labels
+
+__all__ = [
+    "Encoded",
+    "Table",
+    "as_table",
+    "atomic_path",
+    "check_destination",
+    "check_output",
+    "encode",
+    "read_labels",
+    "read_table",
+    "write_labels",
+]

@@ -1,0 +1,145 @@
+"""One column of a table: its typed values and its role."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from clustval.data.errors import InputError, counted
+from clustval.tables.roles import MOST_CATEGORIES, Role, number_role, text_role
+from clustval.tables.values import read_categories, read_numbers, spread
+
+_GAP_CODES = (-999, -999.9, -999.99, -9999, -99999)
+
+
+@dataclass(frozen=True)
+class Column:
+    """A typed column, with what the user should know about it."""
+
+    values: pd.Series
+    role: Role
+    note: str = ""
+    doubt: str = ""
+    """Why the column cannot be used until the user sets an option."""
+
+    def feature(self) -> pd.Series:
+        """Return the column as distances use it: floats or categories."""
+        values = self.values
+        if self.doubt:
+            raise InputError(self.doubt)
+        if self.role is Role.EMPTY:
+            raise InputError(f"Column {values.name!r} is empty.")
+        if values.dtype.kind in "iuf":
+            return _finite(values.astype(float))
+        if self.role is Role.DATE:
+            return _days(values)
+        return values if self.role is Role.CATEGORY else read_categories(values)
+
+
+def read_column(cells: pd.Series, decimal: str | None, is_first: bool) -> Column:
+    """Type a column and judge its role from its name and contents."""
+    cells = _plain(cells)
+    is_declared = isinstance(cells.dtype, pd.CategoricalDtype)
+    if is_declared or not (numbers := read_numbers(cells, decimal)):
+        return _other_column(cells)
+    values = numbers.values.to_numpy()
+    if values.dtype.kind == "f" and (gaps := np.isnan(values)).any():
+        values = values[~gaps]
+    if not len(values):
+        return Column(numbers.values, Role.EMPTY)
+    role = number_role(str(cells.name), values, is_first)
+    if role is Role.CATEGORY:
+        return category_column(cells)
+    return _unless_sparse(Column(numbers.values, role, numbers.note, numbers.doubt), len(values))
+
+
+def number_column(cells: pd.Series, decimal: str | None) -> Column:
+    """Read a column as numbers, whatever it looks like."""
+    cells = _plain(cells)
+    numbers = read_numbers(cells.astype(float) if cells.dtype == bool else cells, decimal, True)
+    if numbers is None or numbers.values.isna().all():
+        raise InputError(f"Column {cells.name!r} has no numbers.")
+    return Column(numbers.values, Role.NUMBER, numbers.note, numbers.doubt)
+
+
+def category_column(cells: pd.Series) -> Column:
+    """Read a column as categories, whatever it looks like."""
+    values = read_categories(_plain(cells))
+    return Column(values, Role.CATEGORY if values.count() else Role.EMPTY)
+
+
+def without_marks(cells: pd.Series, marks: Collection[str]) -> pd.Series:
+    """Turn the user's own marks for a missing value into gaps."""
+    numbers = pd.to_numeric(pd.Series(list(marks)), errors="coerce").dropna()
+    return cells.mask(cells.isin([*marks, *numbers]))
+
+
+def without_gap_code(column: Column) -> Column:
+    """Turn -999 into a gap where it lies far below all else: it would make a false cluster."""
+    values = column.values
+    if column.role is not Role.NUMBER or (code := values.min()) not in _GAP_CODES:
+        return column
+    rest = values.mask(values == code)
+    if not rest.min() > code / 10:
+        return column
+    note = (
+        f"In {values.name}, read {code:g} as missing in "
+        f"{counted(int((values == code).sum()), 'row')} (--numeric keeps it)."
+    )
+    return replace(column, values=rest, note=f"{column.note} {note}".strip())
+
+
+def _plain(cells: pd.Series) -> pd.Series:
+    """Put numbers of any storage into NumPy's, durations into seconds, and lists into text."""
+    if cells.dtype.kind == "m":
+        return cells.dt.total_seconds()
+    if cells.dtype.kind == "c":
+        raise InputError(f"Column {cells.name!r} holds complex numbers.")
+    if cells.dtype.kind in "iuf" and (not isinstance(cells.dtype, np.dtype) or cells.dtype == "f2"):
+        return pd.Series(cells.to_numpy(float, na_value=np.nan), cells.index, name=cells.name)
+    if cells.dtype == object and not all(map(pd.api.types.is_hashable, spread(cells, 200))):
+        return cells.map(str, na_action="ignore")
+    return cells
+
+
+def _other_column(cells: pd.Series) -> Column:
+    sample = spread(cells, 2000)
+    sample = read_categories(sample if len(sample) > 200 else cells)
+    if not sample.count():
+        return Column(cells, Role.EMPTY)
+    role = text_role(str(cells.name), sample)
+    if role is not Role.CATEGORY:
+        return Column(cells, role)
+    values = read_categories(cells)
+    levels = len(values.cat.categories)
+    if levels == 1 or levels > 2 * MOST_CATEGORIES:
+        role = Role.CONSTANT if levels == 1 else Role.MANY_CATEGORIES
+    return _unless_sparse(Column(values, role), values.count())
+
+
+def _unless_sparse(column: Column, filled: int) -> Column:
+    if column.role in (Role.NUMBER, Role.CATEGORY) and 2 * filled < len(column.values):
+        return replace(column, role=Role.SPARSE)
+    return column
+
+
+def _finite(values: pd.Series) -> pd.Series:
+    if (is_infinite := np.isinf(values.to_numpy())).any():
+        raise InputError(
+            f"Column {values.name!r} is infinite in row {is_infinite.argmax() + 1:,}. Leave the "
+            "column out with --ignore, or read such cells as gaps with --missing inf."
+        )
+    return values
+
+
+def _days(cells: pd.Series) -> pd.Series:
+    """Return dates as days since 1970."""
+    text = read_categories(cells).astype(object)
+    dates = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
+    if (is_unread := dates.isna() & text.notna()).any():
+        raise InputError(
+            f"To use column {cells.name!r} in distances, write its dates as 2024-01-31; row "
+            f"{is_unread.argmax() + 1:,} has {text[is_unread].iloc[0]!r}."
+        )
+    return (dates - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)

@@ -1,0 +1,190 @@
+"""Reading CSV and its kin: the first rows show the layout, and pandas parses the rest."""
+
+import csv
+import io
+import re
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice, zip_longest
+from typing import Any
+
+import charset_normalizer
+import pandas as pd
+
+from clustval.data.errors import InputError
+from clustval.tables.cells import GAP_MARKS, GAP_WORDS, is_gap, read_number
+from clustval.tables.header import HEAD_CELLS, HEAD_ROWS, Layout, Row, find_layout, usual_width
+from clustval.tables.rows import data_rows
+from clustval.tables.source import Options, Source
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251", "cp932"]
+_SEPARATORS = ",;\t|"
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+_NO_SEPARATOR = "\x1f"
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_GAP_SPELLINGS = sorted(
+    {case(gap) for gap in GAP_MARKS | GAP_WORDS for case in (str, str.upper, str.title)} | {"NaN"}
+)
+_CHUNK_CELLS = 500_000
+
+
+@dataclass(frozen=True)
+class _Dialect:
+    separator: str
+    is_padded: bool = False
+
+    def split(self, lines: list[str]) -> tuple[list[Row], list[int]]:
+        """Return the rows, and the line on which each starts; a quoted cell may span several."""
+        if self.separator == " ":
+            lines = [line.expandtabs().strip().removeprefix("# ") for line in lines]
+        padded = self.is_padded or self.separator == " "
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=padded)
+        rows, starts = [], [0]
+        for row in reader:
+            rows.append(row)
+            starts.append(reader.line_num)
+        return rows, starts
+
+
+def decode(content: bytes, encoding: str | None) -> tuple[str, bool]:
+    """Return the text, and whether it was UTF-8 with no byte-order mark."""
+    match = charset_normalizer.from_bytes(
+        content, cp_isolation=[encoding] if encoding else _ENCODINGS, threshold=1.0
+    ).best()
+    if match is None:
+        raise InputError(
+            f"It is not text in {encoding or 'a usual encoding'}. Name its own with --encoding."
+        )
+    return str(match), match.encoding == "utf_8" and not match.bom
+
+
+def read_delimited(content: bytes, options: Options) -> Source:
+    """Read text with any usual separator, encoding and line end."""
+    text, is_plain_utf8 = decode(content, options.encoding)
+    lines = _head(text)
+    dialect = _dialect(lines, options.separator)
+    try:
+        rows, starts = dialect.split(lines)
+        layout = find_layout(rows, options.header)
+        layout = replace(layout, decimal=options.decimal or layout.decimal)
+        offset = sum(map(len, lines[: starts[layout.start]]))
+        data = text[offset:].encode()
+        del text
+        sample = rows[layout.start :]
+        width = len(layout.header)
+        parse = partial(_parse, data, dialect, width, max([width, *map(len, sample)]))
+        body = parse(**_typing(sample, layout, dialect))
+    except (csv.Error, pd.errors.ParserError) as error:
+        raise InputError(
+            f"Its rows cannot be split at {dialect.separator!r}: {str(error).strip()}. Look for a "
+            "stray quote or separator below the header, or name the separator with --separator."
+        ) from error
+    source = data_rows(layout, body, partial(parse, dtype=object, na_filter=False))
+    encoding = "utf-8" if is_plain_utf8 else "utf-8-sig"
+    return replace(source, separator=dialect.separator, output_encoding=encoding)
+
+
+def _head(text: str) -> list[str]:
+    lines, size = [], 0
+    for match in islice(_LINE.finditer(text), HEAD_ROWS):
+        lines.append(match[0])
+        size += len(match[0])
+        if size > 10 * HEAD_CELLS and len(lines) >= 20:
+            break
+    return lines
+
+
+def _dialect(lines: list[str], separator: str | None) -> _Dialect:
+    if separator is not None:
+        separator = _SEPARATOR_NAMES.get(separator, separator)
+        if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
+            raise InputError(f"--separator takes one character, tab or space, not {separator!r}.")
+    elif _is_one_column_of_numbers(lines):
+        separator = _NO_SEPARATOR
+    else:
+        merits = {each: _merit(lines[:60], each) for each in _SEPARATORS + " "}
+        best = max(merits, key=merits.__getitem__)
+        separator = best if merits[best] > 0 else _NO_SEPARATOR
+    return _Dialect(separator, is_padded=any(f'{separator} "' in line for line in lines))
+
+
+def _is_one_column_of_numbers(lines: list[str]) -> bool:
+    """Whether the commas are decimal or thousands marks, since the first line has none."""
+    lines = [line for line in lines if not is_gap(line)]
+    return (
+        len(lines) > 1
+        and not re.search(r"[,;\t| ]", lines[0].strip())
+        and all(read_number(line) and "\t" not in line for line in lines[1:])
+    )
+
+
+def _merit(lines: list[str], separator: str) -> float:
+    """Score a separator by rows of equal length, many numbers and no other separator left."""
+    try:
+        rows = [row for row in _Dialect(separator).split(lines)[0] if any(map(str.strip, row))]
+    except csv.Error:  # a cell longer than any table has
+        return 0.0
+    width = usual_width(rows)
+    if width < 2:
+        return 0.0
+    rows_alike = [row for row in rows if len(row) == width]
+    cells = [cell for row in rows_alike for cell in row[:50]]
+    words = [cell for cell in cells if read_number(cell) is None]
+    numbers = 1 - len(words) / len(cells)
+    unsplit = sum(any(other in word for other in _SEPARATORS) for word in words) / len(cells)
+    merit = 1 + len(rows_alike) / len(rows) + numbers - unsplit
+    if separator != " ":
+        return merit
+    # Spaces also part the words of a single column, such as "Cluster 1".
+    is_table = numbers * min(width, 50) > 1.2 or all('" ' in line for line in lines[1:3])
+    return merit - 0.25 if is_table else 0.0
+
+
+def _typing(sample: list[Row], layout: Layout, dialect: _Dialect) -> dict[str, Any]:
+    """Let pandas convert the columns of plain numbers, and keep the others as text."""
+    decimal = "," if layout.decimal == "," and dialect.separator != "," else "."
+    # Until the mark is known, 1.234 may be in the thousands.
+    fraction = rf"(?:[{decimal}]\d*)?" if layout.decimal == decimal else ""
+    plain = re.compile(rf" *-?(?:0|[1-9]\d{{0,14}})?{fraction}(?:[eE][-+]?\d+)? *")
+    columns = zip_longest(*sample, fillvalue="")
+    numeric = {
+        place
+        for place, column in enumerate(columns)
+        if all(plain.fullmatch(cell) or cell in _GAP_SPELLINGS for cell in column)
+        and any(cell not in _GAP_SPELLINGS for cell in column)
+    }
+    places = range(max([len(layout.header), *map(len, sample)]) + 1)
+    return {
+        "decimal": decimal,
+        "dtype": {place: str for place in places[: len(layout.header)] if place not in numeric},
+        "na_values": {place: _GAP_SPELLINGS if place in numeric else ["", " "] for place in places},
+        "keep_default_na": False,
+    }
+
+
+def _parse(data: bytes, dialect: _Dialect, width: int, widest: int, **typing: Any) -> pd.DataFrame:
+    """Parse the rows below the header, with spare columns to catch one that is too long."""
+    if width == 1:
+        data = data.rstrip()
+    if not data or data.isspace():
+        return pd.DataFrame(columns=range(width))
+    with pd.read_csv(
+        io.BytesIO(data),
+        sep=r"\s+" if dialect.separator == " " else dialect.separator,
+        skipinitialspace=dialect.is_padded,
+        header=None,
+        names=range(widest + 1),
+        skip_blank_lines=width > 1,
+        low_memory=False,
+        chunksize=max(1000, _CHUNK_CELLS // width),
+        **typing,
+    ) as chunks:
+        body = pd.concat(chunks, ignore_index=True)
+    spare = body.iloc[:, width:]
+    if (is_long := (spare.notna() & ~spare.isin(["", " "])).any(axis=1)).any():
+        raise InputError(
+            f"Row {is_long.argmax() + 1:,} of the data has more cells than the {width} of the "
+            f"others. Put quotes around a cell that contains {dialect.separator!r}, or name "
+            "another separator with --separator."
+        )
+    return body.iloc[:, :width]

@@ -1,0 +1,190 @@
+"""Where the table starts in a grid of text, and which row names its columns."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import TypeAlias
+
+import numpy as np
+
+from clustval.data.errors import InputError, counted
+from clustval.tables.cells import is_gap, proven_decimal, read_number
+
+Row: TypeAlias = list[str]
+
+# The rows that are studied in detail. Wide tables get fewer.
+HEAD_ROWS = 300
+HEAD_CELLS = 30_000
+
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|[%$€£°].?|[kcmµμn]?[gmlsw](/\w+)?|years?|yrs?|days?|min|h|lbs?|usd|eur|units?",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The top of a table."""
+
+    header: Row
+    """A name for each column, blank where the file has none."""
+    start: int
+    """The first row of data."""
+    decimal: str | None
+    """The decimal mark of the first rows, if they show one and agree."""
+    notes: tuple[str, ...]
+
+
+def find_layout(rows: list[Row], header: int | None) -> Layout:
+    """Lay out the first rows of a file. `header` is the row of names from 1, or 0 for none."""
+    if not any(map(_filled, rows)):
+        raise InputError("It is empty.")
+    if header is not None and not 0 <= header <= len(rows):
+        raise InputError(f"--header must be a row from 1 to {len(rows)}, or 0 for none.")
+    width = usual_width(rows[header or 0 :] or rows)
+    numeric = _numeric_columns(rows[header or 0 :])
+    if header:
+        names_at, start = header - 1, header
+    else:
+        names_at, start = _find_top(rows, numeric, width, has_names=header is None)
+    names = [] if names_at is None else rows[names_at]
+    if len(names) == width - 1 > 0 and _has_row_names(rows[start:], width):
+        names = ["", *names]
+
+    notes = []
+    if skipped := sum(1 for at in range(start) if at != names_at and _filled(rows[at])):
+        notes.append(f"Skipped {counted(skipped, 'row')} of titles or units above the data.")
+    if header is None and names_at is None:
+        notes.append("Found no header, so the first row is data (--header 1 overrides that).")
+    columns = zip_longest(*rows[start:], fillvalue="")
+    marks = {proven_decimal(map(read_number, column)) for column in columns} - {None}
+    decimal = marks.pop() if len(marks) == 1 else None
+    return Layout(names + [""] * (width - len(names)), start, decimal, tuple(notes))
+
+
+def usual_width(rows: list[Row]) -> int:
+    """Return the commonest number of cells in a row; the larger of two as common."""
+    counts = Counter(len(row) for row in rows if _filled(row))
+    return max(counts, key=lambda width: (counts[width], width), default=0)
+
+
+def _filled(row: Row) -> Row:
+    return [cell.strip() for cell in row if cell.strip()]
+
+
+def _numeric_columns(rows: list[Row]) -> list[int]:
+    """Return the columns that hold mostly numbers, judged below any titles."""
+    rows = [row for row in rows if _filled(row)]
+    numeric = []
+    for place, column in enumerate(zip_longest(*rows[(len(rows) + 1) // 3 :], fillvalue="")):
+        cells = [cell for cell in column if not is_gap(cell)]
+        if sum(read_number(cell) is not None for cell in cells) > 0.6 * len(cells):
+            numeric.append(place)
+    return numeric
+
+
+def _tally(row: Row, numeric: list[int]) -> tuple[int, int]:
+    """Count the numbers and the words that a row has in the numeric columns."""
+    cells = [row[place] for place in numeric if place < len(row) and not is_gap(row[place])]
+    numbers = sum(read_number(cell) is not None for cell in cells)
+    return numbers, len(cells) - numbers
+
+
+def _find_top(
+    rows: list[Row], numeric: list[int], width: int, has_names: bool
+) -> tuple[int | None, int]:
+    """Return the row of names, if there is one, and the first row of data."""
+    usual = np.median([len(_filled(row)) for row in rows if _filled(row)])
+    full = [at for at, row in enumerate(rows) if len(_filled(row)) > usual / 2]
+    if not numeric:
+        first = next((at for at in full if len(_filled(rows[at])) >= usual), full[0])
+        if has_names and not _recurs(rows[first], rows[first + 1 :]):
+            return first, first + 1
+        return None, first
+
+    # A lone row that looks like data may be a detail of the export, such as "Rows, 800".
+    is_data = [_tally(rows[at], numeric)[1] == 0 for at in full]
+    run = next((i for i in range(len(full)) if all(is_data[i : i + 3])), len(full))
+    headings = [at for at, data in zip(full[:run], is_data) if not data]
+    if not has_names:
+        return None, _first_sparse_row(rows, full[0], numeric)
+    if run < len(full) and _names_are_numbers(rows[full[run] :], numeric, bool(headings)):
+        return full[run], full[run] + 1
+    if not headings or (is_data[0] and _tally(rows[headings[0]], numeric)[0] > 0):
+        return None, _first_sparse_row(rows, full[0], numeric)
+
+    def merit(at: int) -> tuple[bool, int, bool]:
+        names = _filled(rows[at])
+        fits = len(names) <= width and not _is_units(rows[at], numeric)
+        return fits, len(set(names)), at == 0 or not _filled(rows[at - 1])
+
+    wordy = [at for at in headings if at == headings[0] or _tally(rows[at], numeric)[0] == 0]
+    names_at = max(wordy, key=lambda at: (merit(at), at * merit(at)[2]))
+    start = names_at + 1
+    while start < len(rows) - 1 and _is_subheading(rows[start], numeric):
+        start += 1
+    return names_at, start
+
+
+def _first_sparse_row(rows: list[Row], start: int, numeric: list[int]) -> int:
+    """Move the start up over rows that are data in spite of their many gaps."""
+    while start and _tally(rows[start - 1], numeric)[0] and not _tally(rows[start - 1], numeric)[1]:
+        start -= 1
+    return start
+
+
+def _is_units(row: Row, numeric: list[int]) -> bool:
+    cells = [row[at].strip() for at in numeric if at < len(row) and not is_gap(row[at])]
+    return sum(bool(_UNIT.fullmatch(cell)) for cell in cells) > len(cells) / 2
+
+
+def _is_subheading(row: Row, numeric: list[int]) -> bool:
+    numbers, words = _tally(row, numeric)
+    return numbers == 0 and (words > 1 or _is_units(row, numeric))
+
+
+def _recurs(row: Row, below: list[Row]) -> bool:
+    """Whether most of a row's words appear again in their columns, as names would not."""
+    columns = zip_longest(*below, fillvalue="")
+    return sum(cell in column for cell, column in zip(row, columns) if cell) >= len(row) / 2
+
+
+def _has_row_names(rows: list[Row], width: int) -> bool:
+    """Whether the column without a heading is the first, as R's write.table leaves it."""
+    rows = [row for row in rows if len(row) == width]
+    return len({row[0] for row in rows}) == len(rows) and any(row[-1].strip() for row in rows)
+
+
+def _names_are_numbers(rows: list[Row], numeric: list[int], has_heading: bool) -> bool:
+    """Whether the first row is a header like 0, 1, 2 or 2021, 2022 or a list of wavelengths."""
+    if has_heading or len(rows) < 3 or len(numeric) < 2:
+        return False
+    first, *rest = ([_value(row, place) for place in numeric] for row in rows)
+    named = ~np.isnan(first)
+    names, below = np.array(first)[named], np.nan_to_num(np.array(rest)[:, named], nan=0.0)
+    steps = np.diff(names)
+    if len(names) < 2 or not (steps > 0).all():
+        return False
+    counts_up = (steps == 1).all() and (names[0] in (0, 1) or 1900 < names[0] < 2100)
+    is_even = len(names) > 2 and np.allclose(steps, steps[0])
+    is_outside = ((names < below.min(axis=0)) | (names > below.max(axis=0))).mean() > 0.9
+    is_whole = all(rows[0][place].strip().isdigit() for place in np.array(numeric)[named])
+    if is_whole and (below % 1 != 0).mean() > 0.5:
+        return bool(counts_up or is_even or (is_outside and len(names) > 5))
+    if is_outside and (counts_up or is_even or len(names) > 5):
+        return True
+    if is_whole and counts_up and len(names) > 2:
+        if len(names) > 5:
+            return True
+        raise InputError(
+            f"The first row ({', '.join(_filled(rows[0]))}) may be the columns' names or data. "
+            "Say which with --header 1 (names) or --header 0 (data)."
+        )
+    return False
+
+
+def _value(row: Row, place: int) -> float:
+    number = read_number(row[place]) if place < len(row) else None
+    value = number.value(".") if number else np.nan
+    return value if abs(value) < 1e300 else np.nan

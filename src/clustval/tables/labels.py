@@ -1,0 +1,147 @@
+"""Labels for a table's rows, from one of its columns or from another file."""
+
+import os
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from clustval.data.errors import InputError, counted, listed, unknown
+from clustval.tables.atomic import PathLike
+from clustval.tables.cells import tidy
+from clustval.tables.read import read_source
+from clustval.tables.roles import Role
+from clustval.tables.source import Options
+from clustval.tables.table import Table, find_columns, typed_table
+from clustval.tables.values import read_categories, text_of
+
+
+def read_labels(table: Table, column_or_file: PathLike, *, on: str | None = None) -> pd.Series:
+    """Return a label for each row of the table, missing where the row is unassigned.
+
+    Parameters
+    ----------
+    column_or_file
+        A column of the table, a file, or FILE:COLUMN where the file has several columns.
+    on
+        The column, in both the table and the file, that says which row is which. By default it is
+        an identifier that they share; without one, the file's rows are taken in order.
+    """
+    wanted = os.fspath(column_or_file)
+    if name := label_column(table, wanted):
+        return _as_labels(table.source.body[name])
+    path, column = split_label_file(wanted)
+    if path != "-" and not os.path.exists(path):
+        if Path(path).suffix:
+            raise InputError(f"There is no column or file {wanted!r}.")
+        raise unknown("column or file", wanted, table.columns)
+
+    other = typed_table(read_source(path, Options()), path)
+    if len(other.columns) == 1 and on is None:
+        other = _fitted(other, len(table))
+    key = find_columns(on, table.columns)[0] if on else _shared_identifier(table, other)
+    labels = _as_labels(other.source.body[_choose_column(table, other, column, key)])
+    if key:
+        labels = _joined(labels, table, other, key)
+    elif len(labels) != len(table):
+        raise InputError(
+            f"{path} has {counted(len(labels), 'label')} for {counted(len(table), 'row')}. To "
+            "match them by an identifier that both files have, name it with --on."
+        )
+    stem = Path(path.removesuffix(".gz")).stem
+    return labels.set_axis(table.source.body.index).rename(column or stem)
+
+
+def label_column(table: Table, column_or_file: str) -> str | None:
+    """Return the table's column of this name, or None if it has none."""
+    try:
+        return find_columns(column_or_file, table.columns)[0]
+    except InputError:
+        return None
+
+
+def split_label_file(text: str) -> tuple[str, str | None]:
+    """Split FILE:COLUMN, unless the whole of it is a file's name."""
+    path, _, column = text.rpartition(":")
+    return (path, column) if os.path.isfile(path) and not os.path.exists(text) else (text, None)
+
+
+def _as_labels(cells: pd.Series) -> pd.Series:
+    """Return whole numbers as integers, and anything else as text."""
+    if cells.dtype.kind in "iu":
+        return cells
+    labels = read_categories(cells, fold=False)
+    levels = labels.cat.categories
+    numbers = [re.fullmatch(r"(-?\d{1,15})(\.0*)?|None", level) for level in levels]
+    values: list[int | str | None] = list(levels)
+    if all(numbers):
+        values = [int(number[1]) if number and number[1] else None for number in numbers]
+    elif "-1" in levels:
+        values[levels.get_loc("-1")] = None
+    taken = np.array([*values, None], object)[labels.cat.codes]
+    result = pd.Series(taken, cells.index, object, cells.name)
+    return pd.to_numeric(result) if all(numbers) else result
+
+
+def _fitted(labels: Table, rows: int) -> Table:
+    """Settle by their count whether a lone column's first line is a name or a label."""
+    if abs(len(labels) - rows) != 1 or labels.path in (None, "-"):
+        return labels
+    first = tidy(str(labels.source.verbatim().iloc[0, 0]))
+    is_numeric = labels.source.body.dtypes.iloc[0].kind in "iuf"
+    # Only pandas' default name, 0, passes for a label; and only a word passes for a name.
+    if len(labels) > rows and not (first == "0" and "column_1" in labels.columns):
+        return labels
+    if len(labels) < rows and is_numeric:
+        return labels
+    options = Options(header=int(len(labels) > rows))
+    return typed_table(read_source(str(labels.path), options), labels.path)
+
+
+def _shared_identifier(table: Table, other: Table) -> str | None:
+    for name, column in table.columns.items():
+        is_key = column.role in (Role.IDENTIFIER, Role.ROW_NUMBER) and column.values.is_unique
+        if is_key and len(other.columns) > 1 and label_column(other, name):
+            return name
+    return None
+
+
+def _choose_column(table: Table, other: Table, wanted: str | None, key: str | None) -> str:
+    if wanted:
+        return find_columns(wanted, other.columns)[0]
+    names = [name for name in other.columns if not key or name != label_column(other, key)]
+    roles = {name: other.columns[name].role for name in names}
+    new = [name for name in names if not label_column(table, name)]
+    for choice in (
+        names,
+        [name for name in new if roles[name] is Role.LABELS and "certainty" not in name],
+        [name for name in new if roles[name] not in (Role.IDENTIFIER, Role.ROW_NUMBER)],
+        [name for name in names if roles[name] not in (Role.IDENTIFIER, Role.ROW_NUMBER)],
+    ):
+        if len(choice) == 1:
+            return choice[0]
+    raise InputError(
+        f"{other.path} has the columns {listed(other.columns)}. Name the one with the labels as "
+        f"{other.path}:COLUMN."
+    )
+
+
+def _joined(labels: pd.Series, table: Table, other: Table, key: str) -> pd.Series:
+    if not (other_key := label_column(other, key)):
+        raise InputError(f"{other.path} has no column {key!r} to match rows by.")
+    ours, theirs = _keys(table.source.body[key]), _keys(other.source.body[other_key])
+    if not theirs.dropna().isin(ours).all():
+        # A spreadsheet may have stripped the leading zeros of one file.
+        ours, theirs = (keys.str.replace(r"^0+(?=\d+$)", "", regex=True) for keys in (ours, theirs))
+    pairs = pd.DataFrame({"key": theirs, "label": labels}).dropna(subset="key").drop_duplicates()
+    if (repeats := pairs["key"][pairs["key"].duplicated()]).size:
+        raise InputError(f"{other.path} gives {key} {repeats.iloc[0]!r} more than one label.")
+    if not ours.isin(pairs["key"]).any():
+        raise InputError(f"No {key} of the table, such as {ours.iloc[0]!r}, is in {other.path}.")
+    return pairs.set_index("key")["label"].reindex(ours)
+
+
+def _keys(cells: pd.Series) -> pd.Series:
+    keys = cells.astype(object).map(lambda cell: tidy(text_of(cell)), na_action="ignore")
+    return keys.astype(object).mask(keys == "")

@@ -1,0 +1,99 @@
+"""Opening a file of any supported format. Its first bytes tell which, not its name."""
+
+import gzip
+import os
+import re
+import sys
+import zlib
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from clustval.data.errors import InputError, require_choice
+from clustval.tables.atomic import PathLike
+from clustval.tables.delimited import read_delimited
+from clustval.tables.formats import read_arff, read_npy, read_parquet, read_workbook
+from clustval.tables.source import Options, Source
+from clustval.tables.table import Names, Table, typed_table
+
+_READERS: dict[bytes, Callable[[bytes, Options], Source]] = {
+    rb"PK\x03\x04|\xd0\xcf\x11\xe0": read_workbook,
+    rb"PAR1[\x00-\x1f]": read_parquet,
+    rb"\x93NUMPY": read_npy,
+    rb"(?i)(\xef\xbb\xbf)?(\s|%[^\n]*\n)*+@relation\s": read_arff,
+}
+_OTHER_FORMATS = re.compile(
+    rb"\s*(\[\s*[\[{]|\{\s*\"|<[?!]|<html)|%PDF|\x89|\x80[\x02-\x05]|BZh9|\xfd7z"
+)
+
+
+def read_table(
+    source: PathLike,
+    *,
+    columns: Names | None = None,
+    ignore: Names = (),
+    categorical: Names = (),
+    numeric: Names = (),
+    missing: str | Iterable[str] = (),
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    header: int | None = None,
+    sheet: str | int | None = None,
+) -> Table:
+    """Read a table as people save it, and keep identifiers, dates and text out of distances.
+
+    Parameters
+    ----------
+    source
+        A CSV, TSV, Excel, Parquet, ARFF or .npy file, gzipped or not, or "-" for standard input.
+    columns
+        Use just these columns, whatever they look like.
+    ignore
+        Leave these columns out.
+    categorical
+        Read these columns as categories, even if they hold numbers.
+    numeric
+        Read these columns as measurements, even if they look like identifiers.
+    missing
+        Further marks for a missing value, such as "99".
+    separator
+        The character between cells, or "tab" or "space".
+    decimal
+        The decimal mark, "." or ",", for numbers such as 1,234 that could have either.
+    encoding
+        The text's encoding, if it is not UTF-8, UTF-16, cp1252, cp1251 or cp932.
+    header
+        The row that names the columns, counted from 1; 0 if there is none.
+    sheet
+        The workbook's sheet, by name or counted from 1.
+    """
+    require_choice("decimal mark", decimal or ".", ".,")
+    found = read_source(source, Options(separator, decimal, encoding, header, sheet))
+    marks = [missing] if isinstance(missing, str) else missing
+    return typed_table(found, os.fspath(source), categorical, numeric, marks).select(
+        columns, ignore
+    )
+
+
+def read_source(path: PathLike, options: Options) -> Source:
+    """Return a file's rows of data, or raise an InputError that names the file."""
+    is_piped = path == "-"
+    name = "standard input" if is_piped else os.fspath(path)
+    try:
+        content = sys.stdin.buffer.read() if is_piped else Path(path).expanduser().read_bytes()
+        if content.startswith(b"\x1f\x8b"):
+            content = gzip.decompress(content)
+        return _reader(content)(content, options)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(
+            f"Cannot read {name}. {getattr(error, 'strerror', 0) or error}."
+        ) from error
+    except InputError as error:
+        raise InputError(f"Cannot read {name}. {error}") from error
+
+
+def _reader(content: bytes) -> Callable[[bytes, Options], Source]:
+    if _OTHER_FORMATS.match(content):
+        raise InputError("It is not CSV, Excel, Parquet, ARFF or .npy. Save it as one of those.")
+    matches = (reader for start, reader in _READERS.items() if re.match(start, content))
+    return next(matches, read_delimited)

@@ -1,0 +1,130 @@
+"""What a column is for: a measurement, a category, or something to keep out of distances."""
+
+import re
+from enum import Enum
+
+import numpy as np
+import pandas as pd
+
+from clustval.data.arrays import Floats
+from clustval.tables.cells import is_date
+
+MOST_CATEGORIES = 60
+
+
+class Role(Enum):
+    """A column's role. The value is how the notes describe it."""
+
+    NUMBER = "a number"
+    CATEGORY = "a category"
+    IDENTIFIER = "an identifier"
+    ROW_NUMBER = "row numbers"
+    DATE = "dates or times"
+    TEXT = "free text"
+    MANY_CATEGORIES = "too many categories"
+    LABELS = "an earlier labelling"
+    CONSTANT = "constant"
+    EMPTY = "empty"
+    SPARSE = "mostly empty"
+
+
+# These match a name in the form that `_words` gives it.
+_CODE_NAME = re.compile(
+    r"(.* )?(id|uuid|guid|zip|zipcode|postcode|plz|sku|isbn|ssn|(zip|post|postal) code)|id .*"
+    r"|(cust|customer|user|client|order|product|item|row|record|account|patient|store)id"
+)
+_KEY_NAME = re.compile(
+    r"(.* )?(no|nr|num|number|key|code|ref|phone|mobile)|.*(nummer|nr)|#|n°|№|unnamed \d+"
+    r"|index|idx|row|rownames|record|obs|case|serial|customer|client|account|member|user|patient"
+    r"|subject|sample|participant|respondent|employee|student|order|invoice|kunde|cliente"
+)
+_MEASURE_NAME = re.compile(r"[a-z] ?\d*|\d+|(.* )?(year|age|time|count|depth|rank|score)( .*)?")
+_DATE_NAME = re.compile(
+    r"(.* )?(date|datum|fecha|timestamp|dob|joined|created|updated|signup|since)( .*)?|.* (at|on)"
+)
+_LABELS_NAME = re.compile(r"(true )?(label|cluster)s?( id| label| \d+)?")
+_TEXT_NAME = re.compile(r"(.* )?(note|comment|remark|description)s?")
+_PERSON_NAME = re.compile(r"((first|last|full|customer) ?)?name|surname|e ?mail")
+
+
+def number_role(name: str, values: Floats, is_first: bool) -> Role:
+    """Judge a column of numbers with no gaps. In doubt it is a measurement."""
+    head = values[:1000]
+    if (head == head[0]).all() and (values == head[0]).all():
+        return Role.CONSTANT
+    words = _words(name)
+    if not np.isfinite(head).all():
+        return Role.NUMBER
+    if _DATE_NAME.fullmatch(words) and _are_serial_dates(head):
+        return Role.DATE
+    if (head != np.round(head)).any() or _MEASURE_NAME.fullmatch(words):
+        return Role.NUMBER
+    if _LABELS_NAME.fullmatch(words):
+        return Role.LABELS
+    if _are_compact_dates(head):
+        return Role.DATE
+    if _CODE_NAME.fullmatch(words):
+        return Role.CATEGORY if _are_few(len(pd.unique(values)), len(values)) else Role.IDENTIFIER
+    if len(np.unique(head)) < 0.95 * len(head) or head.min() < 0:
+        return Role.NUMBER
+    return _distinct_integers_role(words, values, is_first)
+
+
+def _distinct_integers_role(words: str, values: Floats, is_first: bool) -> Role:
+    low, high, size = float(values.min()), float(values.max()), len(values)
+    is_unnamed = bool(re.fullmatch(r"column \d+", words))
+    is_rising = bool((values[1:] > values[:-1]).all())
+    if high - low == size - 1 and (
+        (is_first and size >= 20) or (is_rising and size >= (4 if is_unnamed else 20))
+    ):
+        return Role.ROW_NUMBER
+    if _KEY_NAME.fullmatch(words):
+        return Role.IDENTIFIER
+    # Row numbers that a filter has thinned, and long codes of one length.
+    if is_first and is_unnamed and is_rising and size >= 20 and np.median(np.diff(values)) == 1:
+        return Role.ROW_NUMBER
+    if size >= 20 and low >= 1e8 and len(f"{low:.0f}") == len(f"{high:.0f}"):
+        return Role.IDENTIFIER
+    return Role.NUMBER
+
+
+def text_role(name: str, sample: pd.Series) -> Role:
+    """Judge a column of anything but numbers from a sample of its categories."""
+    levels = [str(level) for level in sample.cat.categories]
+    words = _words(name)
+    if sum(map(is_date, levels[:100])) > 0.8 * len(levels[:100]):
+        return Role.DATE
+    if _LABELS_NAME.fullmatch(words):
+        return Role.LABELS
+    if _TEXT_NAME.fullmatch(words) or np.mean([level.count(" ") for level in levels]) >= 5:
+        return Role.TEXT
+    if _PERSON_NAME.fullmatch(words):
+        return Role.IDENTIFIER
+    if _are_few(len(levels), sample.count()):
+        return Role.CATEGORY
+    if np.mean([level.count(" ") for level in levels]) >= 2:
+        return Role.TEXT
+    return Role.IDENTIFIER if len(levels) > 0.8 * sample.count() else Role.MANY_CATEGORIES
+
+
+def _are_few(levels: int, rows: int) -> bool:
+    return levels <= MOST_CATEGORIES and levels <= (rows / 2 if rows > 10 else max(1, rows - 2))
+
+
+def _are_serial_dates(values: Floats) -> bool:
+    """Whether these are a spreadsheet's days, or Unix seconds or milliseconds, of recent years."""
+    spans = [(10_000, 60_000), (3e8, 3e9), (3e11, 3e12)]
+    return any(low < values.min() and values.max() < high for low, high in spans)
+
+
+def _are_compact_dates(values: Floats) -> bool:
+    """Whether every value reads as 20240131 does."""
+    if values.min() < 19000101 or values.max() > 21001231:
+        return False
+    month, day = values // 100 % 100, values % 100
+    return bool(((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all())
+
+
+def _words(name: str) -> str:
+    """Return 'customer id' for CustomerID, customer_id and Customer-Id."""
+    return re.sub(r"[\s_.:-]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).lower().strip()

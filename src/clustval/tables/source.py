@@ -1,0 +1,56 @@
+"""What every format's reader takes and gives."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import pandas as pd
+
+from clustval.tables.cells import tidy
+
+
+@dataclass(frozen=True)
+class Options:
+    """The user's word on how a file is written. None leaves a matter to the reader."""
+
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    header: int | None = None
+    sheet: str | int | None = None
+
+
+@dataclass(frozen=True)
+class Source:
+    """The data rows of a file, before their text is interpreted."""
+
+    body: pd.DataFrame
+    """Under distinct names. Only the columns that need no interpreting are typed."""
+    verbatim: Callable[[], pd.DataFrame]
+    """Returns the same rows with the user's own header and cells, which few runs need."""
+    notes: tuple[str, ...] = ()
+    decimal: str | None = None
+    separator: str | None = None
+    """None unless the file is delimited text."""
+    output_encoding: str = "utf-8"
+
+
+def frame_source(frame: pd.DataFrame) -> Source:
+    """Wrap a frame whose rows are all data."""
+    return Source(frame.set_axis(distinct_names(frame.columns), axis=1), frame.copy)
+
+
+def distinct_names(header: Iterable[object], taken: Iterable[str] = ()) -> list[str]:
+    """Name each column: a blank becomes column_3, and a second `age` becomes age_2."""
+    wanted = [tidy(str(name)) or f"column_{place}" for place, name in enumerate(header, 1)]
+    used = set(taken)
+    reserved = used | set(wanted)
+    names = []
+    for stem in wanted:
+        name, copy = stem, 1
+        while name in (used if copy == 1 else reserved):
+            copy += 1
+            name = f"{stem}_{copy}"
+        used.add(name)
+        reserved.add(name)
+        names.append(name)
+    return names

@@ -1,0 +1,158 @@
+"""Writing the user's table back out, with new columns at its right."""
+
+import datetime
+import math
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from clustval.data.errors import InputError, import_extra
+from clustval.tables.atomic import PathLike, atomic_path, check_destination
+from clustval.tables.source import distinct_names
+from clustval.tables.table import Table
+from clustval.tables.values import text_of
+
+_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".xlsx", ".parquet")
+_SHEET_ROWS, _SHEET_COLUMNS, _SHEET_CELL_LENGTH = 1_048_576, 16_384, 32_767
+_BARE_NUMBER = r"[-+]?[\d.,]*\d\.?(?:[eE][-+]?\d+)?"
+_FORMULA = re.compile(rf"(?!(?:{_BARE_NUMBER} ?[%€]?|-inf|\W+)\s*\Z)\s*[-+=@]")
+
+
+def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+    """Refuse, before any work is done, a path to which `write_labels` could not write."""
+    check_destination(path, inputs, _SUFFIXES)
+    if Path(path).suffix.lower() == ".parquet":
+        import_extra("pyarrow", "parquet")
+
+
+def write_labels(table: Table, path: PathLike, added: Mapping[str, Any]) -> list[str]:
+    """Write the table's rows and cells as they were, then `added`; return the new columns' names.
+
+    The format follows the name: .csv, .tsv, either with .gz, .xlsx or .parquet. A new column
+    whose name is taken gets a number, as in cluster_2.
+    """
+    check_output(path, [table.path] if table.path else [])
+    cells = table.source.verbatim().reset_index(drop=True)
+    names = distinct_names(added, taken=[*map(str, cells.columns), *table.columns])
+    new = pd.DataFrame({name: pd.Series(v).array for name, v in zip(names, added.values())})
+    if len(new) != len(table):
+        raise InputError(f"There are {len(new):,} labels for {len(table):,} rows.")
+
+    name = Path(path).name.lower()
+    with atomic_path(path) as scratch:
+        if name.endswith(".xlsx"):
+            _write_workbook(pd.concat([_with_numbers(cells, table), new], axis=1), scratch)
+        elif name.endswith(".parquet"):
+            _write_parquet(pd.concat([_with_numbers(cells, table), new], axis=1), scratch)
+        else:
+            _write_text(pd.concat([cells, new], axis=1), scratch, table, ".tsv" in name[-7:])
+    return names
+
+
+def _write_text(frame: pd.DataFrame, path: Path, table: Table, has_tabs: bool) -> None:
+    """Keep the semicolons and decimal commas that the user's spreadsheet expects."""
+    source = table.source
+    separator = "\t" if has_tabs else ";" if source.separator == ";" else ","
+    for place, dtype in enumerate(frame.dtypes):
+        if dtype.kind == "O":
+            frame.isetitem(place, pd.Series(map(_inert, frame.iloc[:, place]), dtype=object))
+    frame.to_csv(
+        path,
+        sep=separator,
+        decimal="," if source.decimal == "," and separator != "," else ".",
+        header=[_inert(str(name)) for name in frame.columns],
+        index=False,
+        encoding=source.output_encoding,
+        compression={"method": "gzip", "compresslevel": 6}
+        if path.suffix.lower() == ".gz"
+        else None,
+    )
+
+
+def _inert(cell: Any) -> Any:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    if isinstance(cell, str):
+        return f"'{cell}" if _FORMULA.match(cell) else cell
+    return str(cell.tolist()) if getattr(cell, "ndim", 0) else cell
+
+
+def _with_numbers(cells: pd.DataFrame, table: Table) -> pd.DataFrame:
+    """Give a text file's bare numbers their type. Codes such as 007 and "12 kg" stay text."""
+    if table.source.separator is None:
+        return cells
+    for place, column in enumerate(table.columns.values()):
+        text, values = cells.iloc[:, place], column.values
+        typed = text.mask(text == "")
+        if values.dtype.kind in "iuf" and not column.doubt:
+            is_bare = text.str.fullmatch(rf" *(?!0\d){_BARE_NUMBER} *") & values.notna()
+            typed = typed.mask(is_bare, values.astype(object)).infer_objects()
+        cells.isetitem(place, typed)
+    return cells
+
+
+def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
+    frame = frame.set_axis(distinct_names(frame.columns), axis=1).infer_objects()
+    for name in frame.columns[frame.dtypes == "object"]:
+        if len(set(map(type, frame[name].dropna()))) > 1:
+            frame[name] = frame[name].map(text_of, na_action="ignore")
+    frame.to_parquet(path, index=False)
+
+
+def _write_workbook(frame: pd.DataFrame, path: Path) -> None:
+    import xlsxwriter
+
+    if len(frame) >= _SHEET_ROWS or frame.shape[1] > _SHEET_COLUMNS:
+        raise InputError(
+            f"A sheet cannot hold {len(frame):,} rows of {frame.shape[1]:,} columns. "
+            "Write .csv or .parquet."
+        )
+    book = xlsxwriter.Workbook(
+        path, {"constant_memory": True, "remove_timezone": True, "tmpdir": path.parent}
+    )
+    styles = {
+        kind: book.add_format({"num_format": style})
+        for kind, style in [
+            (datetime.datetime, "yyyy-mm-dd hh:mm:ss"),
+            (datetime.date, "yyyy-mm-dd"),
+            (datetime.time, "hh:mm:ss"),
+            (datetime.timedelta, "[h]:mm:ss"),
+        ]
+    }
+    sheet = book.add_worksheet()
+    sheet.freeze_panes(1, 0)
+    sheet.set_column(0, frame.shape[1] - 1, 18)
+    bold = book.add_format({"bold": True})
+    for place, name in enumerate(frame.columns):
+        sheet.write_string(0, place, str(name), bold)
+    filled = frame.notna().to_numpy()
+    for row, cells in enumerate(frame.itertuples(index=False, name=None)):
+        for place, cell in enumerate(cells):
+            if filled[row, place]:
+                _write_cell(sheet, row + 1, place, cell, styles)
+    try:
+        book.close()
+    except xlsxwriter.exceptions.FileCreateError as error:
+        raise error.args[0] from error  # the OSError, which atomic_path explains
+
+
+def _write_cell(sheet: Any, row: int, place: int, cell: Any, styles: dict[type, Any]) -> None:
+    if pd.api.types.is_bool(cell):
+        sheet.write_boolean(row, place, bool(cell))
+    elif (pd.api.types.is_float(cell) and math.isfinite(cell)) or _is_short_integer(cell):
+        sheet.write_number(row, place, cell)
+    elif style := next((style for kind, style in styles.items() if isinstance(cell, kind)), None):
+        sheet.write_datetime(row, place, cell, style)
+    elif (
+        len(text := str(cell.tolist() if getattr(cell, "ndim", 0) else cell)) <= _SHEET_CELL_LENGTH
+    ):
+        sheet.write_string(row, place, text)
+    else:
+        raise InputError(f"A cell in row {row:,} is too long for a sheet. Write .csv or .parquet.")
+
+
+def _is_short_integer(cell: Any) -> bool:
+    """Whether a sheet, which keeps 15 digits, can hold this cell as a whole number."""
+    return bool(pd.api.types.is_integer(cell) and abs(cell) < 1e15)
