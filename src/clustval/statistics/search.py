@@ -1,0 +1,206 @@
+"""Exact search for the nearest rows outside a query's group, in any metric.
+
+The neighbour graph and the spanning tree touch distances only here. `kernels.nearest` defines the
+terms. Where the metric follows Euclidean distance, reaches are Euclidean lengths, and
+`in_metric` converts them.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from clustval.data.arrays import Floats, Ints
+from clustval.data.points import Points
+from clustval.data.settings import blocks
+from clustval.kernels import nearest as kernels
+from clustval.kernels.kd_tree import KdTree, build_kd_tree
+from clustval.kernels.nearest import Tags
+from clustval.statistics.base import Dataset, shared
+from clustval.statistics.distances import between
+
+Answers = tuple[Ints, Floats]
+
+TILE = 256, 1024  # queries by rows
+PROBES = 24
+ALWAYS_TREE_COLUMNS = 4
+TREE_COST = 8  # measuring a row in a leaf takes as long as this many in a matrix product
+SPARE = 8  # places in a shortlist beyond those asked for
+ACTIVITY = "Finding neighbours"
+
+
+@shared
+def coordinate_ranks(data: Dataset) -> Ints:
+    """Return each row's place when rows are sorted by their coordinates, then by row."""
+    values = data.points.values
+    order = np.arange(len(data))
+    tied, runs = order.copy(), np.zeros(len(data), np.int64)
+    for column in values.T:  # each sorts only the places that the columns before it left tied
+        keys = column[order[tied]]
+        by_key = np.lexsort((keys, runs))
+        order[tied], keys = order[tied[by_key]], keys[by_key]
+        starts = np.r_[True, (keys[1:] != keys[:-1]) | (runs[1:] != runs[:-1]), True]
+        still = ~(starts[:-1] & starts[1:])
+        tied, runs = tied[still], starts[:-1].cumsum()[still]
+        if not len(tied):
+            break
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(data))
+    return ranks
+
+
+@shared
+def kd_tree(data: Dataset) -> KdTree | None:
+    """Return the tree of the rows, or None if the metric does not follow Euclidean distance."""
+    values = data.points.euclidean_values
+    return None if values is None else build_kd_tree(values)
+
+
+def search_order(data: Dataset) -> Ints:
+    """Return the rows in the order in which they are quickest to ask about."""
+    tree = kd_tree(data)
+    return np.arange(len(data)) if tree is None else tree.order
+
+
+def in_metric(data: Dataset, reaches: Floats) -> Floats:
+    """Turn the reaches of a search into the distances of the data's metric."""
+    return reaches if kd_tree(data) is None else data.points.metric.from_euclidean(reaches)
+
+
+@dataclass(eq=False)
+class Search:
+    """Finds, for rows of `queries`, the `size` nearest rows of `data` in another group.
+
+    `tags` describes the rows of `data`, and `asking` those of `queries`. A search that wants only
+    each group's best answer gives `limits`, a reach for each group past which it may stop looking.
+    """
+
+    data: Dataset
+    tags: Tags
+    queries: Points
+    asking: Tags
+    size: int = 1
+    limits: Floats = field(default_factory=lambda: np.empty(0))
+
+    def answer(self, picks: Ints) -> Answers:
+        """Return rows and reaches with a line for each query, of which only `picks` are filled."""
+        shape = (len(self.queries), self.size)
+        self._rows, self._reaches = np.empty(shape, np.int64), np.empty(shape)
+        tree = kd_tree(self.data)
+        if tree is None:
+            self._fill(self._by_blocks, picks, TILE[0])
+            return self._rows, self._reaches
+        if len(picks) > 2 * PROBES and not self._tree_prunes(tree, picks):
+            self._fill(_Products(self, tree).answer, picks, TILE[0])
+            picks = picks[self._rows[picks, 0] < 0]
+        n, d = self.data.points.values.shape
+        block = 4096 if d <= ALWAYS_TREE_COLUMNS else min(4096, 2**31 // (n * d))
+        self._fill(lambda some: self._walk(tree, some)[:2], picks, block)
+        return self._rows, self._reaches
+
+    def _tree_prunes(self, tree: KdTree, picks: Ints) -> bool:
+        """Try the tree on a few queries: its speed depends on the data's shape, not their width."""
+        if self.data.points.n_columns <= ALWAYS_TREE_COLUMNS:
+            return True
+        *_, measured = self._walk(tree, picks[:: len(picks) // PROBES][:PROBES])
+        return measured / PROBES <= len(self.data) / TREE_COST + 32 * self.size
+
+    def _fill(self, answer: Callable[[Ints], Answers], picks: Ints, block: int) -> None:
+        def fill_block(part: slice) -> None:
+            self._rows[picks[part]], self._reaches[picks[part]] = answer(picks[part])
+
+        list(self.data.settings.map(fill_block, blocks(len(picks), block), ACTIVITY))
+
+    def _walk(self, tree: KdTree, picks: Ints) -> tuple[Ints, Floats, int]:
+        queries, asking = self.queries.values[picks], _take(self.asking, picks)
+        rows, reaches = _blank(len(picks), self.size)
+        measured = kernels.search_tree(
+            tree, self.tags, self._node_tags, queries, asking, self.limits, rows, reaches
+        )
+        return rows, reaches, measured
+
+    @cached_property
+    def _node_tags(self) -> Tags:
+        tree = kd_tree(self.data)
+        assert tree is not None
+        count = len(tree.spans)
+        nodes = Tags(np.empty(count, np.int64), np.empty(count), np.empty(count, np.int64))
+        kernels.tag_nodes(tree, self.tags, nodes)
+        return nodes
+
+    def _by_blocks(self, picks: Ints) -> Answers:
+        queries, points = self.queries.take(picks), self.data.points
+        return _scan(
+            lambda rows: between(queries, points.take(rows)),
+            self.tags,
+            _take(self.asking, picks),
+            self.size,
+        )
+
+
+class _Products:
+    """Shortlists rows by single-precision matrix products, then measures the shortlist exactly.
+
+    The products are lower bounds on the squared distances, so an answer is proved when it is
+    nearer than the bound of the last row in its shortlist. Others are left with the row -1.
+    """
+
+    def __init__(self, search: Search, tree: KdTree) -> None:
+        self.search, self.values = search, search.data.points.values
+        queries = search.queries.values
+        # The median, since one wild row would pull the mean away from all the others.
+        self.center = np.median(self.values[:: max(1, len(self.values) // 64)], axis=0)
+        corners = np.vstack([tree.boxes[0], queries.min(axis=0), queries.max(axis=0)])
+        self.extent = np.abs(corners - self.center).max() or 1.0
+        self.lifted = np.empty((len(self.values), len(self.center) + 2), np.float32)
+        for rows in blocks(len(self.values), TILE[1]):
+            self.lifted[rows] = self._lift(self.values[rows])
+        self.tags = self._squared(search.tags)
+
+    def answer(self, picks: Ints) -> Answers:
+        search = self.search
+        queries, asking = search.queries.values[picks], _take(search.asking, picks)
+        lifted = self._lift(queries)
+        lifted[:, :-2] *= -2
+        lifted[:, -2:] = lifted[:, :-3:-1]
+        shortlists, bounds = _scan(
+            lambda rows: lifted @ self.lifted[rows].T,
+            self.tags,
+            self._squared(asking),
+            search.size + SPARE,
+        )
+        rows, reaches = _blank(len(picks), search.size)
+        kernels.search_shortlists(
+            self.values, search.tags, queries, asking, shortlists, rows, reaches
+        )
+        rows[np.square(reaches[:, -1] / self.extent) * (1 + 1e-9) >= bounds[:, -1]] = -1
+        return rows, reaches
+
+    def _lift(self, values: Floats) -> Floats:
+        """Return rows (x, |x|², 1), with |x|² lowered by all that rounding and underflow can add."""
+        scaled = (values - self.center) / self.extent
+        slack = (values.shape[1] + 8) * float(np.finfo(np.float32).eps)
+        lifted = np.ones((len(values), values.shape[1] + 2), np.float32)
+        lifted[:, :-2] = scaled
+        lifted[:, -2] = np.einsum("ij,ij->i", scaled, scaled) * (1 - slack) - 1e-30
+        return lifted
+
+    def _squared(self, tags: Tags) -> Tags:
+        return tags._replace(cores=np.square(tags.cores / self.extent))
+
+
+def _scan(measure: Callable[[slice], Floats], tags: Tags, asking: Tags, size: int) -> Answers:
+    """Keep the least `size` entries of each query, given its entries for a slice of the rows."""
+    rows, reaches = _blank(len(asking.groups), size)
+    for part in blocks(len(tags.groups), TILE[1]):
+        kernels.search_block(measure(part), part.start, tags, asking, rows, reaches)
+    return rows, reaches
+
+
+def _blank(n_queries: int, size: int) -> Answers:
+    return np.full((n_queries, size), -1), np.full((n_queries, size), np.inf)
+
+
+def _take(tags: Tags, rows: Ints) -> Tags:
+    return Tags(*(each[rows] for each in tags))

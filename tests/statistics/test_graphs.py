@@ -1,0 +1,149 @@
+"""The neighbour graph and the spanning tree against sorting all pairs, ties included."""
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+from clustval.data.errors import InputError
+from clustval.data.points import Points
+from clustval.data.settings import Settings
+from clustval.statistics import search
+from clustval.statistics.base import Dataset
+from clustval.statistics.neighbors import nearest_rows, neighbor_graph
+from clustval.statistics.spanning_tree import spanning_tree
+
+
+def blobs(rng, n, d, spread=1.0):
+    return rng.normal(size=(n, d)) * spread + 8 * rng.normal(size=(4, d))[rng.integers(4, size=n)]
+
+
+SHAPES = {
+    "blobs": lambda rng: blobs(rng, 300, 2),
+    "lattice": lambda rng: rng.integers(12, size=(300, 2)),
+    "decimals": lambda rng: rng.integers(9, size=(300, 3)) / 10,
+    "few values": lambda rng: rng.integers(2, size=(300, 2)),
+    "identical": lambda rng: np.ones((150, 3)),
+    "collinear": lambda rng: rng.normal(size=(200, 1)) * [1, 2, -3],
+    "doubling": lambda rng: rng.permutation(2.0 ** np.arange(-100, 100))[:, None],
+    "wide": lambda rng: blobs(rng, 300, 40),
+    "wide and binary": lambda rng: rng.integers(2, size=(300, 12)),
+    "wide and tight": lambda rng: blobs(rng, 300, 20, spread=1e-6),
+    "wide with a wild row": lambda rng: np.vstack([blobs(rng, 200, 20), np.full(20, 1e25)]),
+    "two rows": lambda rng: rng.normal(size=(2, 5)),
+}
+
+
+@pytest.fixture(params=SHAPES)
+def X(request):
+    return SHAPES[request.param](np.random.default_rng(0)).astype(float)
+
+
+@pytest.fixture(params=["tree", "products", "blocks"])
+def dataset(request, monkeypatch):
+    """Makes data sets that one form of the search answers, in several tiles."""
+    monkeypatch.setattr(search, "TILE", (64, 100))
+    if request.param == "blocks":
+        return lambda X: Dataset(Points.parse(X, metric="manhattan"))
+    if request.param == "products":
+        monkeypatch.setattr(search, "PROBES", 1)
+    monkeypatch.setattr(search.Search, "_tree_prunes", lambda *_: request.param == "tree")
+    return lambda X: Dataset(Points.parse(X))
+
+
+def all_distances(data, queries=None):
+    values = data.points.values
+    name = {"manhattan": "cityblock"}.get(data.points.metric.name, "euclidean")
+    return cdist(values if queries is None else queries.values, values, name)
+
+
+def naive_ranks(X):
+    return np.argsort(sorted(range(len(X)), key=lambda row: tuple(X[row])))
+
+
+def kruskal(reach, ranks):
+    first, second = np.nonzero(ranks[:, None] < ranks)
+    order = np.lexsort((ranks[second], ranks[first], reach[first, second]))
+    components, edges = list(range(len(ranks))), []
+    for one, other in zip(first[order].tolist(), second[order].tolist()):
+        kept, lost = components[one], components[other]
+        if kept != lost:
+            components = [kept if each == lost else each for each in components]
+            edges.append((one, other, reach[one, other]))
+    return edges
+
+
+def test_neighbors_are_ordered_by_distance_coordinates_and_row(X, dataset):
+    data = dataset(X)
+    distances = all_distances(data)
+    np.fill_diagonal(distances, np.inf)
+    ranks = np.broadcast_to(naive_ranks(X), distances.shape)
+    expected = np.lexsort((ranks, distances))[:, : min(7, len(X) - 1)]
+    graph = neighbor_graph(data, 7)
+    np.testing.assert_array_equal(graph.rows, expected)
+    np.testing.assert_allclose(graph.distances, np.take_along_axis(distances, expected, 1), 1e-14)
+
+
+@pytest.mark.parametrize(("min_samples", "ties"), [(1, "coordinates"), (1, "rows"), (6, "rows")])
+def test_spanning_tree_is_kruskals(X, dataset, min_samples, ties):
+    data = dataset(X)
+    distances = all_distances(data)
+    cores = np.sort(distances)[:, min(min_samples, len(X)) - 1]
+    reach = np.maximum(distances, np.maximum.outer(cores, cores))
+    ranks = naive_ranks(X) if ties == "coordinates" else np.arange(len(X))
+    first, second, lengths = zip(*kruskal(reach, ranks))
+    tree = spanning_tree(data, min_samples, ties)
+    assert (tuple(tree.first), tuple(tree.second)) == (first, second)
+    np.testing.assert_allclose(tree.lengths, lengths, 1e-14)
+
+
+def test_nearest_rows_to_other_points(X, dataset):
+    data = dataset(X)
+    queries = data.points.like(np.vstack([X[::2], X[::3] * 1.5 + 0.5]))
+    distances = all_distances(data, queries)
+    expected = np.lexsort((np.broadcast_to(naive_ranks(X), distances.shape), distances))
+    np.testing.assert_array_equal(nearest_rows(data, queries, 3).rows, expected[:, :3])
+
+
+@pytest.mark.parametrize("metric", ["cosine", "correlation", "sqeuclidean", "chebyshev"])
+def test_a_metric_agrees_with_its_matrix_and_its_function(metric):
+    X = blobs(np.random.default_rng(1), 50, 6)
+    matrix = cdist(X, X, metric).clip(0)
+    named, *others = (
+        Dataset(Points.parse(X, metric)),
+        Dataset(Points.parse(matrix, "precomputed")),
+        Dataset(Points.parse(np.arange(50.0)[:, None], lambda a, b: matrix[int(a[0]), int(b[0])])),
+    )
+    for data in others:
+        np.testing.assert_array_equal(neighbor_graph(data, 5).rows, neighbor_graph(named, 5).rows)
+        np.testing.assert_allclose(
+            neighbor_graph(data, 5).distances, neighbor_graph(named, 5).distances
+        )
+        np.testing.assert_allclose(spanning_tree(data, 3).lengths, spanning_tree(named, 3).lengths)
+
+
+def test_threads_do_not_change_the_tree():
+    points = Points.parse(np.random.default_rng(2).integers(400, size=(20_000, 2)))
+    one, many = (spanning_tree(Dataset(points, Settings(n_jobs=jobs))) for jobs in (1, 4))
+    np.testing.assert_array_equal(one, many)
+
+
+def test_many_duplicates_take_no_quadratic_time():
+    X = np.random.default_rng(3).integers(2, size=(200_000, 2))
+    assert spanning_tree(Dataset(Points.parse(X))).lengths[-4:].tolist() == [0, 1, 1, 1]
+
+
+def test_a_narrower_graph_is_cut_from_a_wider_one():
+    data = Dataset(Points.parse(blobs(np.random.default_rng(4), 40, 2)))
+    assert np.shares_memory(neighbor_graph(data, 9).rows, neighbor_graph(data, 3).rows)
+
+
+def test_one_row_has_no_neighbors_and_no_edges():
+    data = Dataset(Points.parse([[1.0, 2.0]]))
+    assert neighbor_graph(data, 3).rows.shape == (1, 0)
+    assert len(spanning_tree(data).lengths) == 0
+
+
+@pytest.mark.parametrize("n_neighbors", [0, -1, 2.5])
+def test_bad_neighbor_counts_are_named(n_neighbors):
+    with pytest.raises(InputError, match="n_neighbors"):
+        neighbor_graph(Dataset(Points.parse(np.eye(4))), n_neighbors)
