@@ -15,7 +15,8 @@ class KdTree(NamedTuple):
 
     order: Ints
     spans: Ints
-    children: Ints  # the first child, which the second follows; 0 for a leaf
+    children: Ints  # the first child, which is odd and precedes the second; 0 for a leaf
+    parents: Ints
     boxes: Floats  # boxes[v, 0] and boxes[v, 1] are the low and the high corner
     leaves: Floats  # the coordinates, leaf after leaf, and column by column within a leaf
     leaf_size: int
@@ -37,7 +38,8 @@ def build_kd_tree(values: Floats) -> KdTree:
         _fit_boxes(moved, spans[done:count], boxes[done:count])
         done, count = count, _split(moved, order, spans, children, boxes, done, count, leaf_size)
     _transpose_leaves(leaves, spans[:count], children, np.empty((leaf_size, d)))
-    return KdTree(order, spans[:count], children[:count], boxes[:count], leaves, leaf_size)
+    parents = np.r_[0, np.flatnonzero(children[:count]).repeat(2)]
+    return KdTree(order, spans[:count], children[:count], parents, boxes[:count], leaves, leaf_size)
 
 
 @kernel

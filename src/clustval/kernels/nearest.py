@@ -63,30 +63,40 @@ def search_tree(
     nodes: Tags,
     queries: Floats,
     asking: Tags,
+    picks: Ints,
     limits: Floats,
     rows: Ints,
     reaches: Floats,
 ) -> int:
-    """Answer the queries, whose tags are `asking`, and return how many rows were measured.
+    """Answer the queries `picks`, and return how many rows were measured.
 
+    A search starts where the last query lay, and climbs until a box holds all that is in reach.
     Unless `limits` is empty, nothing past `limits[group]` is sought, and each answer lowers that
     limit. Threads may share it: a lost update costs only time.
     """
-    order, spans, children, boxes, leaves, leaf_size = tree
+    order, spans, children, parents, boxes, leaves, leaf_size = tree
     groups, cores, ranks = tags
     node_groups, node_cores, node_ranks = nodes
     stack, gaps = np.empty(_DEEPEST, np.int64), np.empty(_DEEPEST)
     squares = np.empty(leaf_size)
-    last, measured = rows.shape[1] - 1, 0
-    for q in range(len(queries)):
+    last, measured, home = rows.shape[1] - 1, 0, 0
+    for q in picks:
         group, core = asking.groups[q], asking.cores[q]
         worst, worst_rank = limits[group] if len(limits) else np.inf, _LAST
         for place in range(last + 1):
             rows[q, place], reaches[q, place] = -1, worst
-        stack[0], gaps[0], depth = 0, 0.0, 1
-        while depth:
+        while home and _inset(boxes, home, queries, q) < 0:
+            home = parents[home]
+        stack[0], gaps[0], depth, top = home, 0.0, 1, home
+        while depth or (top and _inset(boxes, top, queries, q) ** 2 <= worst * worst * _ROUNDING):
+            if not depth:
+                sibling = top + 1 if top % 2 else top - 1
+                stack[0], gaps[0], depth = sibling, _gap(boxes, sibling, queries, q), 1
+                top = parents[top]
             depth -= 1
             node = stack[depth]
+            if gaps[depth] == 0:
+                home = node
             if gaps[depth] > worst * worst * _ROUNDING or node_groups[node] == group:
                 continue
             least = max(math.sqrt(gaps[depth]), core, node_cores[node])
@@ -200,6 +210,16 @@ def _gap(boxes: Floats, node: int, queries: Floats, q: int) -> float:
         x = queries[q, axis]
         square += (x - min(max(x, boxes[box, 0, axis]), boxes[box, 1, axis])) ** 2
     return square
+
+
+@kernel
+def _inset(boxes: Floats, node: int, queries: Floats, q: int) -> float:
+    """Return how far inside a node's box query q lies. No row of another node is nearer."""
+    inset, box = np.inf, np.uint64(node)
+    for axis in range(queries.shape[1]):
+        x = queries[q, axis]
+        inset = min(inset, x - boxes[box, 0, axis], boxes[box, 1, axis] - x)
+    return inset
 
 
 @kernel

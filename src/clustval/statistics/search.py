@@ -36,9 +36,10 @@ def coordinate_ranks(data: Dataset) -> Ints:
     values = data.points.values
     order = np.arange(len(data))
     tied, runs = order.copy(), np.zeros(len(data), np.int64)
-    for column in values.T:  # each sorts only the places that the columns before it left tied
+    for column in (*values.T, order.copy()):  # each sorts only the places that are still tied
         keys = column[order[tied]]
-        by_key = np.lexsort((keys, runs))
+        by_key = keys.argsort()
+        by_key = by_key[runs[by_key].argsort(kind="stable")]
         order[tied], keys = order[tied[by_key]], keys[by_key]
         starts = np.r_[True, (keys[1:] != keys[:-1]) | (runs[1:] != runs[:-1]), True]
         still = ~(starts[:-1] & starts[1:])
@@ -89,36 +90,38 @@ class Search:
         self._rows, self._reaches = np.empty(shape, np.int64), np.empty(shape)
         tree = kd_tree(self.data)
         if tree is None:
-            self._fill(self._by_blocks, picks, TILE[0])
+            self._fill(self._by_blocks, picks)
             return self._rows, self._reaches
         if len(picks) > 2 * PROBES and not self._tree_prunes(tree, picks):
-            self._fill(_Products(self, tree).answer, picks, TILE[0])
+            self._fill(_Products(self, tree).answer, picks)
             picks = picks[self._rows[picks, 0] < 0]
         n, d = self.data.points.values.shape
-        block = 4096 if d <= ALWAYS_TREE_COLUMNS else min(4096, 2**31 // (n * d))
-        self._fill(lambda some: self._walk(tree, some)[:2], picks, block)
+        block = 8192 if d <= ALWAYS_TREE_COLUMNS else min(4096, 2**31 // (n * d))
+        self._run(lambda some: self._walk(tree, some), picks, block)
         return self._rows, self._reaches
 
     def _tree_prunes(self, tree: KdTree, picks: Ints) -> bool:
         """Try the tree on a few queries: its speed depends on the data's shape, not their width."""
         if self.data.points.n_columns <= ALWAYS_TREE_COLUMNS:
             return True
-        *_, measured = self._walk(tree, picks[:: len(picks) // PROBES][:PROBES])
+        measured = self._walk(tree, picks[np.arange(PROBES) * len(picks) // PROBES])
         return measured / PROBES <= len(self.data) / TREE_COST + 32 * self.size
 
-    def _fill(self, answer: Callable[[Ints], Answers], picks: Ints, block: int) -> None:
-        def fill_block(part: slice) -> None:
-            self._rows[picks[part]], self._reaches[picks[part]] = answer(picks[part])
+    def _run(self, work: Callable[[Ints], object], picks: Ints, block: int) -> None:
+        parts = [picks[part] for part in blocks(len(picks), block)]
+        list(self.data.settings.map(work, parts, ACTIVITY))
 
-        list(self.data.settings.map(fill_block, blocks(len(picks), block), ACTIVITY))
+    def _fill(self, answer: Callable[[Ints], Answers], picks: Ints) -> None:
+        def fill_block(some: Ints) -> None:
+            self._rows[some], self._reaches[some] = answer(some)
 
-    def _walk(self, tree: KdTree, picks: Ints) -> tuple[Ints, Floats, int]:
-        queries, asking = self.queries.values[picks], _take(self.asking, picks)
-        rows, reaches = _blank(len(picks), self.size)
-        measured = kernels.search_tree(
-            tree, self.tags, self._node_tags, queries, asking, self.limits, rows, reaches
+        self._run(fill_block, picks, TILE[0])
+
+    def _walk(self, tree: KdTree, picks: Ints) -> int:
+        asked = self.queries.values, self.asking, picks, self.limits
+        return kernels.search_tree(
+            tree, self.tags, self._node_tags, *asked, self._rows, self._reaches
         )
-        return rows, reaches, measured
 
     @cached_property
     def _node_tags(self) -> Tags:
@@ -178,7 +181,7 @@ class _Products:
         return rows, reaches
 
     def _lift(self, values: Floats) -> Floats:
-        """Return rows (x, |x|², 1), with |x|² lowered by all that rounding and underflow can add."""
+        """Return rows (x, |x|², 1), with |x|² less all that rounding and underflow can add."""
         scaled = (values - self.center) / self.extent
         slack = (values.shape[1] + 8) * float(np.finfo(np.float32).eps)
         lifted = np.ones((len(values), values.shape[1] + 2), np.float32)

@@ -70,7 +70,7 @@ class _Forest:
     def __init__(self, data: Dataset, min_samples: int, ranks: Ints) -> None:
         n = self.count = len(data)
         self.data, self.order = data, search_order(data)
-        listed = 4 if data.points.n_columns <= 3 else 10
+        listed = 6 if data.points.n_columns <= 3 else 10
         self.graph = widest_graph(data, min_samples - 1 + listed)
         distances = self.graph.distances
         cores = distances[:, min_samples - 2].copy() if min_samples > 1 else np.zeros(n)
