@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 # Gaps in any column, in lower case.
@@ -13,7 +14,10 @@ GAP_MARKS = frozenset(
 # Gaps among numbers, though each may well be a category among words.
 GAP_WORDS = frozenset({"none", "missing", "unknown", "nil", "n.d.", "k.a.", "tbd"})
 
-_PUNCTUATION = str.maketrans("\u2212\u2013\u2014\u2019", "---'", "\0\u200b\ufeff")
+# Stands for the decimal mark where even 1.234 is in doubt.
+EITHER_MARK = ".,"
+
+_PUNCTUATION = str.maketrans("\u2212\u2013\u2014\u2019", "---'", "\u200b\ufeff")
 _CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩₽]|USD|EUR|GBP|CHF"
 _AMOUNT = re.compile(
     rf"(?P<before>[-+(]?) ?(?P<currency>{_CURRENCY})? ?(?P<sign>[-+(]?)"
@@ -65,7 +69,9 @@ class Number(NamedTuple):
 
 def tidy(cell: str) -> str:
     """Return the text without the differences that a reader would not see."""
-    return " ".join(unicodedata.normalize("NFKC", cell).translate(_PUNCTUATION).split())
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFKC", cell).translate(_PUNCTUATION)
+    return " ".join(cell.replace("\0", "").split())
 
 
 def is_gap(cell: str) -> bool:
@@ -79,6 +85,7 @@ def is_date(cell: str) -> bool:
     return bool(_DATE.fullmatch(tidy(cell)))
 
 
+@lru_cache(maxsize=4096)
 def read_number(cell: str) -> Number | None:
     """Read a number as people write it: 1 234,5 or $1,234.50 or (12) or 12- or 45% or 3 kg."""
     text = tidy(cell)
@@ -102,3 +109,16 @@ def proven_decimal(numbers: Iterable[Number | None]) -> str | None:
     """Return the decimal mark that most of the telling numbers have, if any tells."""
     lead = sum((n.with_comma is None) - (n.with_point is None) for n in numbers if n)
     return None if lead == 0 else "." if lead > 0 else ","
+
+
+def likely_decimal(numbers: Iterable[Number | None]) -> str | None:
+    """Return the decimal mark that is left if a column such as 850, 1.234 marks its thousands.
+
+    Decimals would be all of one length, or of many; never of three digits or none.
+    """
+    distinct = {number for number in numbers if number}
+    marked = [number for number in distinct if number.is_ambiguous]
+    bare = sum(100 < abs(number.value(".")) < 999 for number in distinct.difference(marked))
+    if not marked or bare < (1 if len(marked) >= 20 else 3):
+        return None
+    return "." if abs(marked[0].value(".")) > abs(marked[0].value(",")) else ","

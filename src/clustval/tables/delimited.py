@@ -12,7 +12,7 @@ import charset_normalizer
 import pandas as pd
 
 from clustval.data.errors import InputError
-from clustval.tables.cells import GAP_MARKS, GAP_WORDS, is_gap, read_number
+from clustval.tables.cells import EITHER_MARK, GAP_MARKS, GAP_WORDS, is_gap, read_number
 from clustval.tables.header import HEAD_CELLS, HEAD_ROWS, Layout, Row, find_layout, usual_width
 from clustval.tables.rows import data_rows
 from clustval.tables.source import Options, Source
@@ -62,17 +62,19 @@ def read_delimited(content: bytes, options: Options) -> Source:
     """Read text with any usual separator, encoding and line end."""
     text, is_plain_utf8 = decode(content, options.encoding)
     lines = _head(text)
+    data = content if is_plain_utf8 else text.encode()
+    del text
     dialect = _dialect(lines, options.separator)
     try:
         rows, starts = dialect.split(lines)
         layout = find_layout(rows, options.header)
-        layout = replace(layout, decimal=options.decimal or layout.decimal)
-        offset = sum(map(len, lines[: starts[layout.start]]))
-        data = text[offset:].encode()
-        del text
+        # Semicolons come from the lands where 1.234 may be in the thousands.
+        unsettled = EITHER_MARK if dialect.separator == ";" else None
+        layout = replace(layout, decimal=options.decimal or layout.decimal or unsettled)
         sample = rows[layout.start :]
         width = len(layout.header)
-        parse = partial(_parse, data, dialect, width, max([width, *map(len, sample)]))
+        offset = len("".join(lines[: starts[layout.start]]).encode())
+        parse = partial(_parse, data, offset, dialect, width, max([width, *map(len, sample)]))
         body = parse(**_typing(sample, layout, dialect))
     except (csv.Error, pd.errors.ParserError) as error:
         raise InputError(
@@ -80,6 +82,8 @@ def read_delimited(content: bytes, options: Options) -> Source:
             "stray quote or separator below the header, or name the separator with --separator."
         ) from error
     source = data_rows(layout, body, partial(parse, dtype=object, na_filter=False))
+    if dialect.separator == " ":
+        _check_no_shift(source)
     encoding = "utf-8" if is_plain_utf8 else "utf-8-sig"
     return replace(source, separator=dialect.separator, output_encoding=encoding)
 
@@ -143,8 +147,7 @@ def _merit(lines: list[str], separator: str) -> float:
 def _typing(sample: list[Row], layout: Layout, dialect: _Dialect) -> dict[str, Any]:
     """Let pandas convert the columns of plain numbers, and keep the others as text."""
     decimal = "," if layout.decimal == "," and dialect.separator != "," else "."
-    # Until the mark is known, 1.234 may be in the thousands.
-    fraction = rf"(?:[{decimal}]\d*)?" if layout.decimal == decimal else ""
+    fraction = rf"(?:[{decimal}]\d*)?" if (layout.decimal or ".") == decimal else ""
     plain = re.compile(rf" *-?(?:0|[1-9]\d{{0,14}})?{fraction}(?:[eE][-+]?\d+)? *")
     columns = zip_longest(*sample, fillvalue="")
     numeric = {
@@ -162,14 +165,14 @@ def _typing(sample: list[Row], layout: Layout, dialect: _Dialect) -> dict[str, A
     }
 
 
-def _parse(data: bytes, dialect: _Dialect, width: int, widest: int, **typing: Any) -> pd.DataFrame:
-    """Parse the rows below the header, with spare columns to catch one that is too long."""
-    if width == 1:
-        data = data.rstrip()
-    if not data or data.isspace():
-        return pd.DataFrame(columns=range(width))
+def _parse(
+    data: bytes, offset: int, dialect: _Dialect, width: int, widest: int, **typing: Any
+) -> pd.DataFrame:
+    """Parse the rows from `offset` on, with spare columns to catch one that is too long."""
+    stream = io.BytesIO(data.rstrip() if width == 1 else data)
+    stream.seek(offset)
     with pd.read_csv(
-        io.BytesIO(data),
+        stream,
         sep=r"\s+" if dialect.separator == " " else dialect.separator,
         skipinitialspace=dialect.is_padded,
         header=None,
@@ -180,11 +183,39 @@ def _parse(data: bytes, dialect: _Dialect, width: int, widest: int, **typing: An
         **typing,
     ) as chunks:
         body = pd.concat(chunks, ignore_index=True)
-    spare = body.iloc[:, width:]
-    if (is_long := (spare.notna() & ~spare.isin(["", " "])).any(axis=1)).any():
-        raise InputError(
-            f"Row {is_long.argmax() + 1:,} of the data has more cells than the {width} of the "
-            f"others. Put quotes around a cell that contains {dialect.separator!r}, or name "
-            "another separator with --separator."
-        )
+    _check_lengths(body.iloc[:, width:], width, dialect.separator)
+    if width > 3 and b'"' in data:
+        _check_quotes(body, width, dialect.separator)
     return body.iloc[:, :width]
+
+
+def _check_lengths(spare: pd.DataFrame, width: int, separator: str) -> None:
+    for _, column in spare.items():
+        cells = column.dropna()
+        if (rows := cells.index[~cells.isin(["", " "])]).size:
+            raise InputError(
+                f"Row {rows[0] + 1:,} of the data has more cells than the {width} of the others. "
+                f"Put quotes around a cell that contains {separator!r}, or name another "
+                "separator with --separator."
+            )
+
+
+def _check_no_shift(source: Source) -> None:
+    """Refuse a short row between spaces: nothing says which of its cells is missing."""
+    if source.body.iloc[:, -1].hasnans and (short := source.verbatim().iloc[:, -1] == "").any():
+        raise InputError(
+            f"Row {short.argmax() + 1:,} of the data has fewer cells than the others. Between "
+            "spaces, a gap needs a mark such as NA."
+        )
+
+
+def _check_quotes(body: pd.DataFrame, width: int, separator: str) -> None:
+    """Refuse a cell that two stray quotes have made out of the rows between them."""
+    for _, column in body.select_dtypes(exclude=["number", "bool"]).items():
+        for row, cell in column[column.astype(str).str.contains("\n", regex=False)].items():
+            parts = cell.split(separator)
+            if len(parts) - 1 == cell.count("\n") * (width - 1) and any(map(read_number, parts)):
+                raise InputError(
+                    f"A quote in row {row + 1:,} of the data ({parts[0][:30]!r}) is not closed, "
+                    "and would swallow the rows below it. Remove or close it."
+                )

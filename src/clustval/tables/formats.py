@@ -9,8 +9,9 @@ import pandas as pd
 import python_calamine
 
 from clustval.data.errors import InputError, import_extra, listed, unknown
+from clustval.tables.cells import EITHER_MARK
 from clustval.tables.delimited import decode
-from clustval.tables.header import HEAD_CELLS, HEAD_ROWS, find_layout
+from clustval.tables.header import HEAD_CELLS, HEAD_ROWS, find_layout, table_decimal
 from clustval.tables.rows import data_rows
 from clustval.tables.source import Options, Source, frame_source
 from clustval.tables.values import text_of
@@ -28,7 +29,10 @@ def read_workbook(content: bytes, options: Options) -> Source:
     head = rows[: min(HEAD_ROWS, max(20, HEAD_CELLS // max(1, sheet.width)))]
     layout = find_layout([list(map(text_of, row)) for row in head], options.header)
     # Numbers stored as numbers say nothing of how those stored as text were typed.
-    layout = replace(layout, decimal=options.decimal)
+    texts = [
+        [cell if isinstance(cell, str) else "" for cell in row] for row in head[layout.start :]
+    ]
+    layout = replace(layout, decimal=options.decimal or table_decimal(texts) or EITHER_MARK)
     grid = [list(map(_stored, row)) for row in rows[layout.start :]]
     cells = pd.DataFrame(grid, columns=range(len(layout.header)), dtype=object)
     source = data_rows(layout, cells.infer_objects(), cells.copy)
@@ -48,10 +52,10 @@ def _choose_sheet(
         known |= {name.casefold(): name for name in names}
         if str(wanted).casefold() not in known:
             raise unknown("sheet", wanted, names)
-        return book.get_sheet_by_name(known[str(wanted).casefold()])
+        return book.get_sheet_by_name(known[str(wanted).casefold()], load_merged_cells=False)
     visible = python_calamine.SheetVisibleEnum.Visible
     shown = [sheet.name for sheet in book.sheets_metadata if sheet.visible == visible]
-    sheets = [book.get_sheet_by_name(name) for name in shown or names]
+    sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in shown or names]
     largest = max(sheet.height * sheet.width for sheet in sheets)
     return next(sheet for sheet in sheets if 4 * sheet.height * sheet.width >= largest)
 

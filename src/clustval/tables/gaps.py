@@ -10,7 +10,7 @@ from clustval.data.arrays import Bools, Floats, Ints
 
 # Each gap is compared with a random sample of the rows, as large as this many pairs allow.
 _PAIRS = 100_000_000
-_FEWEST_DONORS, _MOST_DONORS = 200, 5000
+_FEWEST_DONORS, _MOST_DONORS = 256, 5000
 _BLOCK_PAIRS = 200_000
 
 
@@ -28,9 +28,12 @@ def fill_gaps(values: Floats, gaps: Bools, sources: Ints, is_category: Bools) ->
         if not len(rows):
             continue
         donors = np.flatnonzero(~is_gap)
+        neighbors = 1 if len(donors) < 15 else 3 if len(donors) < 100 else 5
         if len(donors) > size:
             donors = rng.choice(donors, size, replace=False)
-        nearest = _nearest(standard, gaps, rows, donors)
+            # In a thin sample a cluster may have just one donor, which others would outvote.
+            neighbors = 1 if size < 1000 else 3
+        nearest = _nearest(standard, gaps, rows, donors, neighbors)
         offered = values[donors, start:stop]
         if is_category[start]:
             votes = offered.argmax(axis=1)[nearest]
@@ -63,9 +66,8 @@ def _standardised(values: Floats, is_category: Bools, rng: np.random.Generator) 
     return standard
 
 
-def _nearest(standard: Floats, gaps: Bools, rows: Ints, donors: Ints) -> Ints:
+def _nearest(standard: Floats, gaps: Bools, rows: Ints, donors: Ints, neighbors: int) -> Ints:
     """Return the donors nearest to each row over the columns that the row has, nearest first."""
-    neighbors = 1 if len(donors) < 15 else 3 if len(donors) < 100 else 5
     # |x - y|² is |y|² - 2xy plus a constant. A donor's own gap costs the variance of its column.
     offered = standard[donors]
     squares = np.where(gaps[donors], offered.var(axis=0), offered**2)

@@ -9,18 +9,20 @@ from typing import TypeAlias
 import numpy as np
 
 from clustval.data.errors import InputError, counted
-from clustval.tables.cells import is_gap, proven_decimal, read_number
+from clustval.tables.cells import is_gap, likely_decimal, proven_decimal, read_number
 
 Row: TypeAlias = list[str]
 
 # The rows that are studied in detail. Wide tables get fewer.
-HEAD_ROWS = 300
-HEAD_CELLS = 30_000
+HEAD_ROWS = 150
+HEAD_CELLS = 20_000
 
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[%$€£°].?|[kcmµμn]?[gmlsw](/\w+)?|years?|yrs?|days?|min|h|lbs?|usd|eur|units?",
     re.IGNORECASE,
 )
+_RULE = re.compile(r"[-=:\s]*")
+_TITLE = re.compile(r"^[#`]|[:=]| [-\d.,]+$")
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,6 @@ class Layout:
     start: int
     """The first row of data."""
     decimal: str | None
-    """The decimal mark of the first rows, if they show one and agree."""
     notes: tuple[str, ...]
 
 
@@ -57,10 +58,16 @@ def find_layout(rows: list[Row], header: int | None) -> Layout:
         notes.append(f"Skipped {counted(skipped, 'row')} of titles or units above the data.")
     if header is None and names_at is None:
         notes.append("Found no header, so the first row is data (--header 1 overrides that).")
-    columns = zip_longest(*rows[start:], fillvalue="")
-    marks = {proven_decimal(map(read_number, column)) for column in columns} - {None}
-    decimal = marks.pop() if len(marks) == 1 else None
-    return Layout(names + [""] * (width - len(names)), start, decimal, tuple(notes))
+    return Layout(
+        names + [""] * (width - len(names)), start, table_decimal(rows[start:]), tuple(notes)
+    )
+
+
+def table_decimal(rows: list[Row]) -> str | None:
+    """Return the decimal mark of these rows, if their columns show one and agree."""
+    columns = [list(map(read_number, column)) for column in zip_longest(*rows, fillvalue="")]
+    marks = set(map(proven_decimal, columns)) - {None} or set(map(likely_decimal, columns)) - {None}
+    return marks.pop() if len(marks) == 1 else None
 
 
 def usual_width(rows: list[Row]) -> int:
@@ -95,43 +102,63 @@ def _find_top(
     rows: list[Row], numeric: list[int], width: int, has_names: bool
 ) -> tuple[int | None, int]:
     """Return the row of names, if there is one, and the first row of data."""
-    usual = np.median([len(_filled(row)) for row in rows if _filled(row)])
-    full = [at for at, row in enumerate(rows) if len(_filled(row)) > usual / 2]
+    sizes = [len(_filled(row)) for row in rows]
+    usual = np.median([size for size in sizes if size])
+    full = [at for at, size in enumerate(sizes) if size > usual / 2]
+    if has_names and _heads_row_numbers(rows):
+        return 0, 1
     if not numeric:
-        first = next((at for at in full if len(_filled(rows[at])) >= usual), full[0])
+        first = next(at for at in full if sizes[at] >= usual)
         if has_names and not _recurs(rows[first], rows[first + 1 :]):
             return first, first + 1
         return None, first
 
     # A lone row that looks like data may be a detail of the export, such as "Rows, 800".
-    is_data = [_tally(rows[at], numeric)[1] == 0 for at in full]
-    run = next((i for i in range(len(full)) if all(is_data[i : i + 3])), len(full))
-    headings = [at for at, data in zip(full[:run], is_data) if not data]
-    if not has_names:
-        return None, _first_sparse_row(rows, full[0], numeric)
-    if run < len(full) and _names_are_numbers(rows[full[run] :], numeric, bool(headings)):
-        return full[run], full[run] + 1
-    if not headings or (is_data[0] and _tally(rows[headings[0]], numeric)[0] > 0):
-        return None, _first_sparse_row(rows, full[0], numeric)
+    run = 0
+    while any(_is_heading(rows[at], numeric) for at in full[run : run + 3]):
+        run += 1
+    headings = [at for at in full[:run] if _is_heading(rows[at], numeric)]
+    # A heading has no numbers, unless it comes first: "id, 5, 10, 20".
+    headings = [at for at in headings if at == full[0] or _tally(rows[at], numeric)[0] < 2]
+    if has_names and headings:
+        names_at = _best_heading(rows, headings, numeric, width)
+        start = names_at + 1
+        while start < len(rows) - 1 and _is_subheading(rows[start], numeric):
+            start += 1
+        return names_at, start
+    if has_names and _names_are_numbers([rows[at] for at in full], numeric):
+        return full[0], full[0] + 1
+    start = full[0]
+    while start and _tally(rows[start - 1], numeric)[0]:
+        start -= 1  # a row of data with many gaps
+    return None, start
 
-    def merit(at: int) -> tuple[bool, int, bool]:
+
+def _heads_row_numbers(rows: list[Row]) -> bool:
+    """Whether the first column is the unnamed index that pandas and R write."""
+    first = [row[0].strip() for row in rows[:3] if len(row) > 1]
+    return first in (["", "0", "1"], ["", "1", "2"])
+
+
+def _is_heading(row: Row, numeric: list[int]) -> bool:
+    """Whether a row has words where numbers belong, and is not data with a stray word."""
+    numbers, words = _tally(row, numeric)
+    if numbers <= words or not words:
+        return words > 0
+    values = np.array([_value(row, place) for place in numeric])
+    return bool((np.diff(values[~np.isnan(values)], prepend=-1e-9) > 0).all())
+
+
+def _best_heading(rows: list[Row], headings: list[int], numeric: list[int], width: int) -> int:
+    """Choose the names among titles, names of groups and units."""
+
+    def merit(at: int) -> tuple[int, ...]:
         names = _filled(rows[at])
         fits = len(names) <= width and not _is_units(rows[at], numeric)
-        return fits, len(set(names)), at == 0 or not _filled(rows[at - 1])
+        opens_block = at == 0 or not _filled(rows[at - 1]) or width == 1
+        return fits, len(set(names)), not _TITLE.search(names[0]), at if opens_block else -at
 
-    wordy = [at for at in headings if at == headings[0] or _tally(rows[at], numeric)[0] == 0]
-    names_at = max(wordy, key=lambda at: (merit(at), at * merit(at)[2]))
-    start = names_at + 1
-    while start < len(rows) - 1 and _is_subheading(rows[start], numeric):
-        start += 1
-    return names_at, start
-
-
-def _first_sparse_row(rows: list[Row], start: int, numeric: list[int]) -> int:
-    """Move the start up over rows that are data in spite of their many gaps."""
-    while start and _tally(rows[start - 1], numeric)[0] and not _tally(rows[start - 1], numeric)[1]:
-        start -= 1
-    return start
+    return max(headings, key=merit)
 
 
 def _is_units(row: Row, numeric: list[int]) -> bool:
@@ -141,7 +168,8 @@ def _is_units(row: Row, numeric: list[int]) -> bool:
 
 def _is_subheading(row: Row, numeric: list[int]) -> bool:
     numbers, words = _tally(row, numeric)
-    return numbers == 0 and (words > 1 or _is_units(row, numeric))
+    is_rule = bool(_filled(row)) and all(map(_RULE.fullmatch, row))
+    return numbers == 0 and (words > 1 or is_rule or _is_units(row, numeric))
 
 
 def _recurs(row: Row, below: list[Row]) -> bool:
@@ -156,9 +184,9 @@ def _has_row_names(rows: list[Row], width: int) -> bool:
     return len({row[0] for row in rows}) == len(rows) and any(row[-1].strip() for row in rows)
 
 
-def _names_are_numbers(rows: list[Row], numeric: list[int], has_heading: bool) -> bool:
+def _names_are_numbers(rows: list[Row], numeric: list[int]) -> bool:
     """Whether the first row is a header like 0, 1, 2 or 2021, 2022 or a list of wavelengths."""
-    if has_heading or len(rows) < 3 or len(numeric) < 2:
+    if len(rows) < 3 or len(numeric) < 2:
         return False
     first, *rest = ([_value(row, place) for place in numeric] for row in rows)
     named = ~np.isnan(first)
@@ -174,9 +202,9 @@ def _names_are_numbers(rows: list[Row], numeric: list[int], has_heading: bool) -
         return bool(counts_up or is_even or (is_outside and len(names) > 5))
     if is_outside and (counts_up or is_even or len(names) > 5):
         return True
-    if is_whole and counts_up and len(names) > 2:
-        if len(names) > 5:
-            return True
+    if is_whole and counts_up and len(names) > 5:
+        return True
+    if is_whole and counts_up and len(names) > 2 and names[0] == 0:
         raise InputError(
             f"The first row ({', '.join(_filled(rows[0]))}) may be the columns' names or data. "
             "Say which with --header 1 (names) or --header 0 (data)."

@@ -40,7 +40,7 @@ _KEY_NAME = re.compile(
 )
 _MEASURE_NAME = re.compile(r"[a-z] ?\d*|\d+|(.* )?(year|age|time|count|depth|rank|score)( .*)?")
 _DATE_NAME = re.compile(
-    r"(.* )?(date|datum|fecha|timestamp|dob|joined|created|updated|signup|since)( .*)?|.* (at|on)"
+    r"(.* )?(date|datum|fecha|timestamp|dob|joined|created|updated|signup|since|when)( .*)?|.* (at|on)"
 )
 _LABELS_NAME = re.compile(r"(true )?(label|cluster)s?( id| label| \d+)?")
 _TEXT_NAME = re.compile(r"(.* )?(note|comment|remark|description)s?")

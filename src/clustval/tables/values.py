@@ -11,7 +11,16 @@ import pandas as pd
 
 from clustval.data.arrays import Bools, Ints
 from clustval.data.errors import counted
-from clustval.tables.cells import GAP_MARKS, Number, is_gap, proven_decimal, read_number, tidy
+from clustval.tables.cells import (
+    EITHER_MARK,
+    GAP_MARKS,
+    Number,
+    is_gap,
+    likely_decimal,
+    proven_decimal,
+    read_number,
+    tidy,
+)
 
 _PADDED_CODE = re.compile(r"0\d{2,}|\d{16,}|\+\d[\d ]{8,}")
 # Beside one of these, NA is North America or Namibia.
@@ -79,7 +88,10 @@ def read_categories(column: pd.Series, fold: bool = True) -> pd.Series:
     gaps = GAP_MARKS - {"na"} if _PLACES.intersection(map(str.lower, words)) else GAP_MARKS
     if "+" in words:
         gaps -= {"-"}
-    keys = [_folded(word) if fold else word for word in words]
+    keys = [word.casefold().removesuffix(".") for word in words]
+    # Case alone tells the genotypes AA, Aa and aa apart.
+    if not fold or (len(set(words)) > 2 and len(set(keys) - gaps) == 1 and len(keys[0]) == 2):
+        keys = words
     spelling: dict[str, str] = {}
     for at in np.argsort(-np.bincount(codes + 1, minlength=len(words) + 1)[1:], kind="stable"):
         spelling.setdefault(keys[at], words[at])
@@ -92,11 +104,6 @@ def read_categories(column: pd.Series, fold: bool = True) -> pd.Series:
 def text_of(cell: object) -> str:
     """Return a cell as text, and a whole number without the point that a gap beside it adds."""
     return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
-
-
-def _folded(word: str) -> str:
-    # One or two letters may differ by case alone, as the genotypes Aa and AA do.
-    return word if len(word) < 3 and word.lower() != "no" else word.casefold().removesuffix(".")
 
 
 def _number(cell: object) -> Number | None:
@@ -128,18 +135,14 @@ def _settle_decimal(
     numbers: list[Number | None], cells: list[object], decimal: str | None, name: str
 ) -> tuple[str, str]:
     """Return the column's decimal mark, and the doubt if nothing settles it."""
-    if mark := proven_decimal(numbers) or decimal:
+    usual = None if decimal == EITHER_MARK else decimal
+    if mark := proven_decimal(numbers) or usual or likely_decimal(numbers):
         return mark, ""
     example = next((str(c) for n, c in zip(numbers, cells) if n and n.is_ambiguous), None)
-    if example is None:
-        return ".", ""
-    # Among 850 and 920, 1.234 is in the thousands: decimals would vary in length.
-    if sum(1 for n in numbers if n and not n.is_ambiguous and abs(n.value(".")) >= 100) >= 3:
-        return "." if "," in example else ",", ""
-    if "." in example:
+    if example is None or ("." in example and decimal != EITHER_MARK):
         return ".", ""
     return ".", (
-        f"In column {name!r}, the comma of {example.strip()!r} may mark decimals or thousands. "
+        f"In column {name!r}, {example.strip()} may have decimals or be in the thousands. "
         "Name the decimal mark with --decimal ',' or --decimal '.'."
     )
 

@@ -56,8 +56,9 @@ def _write_text(frame: pd.DataFrame, path: Path, table: Table, has_tabs: bool) -
     """Keep the semicolons and decimal commas that the user's spreadsheet expects."""
     source = table.source
     separator = "\t" if has_tabs else ";" if source.separator == ";" else ","
-    for place, dtype in enumerate(frame.dtypes):
-        if dtype.kind == "O":
+    numeric = {name for name, dtype in source.body.dtypes.items() if dtype.kind in "iuf"}
+    for place, name in enumerate(distinct_names(frame.columns)):
+        if name not in numeric and frame.dtypes.iloc[place].kind == "O":
             frame.isetitem(place, pd.Series(map(_inert, frame.iloc[:, place]), dtype=object))
     frame.to_csv(
         path,

@@ -1,0 +1,180 @@
+"""However a table is saved, it gives the same features."""
+
+import csv
+import gzip
+import io
+import pickle
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from clustval.data.errors import InputError
+from clustval.tables import read_table
+
+MEASURES = ["income", "visits", "balance"]
+
+
+def as_csv(frame, **options):
+    return frame.to_csv(**{"index": False, "lineterminator": "\n"} | options)
+
+
+def written(frame, style, **options):
+    measures = {name: frame[name].map(style, na_action="ignore") for name in MEASURES}
+    return as_csv(frame.assign(**measures), **options)
+
+
+def with_line(frame, place, line):
+    lines = as_csv(frame).splitlines()
+    lines.insert(place, line)
+    return "\n".join(lines)
+
+
+def sums(frame):
+    return ",".join(str(round(total, 2)) for total in frame[MEASURES].sum())
+
+
+def marked(marks):
+    return lambda value: f"{value:,}".translate(str.maketrans(",.", marks))
+
+
+SAVINGS = {
+    "clean": as_csv,
+    "tabs": lambda f: as_csv(f, sep="\t"),
+    "bars": lambda f: as_csv(f, sep="|"),
+    "spaces": lambda f: as_csv(f, sep=" ", na_rep="NA"),
+    "semicolons": lambda f: as_csv(f, sep=";"),
+    "decimal commas": lambda f: as_csv(f, sep=";", decimal=","),
+    "quoted decimal commas": lambda f: as_csv(f, decimal=","),
+    "padded": lambda f: as_csv(f, quoting=csv.QUOTE_ALL).replace('","', '", "'),
+    "crlf": lambda f: as_csv(f, lineterminator="\r\n"),
+    "cr": lambda f: as_csv(f, lineterminator="\r"),
+    "utf-8 with a mark": lambda f: as_csv(f).encode("utf-8-sig"),
+    "utf-16": lambda f: as_csv(f, sep="\t").encode("utf-16"),
+    "cp1252": lambda f: as_csv(f).encode("cp1252"),
+    "gzip": lambda f: gzip.compress(as_csv(f).encode()),
+    "n/a": lambda f: as_csv(f, na_rep="n/a"),
+    "question marks": lambda f: as_csv(f, na_rep="?"),
+    "dashes": lambda f: as_csv(f, na_rep="\u2014"),
+    "thousands commas": lambda f: written(f, marked(",.")),
+    "thousands points": lambda f: written(f, marked(".,"), sep=";"),
+    "thousands spaces": lambda f: written(f, marked("\u202f,"), sep=";"),
+    "thousands apostrophes": lambda f: written(f, marked("'.")),
+    "typographic minus": lambda f: written(f, lambda v: str(v).replace("-", "\u2212")),
+    "accounting minus": lambda f: written(f, lambda v: f"(${-v:,})" if v < 0 else f"${v:,}"),
+    "trailing minus": lambda f: written(f, lambda v: f"{-v}-" if v < 0 else str(v)),
+    "units in cells": lambda f: written(f, lambda v: f"{v} kg"),
+    "title": lambda f: "Customers, 2024\n\n" + as_csv(f),
+    "export details": lambda f: "sep=,\nRows,40,,,,,,\nBy,Sales,,,,,,\n" + as_csv(f),
+    "group names": lambda f: "Who,Who,When,Money,Use,Money,Other,Other\n" + as_csv(f),
+    "units": lambda f: with_line(f, 1, ",,,EUR,per year,EUR,,"),
+    "empty line": lambda f: with_line(f, 9, ""),
+    "empty row": lambda f: with_line(f, 9, ",,,,,,,"),
+    "header again": lambda f: with_line(f, 9, ",".join(f.columns)),
+    "total": lambda f: as_csv(f) + f"Total,,,{sums(f)},,\n",
+    "unlabelled total": lambda f: as_csv(f) + f",,,{sums(f)},,\n",
+    "subtotal": lambda f: with_line(f, 9, "Q1 total,,,5,6,7,,") + f"\nGrand total,,,{sums(f)},,",
+    "mean and footnote": lambda f: as_csv(f) + "Mean,,,3.5,9,1,,\n\nSource: the shop's records\n",
+    "trailing separators": lambda f: as_csv(f).replace("\n", ",\n"),
+    "trailing separators in data": lambda f: as_csv(f).replace("DE\n", "DE,\n"),
+    "pandas index": lambda f: as_csv(f, index=True),
+    "R row names": lambda f: as_csv(f, index=True, index_label=False, sep=" ", na_rep="NA"),
+    "markdown": lambda f: with_line(f, 1, ",".join(["---"] * 8)).replace(",", " | "),
+}
+
+
+def assert_same_features(table, customers):
+    assert list(table.features) == [*MEASURES, "plan"]
+    np.testing.assert_allclose(table.features[MEASURES], customers[MEASURES], rtol=1e-15)
+    assert table.features["plan"].tolist()[:-1] == customers["plan"].tolist()[:-1]
+    assert table.features["plan"].isna().iloc[-1]
+
+
+@pytest.mark.parametrize("saving", SAVINGS)
+def test_text_gives_the_clean_features(read, customers, saving):
+    table = read(SAVINGS[saving](customers))
+    assert_same_features(table, customers)
+    assert table.frame["customer_id"].str.strip().tolist() == customers["customer_id"].tolist()
+
+
+def test_workbook_with_a_cover_sheet_margins_and_a_total(tmp_path, customers):
+    path = tmp_path / "book.xlsx"
+    with pd.ExcelWriter(path) as book:
+        pd.DataFrame({"About": ["Made by the shop"]}).to_excel(book, sheet_name="Cover")
+        dated = customers.assign(joined=pd.to_datetime(customers["joined"]))
+        dated.to_excel(book, sheet_name="Data", startrow=3, startcol=2, index=False)
+        book.sheets["Data"].write_row(44, 2, ["Total", None, None, 1, 2, 3])
+        book.sheets["Data"].write(0, 0, "Customers")
+    table = read_table(path)
+    assert_same_features(table, customers)
+    assert "Read the sheet Data" in table.notes[0]
+    assert read_table(path, sheet=1).frame["About"].tolist() == ["Made by the shop"]
+    with pytest.raises(InputError, match="Did you mean 'Data'"):
+        read_table(path, sheet="Date")
+
+
+def test_parquet_with_an_index_and_embeddings(tmp_path, customers):
+    customers.set_index("customer_id").to_parquet(tmp_path / "a.parquet")
+    assert_same_features(read_table(tmp_path / "a.parquet"), customers)
+    vectors = np.random.default_rng(0).normal(size=(40, 3))
+    customers[["name"]].assign(v=list(vectors)).to_parquet(tmp_path / "b.parquet")
+    np.testing.assert_array_equal(read_table(tmp_path / "b.parquet").features, vectors)
+
+
+def test_arff(read):
+    table = read(
+        "% Weights\n@RELATION r\n@attribute 'größe' numeric\n@attribute kind {1,2}\n"
+        "@data\n1.5,1\n?,2\n3,1\n4,2\n"
+    )
+    np.testing.assert_array_equal(table.features["größe"], [1.5, np.nan, 3, 4])
+    assert table.features["kind"].tolist() == ["1", "2", "1", "2"]
+
+
+@pytest.mark.parametrize("dtype", ["f2", ">f8", "u1"])
+def test_npy(tmp_path, dtype):
+    array = np.arange(60).reshape(2, 30).T.astype(dtype)
+    np.save(tmp_path / "a.npy", array)
+    np.testing.assert_array_equal(read_table(tmp_path / "a.npy").features, array)
+
+
+def test_standard_input(monkeypatch, customers):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(as_csv(customers).encode())))
+    assert_same_features(read_table("-"), customers)
+
+
+def test_a_named_encoding(read):
+    table = read("wiek;łączna długość\n1;2\n5;4\n".encode("cp1250"), encoding="cp1250")
+    assert table.used == ["wiek", "łączna długość"]
+
+
+def test_a_table_survives_pickling(read, customers):
+    table = pickle.loads(pickle.dumps(read(as_csv(customers))))
+    assert_same_features(table, customers)
+    assert table.source.verbatim().iloc[1, 0] == "0001"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "empty"),
+        ("a,b\n", "no rows"),
+        ('[{"a": 1}]', "not CSV"),
+        (b"PK\x03\x04 cut short", "not a workbook"),
+        (b"PAR1\x15 cut short", "Parquet"),
+        (gzip.compress(b"a,b\n1,2\n")[:-9], "ended before"),
+        ("a,b\n1,2\n3,4,5\n6,7\n8,9\n", "Row 2 .* more cells"),
+        ("a,b\n" + "1,2\n" * 500 + "3,4,5\n", "Row 501 .* more cells"),
+        ('a,b\n1,2\n"3,4\n5,6\n7,8\n', "stray quote"),
+        ('a,b,c,d\n1,x,2,3\n4,"y,5,6\n7,z,8,9\n1,6",2,3\n4,w,5,6\n', "quote in row 2"),
+        ("a b c\n1 2 3\n4 6\n7 8 9\n", "Row 2 .* fewer cells"),
+    ],
+)
+def test_unreadable_files_name_the_cause(read, content, message):
+    with pytest.raises(InputError, match=rf"Cannot read .*table\.csv.*{message}"):
+        read(content)
+
+
+def test_a_missing_file(tmp_path):
+    with pytest.raises(InputError, match="No such file"):
+        read_table(tmp_path / "absent.csv")

@@ -1,0 +1,122 @@
+"""Which columns enter distances."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+from clustval.data.errors import InputError
+from clustval.tables import as_table, read_table
+from clustval.tables.roles import Role
+
+ROWS = np.arange(100)
+SCATTERED = np.random.default_rng(0).choice(800_000, 100, replace=False) + 100_000
+DATES = pd.Series(pd.date_range("2023-01-01", periods=100, freq="3D"))
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "role"),
+    [
+        ("east", SCATTERED, Role.NUMBER),
+        ("income", np.sort(SCATTERED), Role.NUMBER),
+        ("year", ROWS + 1920, Role.NUMBER),
+        ("x1", ROWS, Role.NUMBER),
+        ("number_of_visits", ROWS % 7, Role.NUMBER),
+        ("order", ROWS % 7, Role.NUMBER),
+        ("paid", SCATTERED, Role.NUMBER),
+        ("days_since_joined", ROWS * 7, Role.NUMBER),
+        ("revenue", SCATTERED**2, Role.NUMBER),
+        ("wait", pd.to_timedelta(SCATTERED % 50, unit="m"), Role.NUMBER),
+        ("price", [f"€{value}" for value in SCATTERED], Role.NUMBER),
+        ("CustomerID", SCATTERED, Role.IDENTIFIER),
+        ("account_no", SCATTERED, Role.IDENTIFIER),
+        ("contact", SCATTERED + 4_910_000_000, Role.IDENTIFIER),
+        ("area", [f"{value % 20_000:05}" for value in SCATTERED], Role.IDENTIFIER),
+        ("who", [f"C{value}" for value in SCATTERED], Role.IDENTIFIER),
+        ("whatever", ROWS + 1, Role.ROW_NUMBER),
+        ("store_id", ROWS % 4, Role.CATEGORY),
+        ("active", ROWS % 2 == 0, Role.CATEGORY),
+        ("children", ["0", "1", "2", "3+"] * 25, Role.CATEGORY),
+        ("town", [f"T{row % 70}" for row in ROWS], Role.MANY_CATEGORIES),
+        ("seen", DATES, Role.DATE),
+        ("seen", DATES.dt.date, Role.DATE),
+        ("seen", DATES.dt.strftime("%d %b %Y"), Role.DATE),
+        ("seen", DATES.dt.strftime("%m/01/%Y"), Role.DATE),
+        ("seen", DATES.dt.strftime("%Y%m%d").astype(int), Role.DATE),
+        ("signup_date", 45_000 + ROWS % 30, Role.DATE),
+        ("said", [f"asked about parcel {row} twice" for row in ROWS], Role.TEXT),
+        ("label", ROWS % 3, Role.LABELS),
+        ("country", ["DE"] * 99 + ["de"], Role.CONSTANT),
+        ("fee", [2.5] * 99 + [None], Role.CONSTANT),
+        ("fax", [None] * 100, Role.EMPTY),
+        ("bonus", np.where(ROWS < 9, ROWS / 7, np.nan), Role.SPARSE),
+    ],
+)
+def test_roles(name, values, role):
+    table = as_table(pd.DataFrame({name: values, "other": np.sin(ROWS)}))
+    assert table.columns[name].role is role
+    assert (name in table.features) == (role in (Role.NUMBER, Role.CATEGORY))
+    assert name in table.frame
+
+
+def test_notes_account_for_every_column(customers):
+    assert as_table(customers).notes == [
+        "Used as numbers: income, visits and balance.",
+        "Used as categories: plan.",
+        "Left out: customer_id (an identifier), name (an identifier), joined (dates or times) "
+        "and country (constant).",
+    ]
+    assert repr(as_table(customers)).startswith("Table: 40 rows and 8 columns\n  Used as")
+
+
+def test_options_override_roles(customers):
+    table = as_table(customers, categorical="visits", numeric="customer_id")
+    assert table.features["visits"].dtype == "category"
+    assert table.features["customer_id"].tolist() == list(range(40))
+    assert table.select(["Joined"]).features["joined"].tolist()[:2] == [19725, 19730]
+    assert table.select(ignore="plan").select(ignore=["visits", "customer_id"]).used == [
+        "income",
+        "balance",
+    ]
+    with pytest.raises(InputError, match="Did you mean 'income'"):
+        table.select(["incme"])
+
+
+def test_spellings_of_one_category_are_merged():
+    cells = ["Café", "café ", "Cafe\u0301", "Café", "Café.", "None", "n/a", "None"]
+    column = as_table(pd.DataFrame({"shop": cells})).features["shop"]
+    assert column.cat.codes.tolist() == [0, 0, 0, 0, 0, 1, -1, 1]
+    assert list(column.cat.categories) == ["Café", "None"]
+
+
+@pytest.mark.parametrize("levels", [["NA", "EU", "APAC"], ["AA", "Aa", "aa"], ["+", "-"]])
+def test_categories_that_look_like_gaps_or_each_other(read, levels):
+    table = read("kind,x\n" + "".join(f"{level},{x}\n" for x in (1, 5, 2) for level in levels))
+    assert table.features["kind"].tolist() == levels * 3
+
+
+def test_frames_of_any_library_agree_and_are_left_alone(customers):
+    before = customers.copy()
+    expected = as_table(customers).features
+    for frame in (customers.convert_dtypes(), pl.from_pandas(customers)):
+        pd.testing.assert_frame_equal(as_table(frame).features, expected)
+    pd.testing.assert_frame_equal(customers, before)
+
+
+def test_a_frame_keeps_its_index(customers):
+    frame = customers.set_axis([7, 3] * 20)
+    assert as_table(frame).features.index.equals(frame.index)
+
+
+def test_a_lone_run_of_integers_is_the_data():
+    assert as_table(pd.DataFrame({"position": ROWS})).used == ["position"]
+
+
+def test_nothing_to_measure(customers):
+    with pytest.raises(InputError, match="No column is left"):
+        _ = as_table(customers[["name", "joined"]]).features
+
+
+def test_integer_coordinates_without_a_header(saved):
+    rows = "".join(f"{x},{y}\n" for x, y in zip(np.sort(SCATTERED), SCATTERED))
+    assert read_table(saved(rows)).features.shape == (100, 2)
