@@ -63,7 +63,11 @@ def by_first_appearance(labels: Ints) -> Ints:
 def require_aligned(table: Any, column: Any, what: str = "labels") -> None:
     """Refuse a pandas series whose index says that its rows are not those of the table."""
     ours, theirs = getattr(table, "index", None), getattr(column, "index", None)
-    if ours is None or theirs is None or not (hasattr(ours, "equals") and hasattr(theirs, "equals")):
+    if (
+        ours is None
+        or theirs is None
+        or not (hasattr(ours, "equals") and hasattr(theirs, "equals"))
+    ):
         return
     if len(ours) != len(theirs) or ours.equals(theirs):
         return
@@ -81,6 +85,8 @@ def _encode_small_integers(labels: Ints) -> tuple[Ints, list[Any]]:
     shifted = labels + 1
     present = np.bincount(shifted, minlength=2) > 0
     present[0] = False
+    if np.count_nonzero(present) == len(present) - 1:
+        return shifted - 1, list(range(len(present) - 1))
     return (present.cumsum() - 1)[shifted], (np.flatnonzero(present) - 1).tolist()
 
 

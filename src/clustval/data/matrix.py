@@ -45,8 +45,8 @@ def column_ranges(values: Floats, names: tuple[str, ...] | None) -> tuple[Floats
     abreast = max(1, min(1024 // d, int(n**0.5)))
     whole = n - n % abreast
     wide = values[:whole].reshape(-1, abreast * d)
-    extremes = [wide.min(axis=0).reshape(-1, d), wide.max(axis=0).reshape(-1, d), values[whole:]]
-    survivors = np.concatenate(extremes)
+    extremes = np.concatenate([wide.min(axis=0), wide.max(axis=0), values[whole:].ravel()])
+    survivors = extremes.reshape(-1, d)
     if not np.isfinite(survivors).all():
         row, column = np.argwhere(~np.isfinite(values))[0]
         fault = "missing (NaN)" if np.isnan(values[row, column]) else "infinite"

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from clustval.data.arrays import Floats, Ints
+from clustval.data.arrays import Bools, Floats, Ints
 from clustval.data.errors import InputError, counted, require_choice
 from clustval.data.matrix import as_matrix, column_name, column_ranges
 from clustval.data.metric import Metric
@@ -24,7 +24,8 @@ class Points:
     """Rows ready for computing. Build them with `Points.parse`.
 
     `values` is finite, C-contiguous float64 and must not be written to: it may be the user's own
-    array. `coordinates` maps between it and the user's columns.
+    array. `coordinates` maps between it and the user's columns. `given` is X as the user passed it,
+    which their own clusterer gets, unless it was scaled.
     """
 
     values: Floats
@@ -33,6 +34,8 @@ class Points:
     coordinates: Coordinates | None = None
     names: tuple[str, ...] | None = None
     scale: Scale = False
+    given: Any = None
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def parse(
@@ -41,42 +44,43 @@ class Points:
         metric: str | Callable[[Any, Any], float] = "euclidean",
         scale: Scale = False,
         sample_weight: Any = None,
+        is_indicator: Bools | bool = False,
     ) -> "Points":
         require_choice("scale", scale, (False, "standard", "minmax", "auto"))
         parsed = Metric.parse(metric)
         values, names = as_matrix(X)
         low, high = column_ranges(values, names)
-        weights = _parse_weights(sample_weight, len(values))
+        weights = parse_weights(sample_weight, len(values))
         if parsed.name == "precomputed":
             if scale:
                 raise InputError("A precomputed matrix has no columns to scale.")
             _check_distance_matrix(values)
             row_numbers = np.arange(len(values), dtype=np.float64)[:, None]
-            return cls(row_numbers, replace(parsed, matrix=values), weights)
+            return cls(row_numbers, replace(parsed, matrix=values), weights, given=values)
         if weights is not None and not weights.all():
             low, high = column_ranges(values[weights > 0], names)
         if scale == "auto":
             scale = False if dominant_column(values) is None else "standard"
         coordinates = None
         if scale:
-            coordinates = scaled_coordinates(values, low, high, weights, scale)
+            coordinates = scaled_coordinates(values, low, high, weights, scale, is_indicator)
         elif parsed.ignores_origin:
             coordinates = exact_coordinates(low, high)
-        return cls(values, parsed, weights, coordinates, names, scale).like(values, weights)
+        given = None if scale else X if names else values
+        working = _working(values, coordinates, parsed)
+        return cls(working, parsed, weights, coordinates, names, scale, given)
 
-    def like(self, given: Floats, weights: Floats | None = None) -> "Points":
+    def like(self, given: Floats) -> "Points":
         """Return rows in the user's columns as points, prepared as these were."""
-        values = self.coordinates.to_working(given) if self.coordinates else given
-        if self.metric.is_angular:
-            values = _unit_rows(values, self.metric.name)
-        return Points(values, self.metric, weights, self.coordinates, self.names, self.scale)
+        working = _working(given, self.coordinates, self.metric)
+        return replace(self, values=working, weights=None, given=None)
 
     def __len__(self) -> int:
         return int(self.values.shape[0])
 
     def take(self, rows: Ints | slice) -> "Points":
         weights = None if self.weights is None else self.weights[rows]
-        return replace(self, values=self.values[rows], weights=weights)
+        return replace(self, values=self.values[rows], weights=weights, given=None)
 
     @property
     def n_columns(self) -> int:
@@ -100,6 +104,9 @@ class Points:
     @property
     def remarks(self) -> list[str]:
         """What was done to the columns, or should be."""
+        return [*self.notes, *self._scale_remarks()]
+
+    def _scale_remarks(self) -> list[str]:
         if self.scale:
             target = "[0, 1]" if self.scale == "minmax" else "mean 0 and standard deviation 1"
             return [f"Each column was scaled to {target}."]
@@ -110,6 +117,11 @@ class Points:
             f"The spread of {name} dominates the distances. If the columns have different "
             "units, set scale to 'standard'."
         ]
+
+
+def _working(given: Floats, coordinates: Coordinates | None, metric: Metric) -> Floats:
+    values = coordinates.to_working(given) if coordinates else given
+    return _unit_rows(values, metric.name) if metric.is_angular else values
 
 
 def _unit_rows(values: Floats, metric: str) -> Floats:
@@ -125,7 +137,7 @@ def _unit_rows(values: Floats, metric: str) -> Floats:
     return values
 
 
-def _parse_weights(sample_weight: Any, n_rows: int) -> Floats | None:
+def parse_weights(sample_weight: Any, n_rows: int) -> Floats | None:
     if sample_weight is None:
         return None
     try:

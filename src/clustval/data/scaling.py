@@ -29,9 +29,9 @@ class Coordinates:
 
     def to_working(self, given: Floats) -> Floats:
         working = given
-        if self.origin.any():
+        if np.count_nonzero(self.origin):
             working = working - self.origin
-        if (self.divisor != 1).any():
+        if np.count_nonzero(self.divisor != 1):
             working = working / self.divisor
         return working if self.kept.all() else np.ascontiguousarray(working[:, self.kept])
 
@@ -53,9 +53,18 @@ def exact_coordinates(low: Floats, high: Floats) -> Coordinates:
 
 
 def scaled_coordinates(
-    values: Floats, low: Floats, high: Floats, weights: Floats | None, scale: Scale
+    values: Floats,
+    low: Floats,
+    high: Floats,
+    weights: Floats | None,
+    scale: Scale,
+    is_indicator: Bools | bool = False,
 ) -> Coordinates:
-    """Map each column to [0, 1], or to mean 0 and standard deviation 1."""
+    """Map each column to [0, 1], or to mean 0 and standard deviation 1.
+
+    The 0/1 columns of a category keep their size: two categories are then as far apart as two
+    typical values of a number, and a rare one is no outlier.
+    """
     span = np.where(high > low, high - low, 1.0)
     if scale == "minmax":
         return Coordinates(_varying(low, high), low, span)
@@ -63,7 +72,7 @@ def scaled_coordinates(
     mean = np.average(shares, axis=0, weights=weights)
     shares -= mean
     deviation = np.sqrt(np.average(np.square(shares, out=shares), axis=0, weights=weights))
-    divisor = span * np.where(deviation > 0, deviation, 1.0)
+    divisor = span * np.where((deviation == 0) | is_indicator, 1.0, deviation)
     return Coordinates(_varying(low, high), low + span * mean, divisor)
 
 
@@ -80,5 +89,5 @@ def dominant_column(values: Floats) -> int | None:
 
 def _varying(low: Floats, high: Floats) -> Bools:
     kept = high > low
-    kept[0] |= not kept.any()  # identical rows still need one coordinate
+    kept[kept.argmax()] = True  # identical rows still need one coordinate
     return kept

@@ -23,17 +23,21 @@ def ordered_map(
     Inside a worker it runs inline, so nested calls never multiply the threads, and it stops at the
     next item once the outer call has failed or been interrupted.
     """
-    abandoned: threading.Event | None = getattr(_worker, "abandoned", None)
-    if abandoned is not None:
+    if hasattr(_worker, "abandoned"):
         for item in items:
-            if abandoned.is_set():
-                raise CancelledError
+            stop_if_abandoned()
             yield function(item)
     elif len(items) <= 1:
         yield from map(function, items)
     else:
         with _one_blas_thread():
             yield from map(function, items) if threads == 1 else _pooled(function, items, threads)
+
+
+def stop_if_abandoned() -> None:
+    """End a worker whose job has failed or been interrupted. Long loops call this."""
+    if hasattr(_worker, "abandoned") and _worker.abandoned.is_set():
+        raise CancelledError
 
 
 def _pooled(

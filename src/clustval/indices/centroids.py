@@ -4,6 +4,7 @@ from math import inf
 
 import numpy as np
 
+from clustval.data.arrays import Floats
 from clustval.data.errors import InputError
 from clustval.indices.registry import Score, index
 from clustval.statistics.base import Undefined
@@ -38,7 +39,6 @@ def davies_bouldin(scatter: Scatter, distances: CenterDistances, *, q: float = 1
     return Score(float(worst.mean()), per_cluster=worst)
 
 
-def _power_means(distances: CenterDistances, q: float) -> np.ndarray:
+def _power_means(distances: CenterDistances, q: float) -> Floats:
     longest = distances.own.max() or 1.0
-    means: np.ndarray = distances.clustering.cluster_means((distances.own / longest) ** q)
-    return np.multiply(longest, means ** (1 / q))
+    return longest * distances.clustering.cluster_means((distances.own / longest) ** q) ** (1 / q)

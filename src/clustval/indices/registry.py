@@ -231,3 +231,6 @@ def ratios_or_zero(numerators: Floats, denominators: Floats) -> Floats:
 
 def _cost_rank(cost: str) -> int:
     return COSTS.index(cost) if cost in COSTS else len(COSTS)
+
+
+register_index = index  # its public name: `cv.index` gives an index parameters

@@ -16,4 +16,4 @@ from clustval.statistics.scatter import Scatter
 def calinski_harabasz(scatter: Scatter) -> float:
     """(BSS / (k - 1)) / (WSS / (n - k)): scatter between clusters over scatter within."""
     n, k = scatter.n_points, scatter.n_clusters
-    return ratio(scatter.between / (k - 1), scatter.within / (n - k))
+    return ratio(scatter.between / (k - 1), scatter.within / (n - k), "all points coincide")

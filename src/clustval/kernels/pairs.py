@@ -13,9 +13,22 @@ from clustval.data.arrays import Floats, Ints
 from clustval.kernels.compile import kernel, summing_kernel
 
 SUM, LEAST, GREATEST = 0, 1, 2
-DIRECT_TILE, PRODUCT_TILE = 8, 128
+WIDEST_STRIP = 512
+STRIDE = WIDEST_STRIP + 8  # not a power of two, which would crowd the cache's sets
 # Below this share of the squared norms, a matrix product leaves under ten correct digits.
 CANCELLATION = 1e-5
+
+
+@summing_kernel
+def add_extremes(distances: Floats, row: int, cell: int, near: Floats, far: Floats) -> None:
+    # Non-negative floats are ordered as their bits are, and integer extremes vectorise.
+    bits, near_bits, far_bits = distances.view(np.int64), near.view(np.int64), far.view(np.int64)
+    least = greatest = bits[0]
+    for i in range(near.shape[2]):
+        near_bits[LEAST, cell, i] = min(near_bits[LEAST, cell, i], bits[i])
+        near_bits[GREATEST, cell, i] = max(near_bits[GREATEST, cell, i], bits[i])
+        least, greatest = min(least, bits[i]), max(greatest, bits[i])
+    far_bits[LEAST, row], far_bits[GREATEST, row] = least, greatest
 
 
 @summing_kernel
@@ -42,23 +55,14 @@ def reduce_tile(
             near[SUM, cell, i] += weight * distance
             total += strip_weights[i] * distance
         far[SUM, row] = total
-    if len(near) == 1:
-        return
-    # Non-negative floats are ordered as their bits are, and integer extremes vectorise.
-    bits, near_bits, far_bits = tile.view(np.int64), near.view(np.int64), far.view(np.int64)
-    for j in range(height):
-        row = start + j
-        cell, least, greatest = cells[row], bits[j, 0], bits[j, 0]
-        for i in range(width):
-            near_bits[LEAST, cell, i] = min(near_bits[LEAST, cell, i], bits[j, i])
-            near_bits[GREATEST, cell, i] = max(near_bits[GREATEST, cell, i], bits[j, i])
-            least, greatest = min(least, bits[j, i]), max(greatest, bits[j, i])
-        far_bits[LEAST, row], far_bits[GREATEST, row] = least, greatest
+    for j in range(height if len(near) > 1 else 0):
+        add_extremes(tile[j], start + j, cells[start + j], near, far)
 
 
 @summing_kernel
 def reduce_strip_directly(
     values: Floats,
+    axes: tuple[int, ...],
     first: int,
     start: int,
     cells: Ints,
@@ -66,26 +70,29 @@ def reduce_strip_directly(
     near: Floats,
     far: Floats,
 ) -> None:
-    """Reduce the strip at `first` against all rows from `start`. Needs an even number of columns."""
-    n, d = values.shape
+    """Reduce the strip at `first` against all rows from `start`. The extremes stay squared.
+
+    `axes` has an entry for each column. Its length is part of its type, so the loop over columns
+    unrolls, and its arithmetic hides behind the square roots.
+    """
     width = near.shape[2]
-    columns = np.empty((d, width))
+    columns, squares = np.empty(len(axes) * STRIDE), np.empty(width)
     for i in range(width):
-        for axis in range(d):
-            columns[axis, i] = values[first + i, axis]
+        for axis in range(len(axes)):
+            columns[axis * STRIDE + i] = values[first + i, axis]
     strip_weights = weights[first : first + width]
-    buffer = np.empty((DIRECT_TILE, width))
-    for top in range(start, n, DIRECT_TILE):
-        tile = buffer[: min(DIRECT_TILE, n - top)]
-        for j in range(len(tile)):
-            x, y = values[top + j, 0], values[top + j, 1]
-            for i in range(width):
-                tile[j, i] = (columns[0, i] - x) ** 2 + (columns[1, i] - y) ** 2
-            for axis in range(2, d, 2):
-                x, y = values[top + j, axis], values[top + j, axis + 1]
-                for i in range(width):
-                    tile[j, i] += (columns[axis, i] - x) ** 2 + (columns[axis + 1, i] - y) ** 2
-        reduce_tile(tile, True, top, cells, weights, strip_weights, near, far)
+    for row in range(max(0, start), len(values)):
+        cell, weight, total = cells[row], weights[row], 0.0
+        for i in range(width):
+            squared = 0.0
+            for axis in range(len(axes)):
+                squared += (columns[axis * STRIDE + i] - values[row, axis]) ** 2
+            squares[i], distance = squared, math.sqrt(squared)
+            near[SUM, cell, i] += weight * distance
+            total += strip_weights[i] * distance
+        far[SUM, row] = total
+        if len(near) > 1:
+            add_extremes(squares, row, cell, near, far)
 
 
 @summing_kernel
@@ -108,7 +115,7 @@ def reduce_strip_by_products(
             strip[axis, i] = -2 * lifted[first + i, axis]
         strip[d, i], strip[d + 1, i] = 1.0, lifted[first + i, d]
     strip_weights = weights[first : first + width]
-    height = PRODUCT_TILE if d < 64 else 4 * PRODUCT_TILE
+    height = 64 if d < 48 else 512  # in cache while the sums matter, then large for the product
     buffer = np.empty((height, width))
     for top in range(start, n, height):
         tile = buffer[: min(height, n - top)]
@@ -118,7 +125,9 @@ def reduce_strip_by_products(
             threshold, n_close = 2 * CANCELLATION * lifted[top + j, d], 0
             for i in range(width):
                 n_close += tile[j, i] <= threshold
-            for i in range(width if n_close else 0):
+            if n_close == 0:
+                continue
+            for i in range(width):
                 if tile[j, i] <= threshold:
                     squared = 0.0
                     for axis in range(d):

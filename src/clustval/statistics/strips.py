@@ -12,14 +12,13 @@ from clustval.data.arrays import Floats, Ints
 from clustval.data.points import Points
 from clustval.data.settings import Settings, blocks
 from clustval.kernels import pairs as kernels
-from clustval.kernels.pairs import GREATEST, LEAST, SUM
+from clustval.kernels.pairs import GREATEST, LEAST, SUM, WIDEST_STRIP
 from clustval.statistics.distances import between
 
 STRIP = 256
-MAX_DIRECT_COLUMNS = 10
+MAX_DIRECT_COLUMNS = 12
 # Visiting a pair once needs strips that lie within one cell, which only pays if cells are large.
 MIN_MIRRORED_CELL = 48
-MIN_MIRRORED_ROWS = 600
 
 
 class Strips:
@@ -34,6 +33,7 @@ class Strips:
         if self.is_euclidean and points.n_columns > MAX_DIRECT_COLUMNS:
             self.lifted = _lift(points.values)
         elif self.is_euclidean and points.n_columns % 2:
+            # An even number of columns halves the kernels to compile.
             self.values = np.column_stack([points.values, np.zeros(len(points))])
 
     def reduce(self, strip: slice, start: int = 0) -> tuple[Floats, Floats]:
@@ -45,7 +45,7 @@ class Strips:
             return near, far
         rest = (strip.start, start, self.cells, self.weights, near, far)
         if self.lifted is None:
-            kernels.reduce_strip_directly(self.values, *rest)
+            kernels.reduce_strip_directly(self.values, (0,) * self.values.shape[1], *rest)
         else:
             kernels.reduce_strip_by_products(self.values, self.lifted, *rest)
         if self.layers > 1:
@@ -74,10 +74,10 @@ def scan(
     # The width must not depend on the number of threads, or the rounding would.
     by_memory = settings.budget // (16 * column_bytes)
     by_time = max(32, 10**10 // (n * strips.points.n_columns))
-    width = max(4, min(STRIP if n >= MIN_MIRRORED_ROWS else n, by_memory, by_time))
+    width = max(4, min(STRIP if n > WIDEST_STRIP else n, by_memory, by_time))
     plain = blocks(n, width)
     is_mirrored = (
-        n >= max(MIN_MIRRORED_ROWS, MIN_MIRRORED_CELL * strips.n_cells)
+        n > max(WIDEST_STRIP, MIN_MIRRORED_CELL * strips.n_cells)
         and column_bytes * n <= settings.budget // 2
     )
     if is_mirrored:

@@ -1,0 +1,107 @@
+"""Timing, memory and data for the suites."""
+
+import json
+import math
+import os
+import shutil
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+# On one thread, processor time is the wall time of a quiet machine, and steadier on a busy one.
+CLOCK = time.process_time
+
+
+@dataclass(frozen=True)
+class Row:
+    """One line of results. `met` is None where there is no target."""
+
+    work: str
+    ours: str
+    peer: str = ""
+    result: str = ""
+    target: str = ""
+    met: bool | None = None
+
+
+def timed(function, clock=CLOCK, patience=1.0):
+    """Return the least time of several calls, and the result. Slow calls are made only once."""
+    best, spent, calls = math.inf, 0.0, 0
+    while spent < patience and calls < 200:
+        start = clock()
+        result = function()
+        took = clock() - start
+        best, spent, calls = min(best, took), spent + took, calls + 1
+    return best, result
+
+
+def race(work, ours, peer_name, peer, target=None, rtol=1e-6):
+    """Time two functions, check that their values agree (unless rtol is None) and give the ratio.
+
+    Ours is called once beforehand, so that compiling is not timed.
+    """
+    ours()
+    our_time, our_value = timed(ours)
+    peer_time, peer_value = timed(peer)
+    if rtol is not None:
+        np.testing.assert_allclose(our_value, peer_value, rtol=rtol, err_msg=work)
+    return ratio_row(work, our_time, peer_name, peer_time, target)
+
+
+def ratio_row(work, our_time, peer_name, peer_time, target=None):
+    ratio = peer_time / our_time
+    return Row(
+        work,
+        seconds(our_time),
+        f"{peer_name}, {seconds(peer_time)}",
+        f"{ratio:.{0 if ratio >= 20 else 1 if ratio >= 2 else 2}f}x",
+        "" if target is None else f"{target:.2g}x" if target < 10 else f"{target:.0f}x",
+        None if target is None else ratio >= target,
+    )
+
+
+def memory_row(work, setup, statement, limit_mb):
+    """Run both snippets in a fresh process, and give the peak that `statement` adds (Linux)."""
+    script = (
+        f"{setup}\n"
+        "import re, time\n"
+        "def megabytes(field):\n"
+        "    return int(re.search(field + r':\\s+(\\d+)', open('/proc/self/status').read())[1]) / 1024\n"
+        "open('/proc/self/clear_refs', 'w').write('5')\n"
+        "before, start = megabytes('VmRSS'), time.process_time()\n"
+        f"{statement}\n"
+        "print(time.process_time() - start, megabytes('VmHWM') - before)"
+    )
+    output = subprocess.run([sys.executable, "-c", script], check=True, stdout=subprocess.PIPE)
+    took, peak = map(float, output.stdout.split()[-2:])
+    return Row(work, seconds(took), "", f"{peak:.0f} MB", f"under {limit_mb} MB", peak < limit_mb)
+
+
+def run_r(script):
+    """Run an R script and return the JSON that it prints, or None if R is not installed."""
+    if not (rscript := shutil.which("Rscript")):
+        return None
+    output = subprocess.run(
+        [rscript, "-"], input=script, text=True, check=True, stdout=subprocess.PIPE
+    )
+    return json.loads(output.stdout.strip().splitlines()[-1])
+
+
+def data_folder():
+    """The folder of public benchmark sets given with --data, or None."""
+    return Path(folder) if (folder := os.environ.get("CLUSTVAL_DATA")) else None
+
+
+def blobs(n, d, k, seed=0):
+    """Return k Gaussian clusters of about equal size, and their labels."""
+    rng = np.random.default_rng(seed)
+    labels = rng.integers(k, size=n)
+    return rng.uniform(-10, 10, (k, d))[labels] + rng.normal(size=(n, d)), labels
+
+
+def seconds(value):
+    return f"{value:.3g} s" if value >= 0.1 else f"{1000 * value:.3g} ms"

@@ -1,0 +1,1 @@
+"""A module for each subject. Its `rows()` yields `Row`s, and its docstring is its heading."""

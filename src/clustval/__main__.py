@@ -1,0 +1,3 @@
+from clustval.cli import main
+
+main()

@@ -1,0 +1,158 @@
+"""The scores of several clusterings, and the choice between them."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from clustval.api.evaluation import NOISE_TREATMENTS
+from clustval.api.plain import plain
+from clustval.data.errors import InputError, UndefinedIndexError, listed
+from clustval.indices.registry import Request, Score
+from clustval.selection.candidates import Candidate
+from clustval.selection.recommend import recommend
+from clustval.selection.rules import MIN_COVERAGE, select
+from clustval.statistics.base import Dataset
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    """Candidates, each scored by each index.
+
+    Attributes
+    ----------
+    details
+        For each index, the `Score` of each candidate, with its parts and standard error.
+    failures
+        Why each missing candidate could not be made.
+    """
+
+    data: Dataset
+    candidates: list[Candidate]
+    requests: dict[str, Request]
+    details: dict[str, list[Score]]
+    failures: dict[str, str] = field(default_factory=dict)
+
+    def best(
+        self, index: str | Request | None = None, *, min_coverage: float = MIN_COVERAGE
+    ) -> Candidate:
+        """Return the candidate that an index selects or, without one, the recommended candidate.
+
+        An index passes over candidates that assign less than the share `min_coverage` of the rows,
+        while any assigns more. Raises `UndefinedIndexError` if no candidate qualifies.
+        """
+        if index is None:
+            return self._recommended
+        name = self._column(index)
+        return select(self.requests[name].index, self.candidates, self.details[name], min_coverage)
+
+    @cached_property
+    def choices(self) -> dict[str, Candidate | None]:
+        """What each index selects, or None if it selects nothing."""
+        choices: dict[str, Candidate | None] = dict.fromkeys(self.requests)
+        for name in choices:
+            with suppress(UndefinedIndexError):
+                choices[name] = self.best(name)
+        return choices
+
+    @cached_property
+    def is_over_k(self) -> bool:
+        """Whether the candidates come from one method and differ only in k."""
+        series = {each.series for each in self.candidates}
+        return len(series) == 1 and all(
+            each.name.endswith(f"k={each.k}") for each in self.candidates
+        )
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        """A row for each candidate, labelled by k or by name, and a column for each index."""
+        import pandas as pd
+
+        columns: dict[str, list[float]] = {}
+        if not self.is_over_k:
+            columns["k"] = [each.k for each in self.candidates]
+        if min(coverages := [each.coverage for each in self.candidates]) < 1:
+            columns["coverage"] = coverages
+        columns |= {name: [s.value for s in scores] for name, scores in self.details.items()}
+        labels = [self.key(each) for each in self.candidates]
+        return pd.DataFrame(columns, pd.Index(labels, name="k" if self.is_over_k else "candidate"))
+
+    @property
+    def reasons(self) -> dict[str, dict[str, str]]:
+        """For each index that is undefined somewhere, the reason by candidate name."""
+        reasons = {
+            name: {each.name: s.reason for each, s in zip(self.candidates, scores) if s.reason}
+            for name, scores in self.details.items()
+        }
+        return {name: found for name, found in reasons.items() if found}
+
+    @property
+    def notes(self) -> list[str]:
+        notes = self.data.points.remarks + self._edge_notes()
+        if any(each.coverage < 1 for each in self.candidates):
+            notes.append(f"Unassigned rows are {NOISE_TREATMENTS[self.data.settings.noise]}.")
+        if self.failures:
+            first = next(iter(self.failures.values()))
+            notes.append(f"No candidate for {listed(self.failures, limit=4)}. {first}")
+        return notes
+
+    def key(self, candidate: Candidate) -> int | str:
+        """The candidate's label in `table`."""
+        return candidate.k if self.is_over_k else candidate.name
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the result as plain data, ready for `json.dumps`."""
+        try:
+            best = self.best()
+        except UndefinedIndexError:
+            best = None
+        rows = [
+            {"name": each.name, "k": each.k, "coverage": each.coverage}
+            | {"scores": {name: scores[row].value for name, scores in self.details.items()}}
+            for row, each in enumerate(self.candidates)
+        ]
+        return {
+            "k": best and best.k,
+            "recommended": best and best.name,
+            "best": {name: each and self.key(each) for name, each in self.choices.items()},
+            "candidates": plain(rows),
+            "reasons": self.reasons,
+            "failures": self.failures,
+            "notes": self.notes,
+        }
+
+    def __repr__(self) -> str:
+        choices = (f"{name}: {each and each.name}" for name, each in self.choices.items())
+        return "\n".join([self.table.to_string(), "", *choices, *self.notes])
+
+    @cached_property
+    def _recommended(self) -> Candidate:
+        return recommend(self.data, self.candidates)
+
+    def _column(self, index: str | Request) -> str:
+        if str(index) in self.requests:
+            return str(index)
+        wanted = Request.parse(index).index
+        names = [name for name, each in self.requests.items() if each.index.name == wanted.name]
+        if len(names) != 1 or isinstance(index, Request):
+            raise InputError(
+                f"The columns are {listed(self.requests)}; {index} is not one of them."
+            )
+        return names[0]
+
+    def _edge_notes(self) -> list[str]:
+        ks = sorted({each.k for each in self.candidates})
+        if len(ks) < 2 or self.candidates[0].method is None:
+            return []
+        notes = []
+        for edge, word, is_open in ((ks[-1], "largest", True), (ks[0], "smallest", ks[0] > 2)):
+            names = [name for name, each in self.choices.items() if each and each.k == edge]
+            if names and is_open:
+                notes.append(
+                    f"The choice of {listed(names, limit=4)} is the {word} k tried, {edge}, "
+                    "so the range is probably too short."
+                )
+        return notes

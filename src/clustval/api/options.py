@@ -1,0 +1,57 @@
+"""The keywords that all public functions share, and the inputs that they all take."""
+
+from dataclasses import fields, replace
+from typing import TYPE_CHECKING, Any
+
+from clustval.data.errors import InputError, counted
+from clustval.data.labels import require_aligned
+from clustval.data.partition import Partition
+from clustval.data.points import Points
+from clustval.data.settings import Settings
+from clustval.statistics.base import Dataset
+
+if TYPE_CHECKING:
+    from clustval.tables import Table
+
+POINT_KEYWORDS = ("metric", "scale", "sample_weight")
+SETTING_KEYWORDS = tuple(field.name for field in fields(Settings))
+
+
+def open_data(X: Any, keywords: dict[str, Any]) -> tuple[Dataset, dict[str, Any]]:
+    """Validate X with the shared keywords. Return it, and the keywords that are not shared."""
+    rest = dict(keywords)
+    for_points, for_settings = (
+        {name: value for name in names if (value := rest.pop(name, None)) is not None}
+        for names in (POINT_KEYWORDS, SETTING_KEYWORDS)
+    )
+    settings = Settings(**for_settings)
+    require_aligned(X, for_points.get("sample_weight"), "weights")
+    parse = _table_points if hasattr(type(X), "features") else Points.parse
+    return Dataset(parse(X, **for_points), settings), rest
+
+
+def _table_points(table: "Table", **keywords: Any) -> Points:
+    from clustval.tables import encode
+
+    encoded = encode(table.features)
+    points = Points.parse(encoded.values, is_indicator=encoded.is_category, **keywords)
+    return replace(points, names=tuple(encoded.names), notes=(*table.notes, *encoded.notes))
+
+
+def open_partition(X: Any, labels: Any, data: Dataset, whose: str = "") -> Partition:
+    """Validate labels against the data that they describe."""
+    partition = Partition.parse(labels)
+    if len(partition) != len(data):
+        found = counted(len(partition), "label")
+        raise InputError(f"{whose or 'There are'} {found} for {counted(len(data), 'row')}.")
+    require_aligned(X, labels)
+    return partition
+
+
+def refuse_others(function: str, rest: dict[str, Any]) -> None:
+    """Raise for keywords that nothing has taken."""
+    if rest:
+        raise InputError(
+            f"{function} has no keyword {next(iter(rest))!r}. "
+            "To give an index parameters, name it as cv.index(name, ...)."
+        )

@@ -1,0 +1,106 @@
+"""Is this clustering any good?"""
+
+from typing import Any
+
+from clustval.api.evaluation import Evaluation
+from clustval.api.options import open_data, open_partition, refuse_others
+from clustval.data.errors import InputError, UndefinedIndexError, counted
+from clustval.data.labels import as_labels, require_aligned
+from clustval.data.points import parse_weights
+from clustval.indices.registry import Request, Score
+from clustval.selection.candidates import Candidate
+from clustval.selection.requests import parse_indices
+from clustval.selection.scoring import score_candidates, score_table
+from clustval.statistics.contingency import Contingency
+
+
+def index(name: str, **params: Any) -> Request:
+    """Name an index together with its parameters, as in `cv.index("ancv", n_neighbors=5)`."""
+    return Request.parse(name, **params)
+
+
+def score(X: Any, labels: Any, index: str | Request = "silhouette", **params: Any) -> float:
+    """Return one index of a clustering, or raise `UndefinedIndexError` if it has no value here.
+
+    Parameters
+    ----------
+    X
+        The points: an array, a frame or a list of rows.
+    labels
+        A label for each row, or a `Partition`. -1, None and NaN mean unassigned.
+    index
+        A name from `catalogue()`.
+    **params
+        The index's parameters, and the shared keywords such as `metric`, `noise` and `n_jobs`.
+
+    Examples
+    --------
+    >>> round(score([0, 1, 10, 11], ["a", "a", "b", "b"], "silhouette"), 3)
+    0.9
+    """
+    data, rest = open_data(X, params)
+    (request,) = parse_indices([Request.parse(index, **rest)], data.points)
+    candidate = Candidate("", open_partition(X, labels, data))
+    scores = score_candidates(data, [candidate], [request], details=False)
+    return _value(request, scores[str(request)][0])
+
+
+def evaluate(
+    X: Any, labels: Any, indices: Any = None, *, truth: Any = None, **options: Any
+) -> Evaluation:
+    """Score a clustering with several indices, which share their work.
+
+    `indices` is a list of names or of `cv.index(...)`, or "all"; by default a few dependable ones.
+    An index that has no value here gives NaN, with its reason in `.reasons`. With `truth`, the
+    reference labels, external indices can be among them.
+    """
+    data, rest = open_data(X, options)
+    refuse_others("evaluate", rest)
+    requests = parse_indices(indices, data.points, has_truth=truth is not None)
+    partition = open_partition(X, labels, data)
+    internal = [each for each in requests if each.index.kind != "external"]
+    scores = score_candidates(data, [Candidate("", partition)], internal, details=True)
+    details = {name: column[0] for name, column in scores.items()}
+    if truth is not None:
+        reference = open_partition(X, truth, data, "The truth has")
+        table = Contingency.of(reference.codes, partition.codes, data.points.weights)
+        external = [each for each in requests if each.index.kind == "external"]
+        details |= {str(each): score_table(table, each) for each in external}
+    return Evaluation(data, partition, details)
+
+
+def agreement(
+    reference: Any,
+    labels: Any,
+    index: str | Request = "adjusted_rand",
+    *,
+    sample_weight: Any = None,
+    **params: Any,
+) -> float:
+    """Return an external index: how well `labels` agree with `reference`.
+
+    Unassigned rows (-1, None or NaN) count as one more cluster.
+
+    Examples
+    --------
+    >>> agreement([0, 0, 1, 1], ["b", "b", "a", "a"])
+    1.0
+    """
+    request = Request.parse(index, **params)
+    if request.index.kind != "external":
+        raise InputError(f"{request} judges a clustering by its points. Use cv.score.")
+    first, second = as_labels(reference), as_labels(labels)
+    if len(first) != len(second):
+        found = counted(len(second), "label")
+        raise InputError(f"There are {found}, but the reference has {len(first):,}.")
+    if len(first) < 2:
+        raise InputError("Agreement needs at least two rows.")
+    require_aligned(reference, labels)
+    table = Contingency.of(first, second, parse_weights(sample_weight, len(first)))
+    return _value(request, score_table(table, request))
+
+
+def _value(request: Request, score: Score) -> float:
+    if score.reason:
+        raise UndefinedIndexError(f"{request} is undefined: {score.reason}.")
+    return score.value

@@ -1,0 +1,115 @@
+"""Which of these clusterings is best?"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from clustval.api.comparison import Comparison
+from clustval.api.options import open_data, open_partition, refuse_others
+from clustval.clusterers.estimator import find_clusterer
+from clustval.data.errors import InputError
+from clustval.data.partition import Partition
+from clustval.data.settings import require_whole
+from clustval.indices.registry import Request
+from clustval.selection.candidates import Candidate, make_candidates, parse_ks, parse_methods
+from clustval.selection.requests import is_all, parse_indices
+from clustval.selection.scoring import score_candidates
+from clustval.statistics.base import Dataset
+
+
+def cluster(X: Any, algorithm: Any = "kmeans", k: int | None = None, **params: Any) -> Partition:
+    """Cluster the points with a named algorithm or any object that has `fit_predict`.
+
+    Keywords other than the shared ones go to the algorithm. The seed is `random_state`, 0 unless
+    given.
+
+    Examples
+    --------
+    >>> cluster([0, 1, 10, 11], "kmeans", k=2).labels
+    array([0, 0, 1, 1])
+    """
+    clusterer = find_clusterer(algorithm)
+    if k is not None:
+        require_whole("k", k, least=1)
+        if clusterer.k == "ignored":
+            raise InputError(f"{clusterer.name} finds the number of clusters itself; leave k out.")
+    data, rest = open_data(X, params)
+    return clusterer.start(data, rest)(k)
+
+
+def sweep(
+    X: Any,
+    algorithm: Any = "kmeans",
+    k: int | Iterable[int] | None = None,
+    indices: Any = None,
+    *,
+    grid: Mapping[str, Iterable[Any]] | None = None,
+    **params: Any,
+) -> Comparison:
+    """Cluster at each k, and score every result with each index.
+
+    Parameters
+    ----------
+    algorithm
+        A name, an object with `fit_predict`, or a list of these to let the indices choose between.
+        In the list, `(name, {...})` gives one of them parameters of its own.
+    k
+        The numbers of clusters to try: by default 2 to sqrt(n), at most 100. Where the algorithm
+        or a parameter such as `eps` settles k, this is the range of results to keep.
+    indices
+        A list of names or of `cv.index(...)`, or "all"; by default a few dependable ones.
+    grid
+        Values to try for any of the algorithm's parameters, as in `{"eps": [0.1, 0.2]}`.
+    **params
+        The algorithm's fixed parameters, and the shared keywords.
+
+    Examples
+    --------
+    >>> sweep([0, 1, 2, 10, 11, 12, 20, 21, 22], k=range(2, 5)).best("cip").k
+    3
+    """
+    methods = parse_methods(algorithm)
+    ks = None if k is None else parse_ks(k)
+    data, rest = open_data(X, params)
+    requests = parse_indices(indices, data.points)
+    is_named = indices is not None and not is_all(indices)
+    presumed = [each.index.scale for each in requests if each.index.scale]
+    if presumed and is_named and params.get("scale") is None:
+        data, _ = open_data(X, params | {"scale": presumed[0]})
+    steps = {step for each in requests for step in each.index.neighbors}
+    candidates, failures = make_candidates(data, methods, ks, grid or {}, rest, steps)
+    return score_comparison(data, candidates, requests, failures)
+
+
+def compare(X: Any, candidates: Any, indices: Any = None, **options: Any) -> Comparison:
+    """Score clusterings that you already have, given as `{name: labels}`, a frame or a list.
+
+    Examples
+    --------
+    >>> compare([0, 1, 10, 11], {"a": [0, 0, 1, 1], "b": [0, 1, 1, 1]}).best("silhouette").name
+    'a'
+    """
+    data, rest = open_data(X, options)
+    refuse_others("compare", rest)
+    requests = parse_indices(indices, data.points)
+    if hasattr(candidates, "columns"):
+        candidates = {name: candidates[name] for name in candidates.columns}
+    elif not isinstance(candidates, Mapping):
+        candidates = dict(enumerate(candidates))
+    if not candidates:
+        raise InputError("There are no candidates to compare.")
+    parsed = [
+        Candidate(str(name), open_partition(X, labels, data, f"Candidate {name!r} has"))
+        for name, labels in candidates.items()
+    ]
+    return score_comparison(data, parsed, requests, {})
+
+
+def score_comparison(
+    data: Dataset,
+    candidates: Sequence[Candidate],
+    requests: Sequence[Request],
+    failures: dict[str, str],
+) -> Comparison:
+    scores = score_candidates(data, candidates, requests, details=False)
+    listed = [each for each in candidates if each.is_listed]
+    return Comparison(data, listed, {str(each): each for each in requests}, scores, failures)

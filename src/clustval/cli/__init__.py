@@ -1,0 +1,46 @@
+"""The `clustval` command. Its modules import the library late, so that --help is quick."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from clustval import __version__
+from clustval.cli import commands
+from clustval.data.errors import InputError, UndefinedIndexError
+
+BAD_INPUT, INTERRUPTED = 2, 130
+
+app = App(
+    name="clustval",
+    help="Is this clustering any good, which one is best, and how many clusters are there?",
+    version=__version__,
+    default_parameter=Parameter(negative=()),
+    result_action="return_value",
+    suppress_keyboard_interrupt=False,
+)
+for position, command in enumerate(commands.ALL):
+    app.command(command, sort_key=position)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    sys.exit(run(arguments))
+
+
+def run(arguments: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    try:
+        app(arguments, exit_on_error=False, print_error=False)
+        sys.stdout.flush()
+    except (CycloptsError, InputError, UndefinedIndexError) as error:
+        print(f"clustval: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except MemoryError:
+        print("clustval: Out of memory. Use fewer rows, or --sample-size.", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0

@@ -1,0 +1,120 @@
+"""The commands. Their docstrings are their help."""
+
+import clustval as cv
+from clustval.cli.inputs import Reading
+from clustval.cli.options import Computing, File, parse_grid, parse_indices, parse_ks, parse_named
+from clustval.cli.output import Output
+from clustval.data.errors import InputError
+
+
+def sweep(
+    file: File,
+    /,
+    *,
+    algorithm: list[str] | None = None,
+    k: str | None = None,
+    index: list[str] | None = None,
+    grid: list[str] | None = None,
+    output: Output = Output(),
+    reading: Reading = Reading(),
+    computing: Computing = Computing(),
+) -> None:
+    """Cluster at each k, and show which k each index selects.
+
+    Parameters
+    ----------
+    file
+        The table, or - for standard input.
+    algorithm
+        A clusterer, as in ward or fcm:fuzzifier=1.5; kmeans by default. Repeat it to compare some.
+    k
+        The numbers of clusters, as in 2:20 (both ends included). By default 2 to sqrt(n).
+    index
+        An index, as in cip or ancv:n_neighbors=5, or all. Repeat it for several.
+    grid
+        Values to try for a parameter of the algorithm, as in eps=0.1,0.2.
+    """
+    algorithms = [parse_named(each) for each in algorithm or ["kmeans"]]
+    ks, indices = None if k is None else parse_ks(k), parse_indices(index)
+    table, (weights,) = reading.load(file, computing.sample_weight)
+    keywords = computing.keywords(weights)
+    output.show(cv.sweep(table, algorithms, ks, indices, grid=parse_grid(grid), **keywords))
+
+
+def score(
+    file: File,
+    /,
+    *,
+    labels: str,
+    index: list[str] | None = None,
+    truth: str | None = None,
+    output: Output = Output(),
+    reading: Reading = Reading(),
+    computing: Computing = Computing(),
+) -> None:
+    """Score one clustering.
+
+    Parameters
+    ----------
+    file
+        The table, or - for standard input.
+    labels
+        The column, or the file, that holds the clusters.
+    index
+        An index, as in cip or ancv:n_neighbors=5, or all. Repeat it for several.
+    truth
+        The column or file of reference labels, for the external indices.
+    """
+    indices = parse_indices(index)
+    table, (found, reference, weights) = reading.load(file, labels, truth, computing.sample_weight)
+    keywords = computing.keywords(weights)
+    output.show(cv.evaluate(table, found, indices, truth=reference, **keywords))
+
+
+def compare(
+    file: File,
+    /,
+    *,
+    labels: list[str],
+    index: list[str] | None = None,
+    output: Output = Output(),
+    reading: Reading = Reading(),
+    computing: Computing = Computing(),
+) -> None:
+    """Rank clusterings that you already have.
+
+    Parameters
+    ----------
+    file
+        The table, or - for standard input.
+    labels
+        A column or file that holds a clustering. Give it once for each.
+    index
+        An index, as in cip or ancv:n_neighbors=5, or all. Repeat it for several.
+    """
+    if len(set(labels)) < 2:
+        raise InputError(
+            "Give --labels at least twice, or use `clustval score` for one clustering."
+        )
+    indices = parse_indices(index)
+    table, (weights, *found) = reading.load(file, computing.sample_weight, *labels)
+    candidates = dict(zip(labels, found))
+    output.show(cv.compare(table, candidates, indices, **computing.keywords(weights)))
+
+
+def indices(name: str | None = None, /, *, json: bool = False) -> None:
+    """List the indices, or explain one.
+
+    Parameters
+    ----------
+    name
+        An index, by our name or another package's.
+    json
+        Print one JSON object.
+    """
+    from clustval.cli.catalogue import show_catalogue
+
+    show_catalogue(name, json)
+
+
+ALL = (sweep, score, compare, indices)

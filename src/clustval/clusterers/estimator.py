@@ -1,0 +1,76 @@
+"""Any object with `fit_predict`, as a clusterer."""
+
+import copy
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from clustval.clusterers.registry import CLUSTERERS, Clusterer, Cut
+from clustval.data.errors import InputError, NoPartitionError
+from clustval.data.partition import Partition
+from clustval.statistics.base import Dataset, Takes
+
+
+def find_clusterer(algorithm: Any) -> Clusterer:
+    """Return the clusterer for a registered name or a `fit_predict` object."""
+    if isinstance(algorithm, str):
+        return CLUSTERERS[algorithm]
+    if isinstance(algorithm, type) or not hasattr(algorithm, "fit_predict"):
+        raise InputError(
+            f"The algorithm must be a name or an object with fit_predict, not {algorithm!r:.60}."
+        )
+    current = _parameters(algorithm)
+    return Clusterer(
+        type(algorithm).__name__,
+        partial(_fit, algorithm),
+        k="optional" if _k_parameter(current) else "ignored",
+        sets_k=frozenset([_k_parameter(current), *_named(current, "distance_threshold")]),
+        takes=Takes.EVERYTHING,
+        parameters=dict.fromkeys(current),
+    )
+
+
+def _fit(estimator: Any, data: Dataset, **params: Any) -> Cut:
+    points = data.points
+    X = points.values if points.given is None else points.given
+    current = _parameters(estimator)
+    unseeded = [name for name in _named(current, "random_state") if current[name] is None]
+    params = dict.fromkeys(unseeded, data.settings.random_state) | params
+    weights = {} if points.weights is None else {"sample_weight": points.weights}
+
+    def cut(k: int | None) -> Partition:
+        k_setting = {} if k is None else {_k_parameter(current): k}
+        try:
+            return Partition(_configured(estimator, params | k_setting).fit_predict(X, **weights))
+        except Exception as error:  # whatever it was, the other candidates go on
+            name = type(estimator).__name__
+            raise NoPartitionError(f"{name} failed: {type(error).__name__}: {error}") from error
+
+    return cut
+
+
+def _parameters(estimator: Any) -> dict[str, Any]:
+    if hasattr(estimator, "get_params"):
+        return dict(estimator.get_params())
+    return {name: getattr(estimator, name) for name in dir(estimator) if not name.startswith("_")}
+
+
+def _named(parameters: Mapping[str, Any], ending: str) -> list[str]:
+    return [name for name in parameters if name.rpartition("__")[2] == ending]
+
+
+def _k_parameter(parameters: Mapping[str, Any]) -> str:
+    # In a pipeline only the last step counts: an earlier n_components is that of a PCA.
+    step = f"{parameters['steps'][-1][0]}__" if isinstance(parameters.get("steps"), list) else ""
+    names = (f"{step}n_clusters", f"{step}n_components")
+    return next((name for name in names if name in parameters), "")
+
+
+def _configured(estimator: Any, params: Mapping[str, Any]) -> Any:
+    fresh = copy.deepcopy(estimator)
+    if hasattr(fresh, "set_params"):
+        fresh.set_params(**params)
+    else:
+        for name, value in params.items():
+            setattr(fresh, name, value)
+    return fresh

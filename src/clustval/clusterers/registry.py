@@ -1,0 +1,106 @@
+"""How a clusterer is declared and run."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, TypeAlias, TypeVar
+
+import numpy as np
+
+from clustval.data.errors import InputError, NoPartitionError, counted
+from clustval.data.partition import Partition
+from clustval.data.registry import Registry, check_parameters, keyword_defaults
+from clustval.statistics.base import Dataset, Takes
+
+# Given k, or None if the clusterer may choose it, returns labels or a Partition.
+Cut: TypeAlias = Callable[[Any], Any]
+Fit = TypeVar("Fit", bound=Callable[..., Cut])
+
+
+@dataclass(frozen=True, eq=False)
+class Clusterer:
+    """The declaration of a clusterer. `clusterer` explains the fields."""
+
+    name: str
+    fit: Callable[..., Cut]
+    source: str = ""
+    cost: str = ""
+    k: Literal["required", "optional", "ignored"] = "required"
+    sets_k: frozenset[str] = frozenset()
+    takes: Takes = Takes.PLAIN
+    metrics: tuple[str, ...] = ("euclidean",)
+    default_grid: Callable[[Dataset], Mapping[str, Sequence[Any]]] | None = None
+    parameters: Mapping[str, Any] | None = None
+
+    @cached_property
+    def defaults(self) -> Mapping[str, Any]:
+        return keyword_defaults(self.fit) if self.parameters is None else self.parameters
+
+    def start(self, data: Dataset, params: Mapping[str, Any]) -> Callable[[int | None], Partition]:
+        """Do the work that does not depend on k. The result gives the partition at any k."""
+        check_parameters(self.name, params, self.defaults)
+        self.check(data)
+        cut = self.fit(data, **params)
+
+        def partition_at(k: int | None) -> Partition:
+            if k is None and self.k == "required":
+                raise InputError(f"{self.name} needs k, the number of clusters.")
+            if k is not None and k > len(data):
+                raise NoPartitionError(f"{counted(len(data), 'row')} cannot make {k} clusters.")
+            partition = Partition.parse(np.zeros(len(data), np.int64) if k == 1 else cut(k))
+            if len(partition) != len(data):
+                found = counted(len(partition), "label")
+                raise NoPartitionError(f"{self.name} gave {found} for {len(data):,} rows.")
+            if k is not None and partition.k != k:
+                found = counted(partition.k, "cluster")
+                raise NoPartitionError(f"{self.name} found {found} when asked for {k}.")
+            return partition
+
+        return partition_at
+
+    def check(self, data: Dataset) -> None:
+        """Raise if the data are of a kind that this clusterer would ignore."""
+        points = data.points
+        if Takes.ANY_METRIC not in self.takes and points.metric.name not in self.metrics:
+            raise InputError(
+                f"{self.name} cannot use the {points.metric.name} metric; 'average' takes any."
+            )
+        if Takes.WEIGHTS not in self.takes and points.weights is not None:
+            raise InputError(f"{self.name} cannot use sample_weight; 'kmeans' can.")
+
+
+CLUSTERERS: Registry[Clusterer] = Registry("algorithm", "clustval.clusterers")
+
+
+def clusterer(*, name: str | None = None, **declaration: Any) -> Callable[[Fit], Fit]:
+    """Register the decorated function as a clusterer.
+
+    The function takes a `Dataset`, whose settings hold the seed, and its options by keyword. It
+    does the work that all k share, and returns a function from k to labels or a `Partition`. Either
+    may raise `NoPartitionError`. A sweep asks for its k in rising order.
+
+    Parameters
+    ----------
+    name
+        The function's name, unless given.
+    source, cost
+        Its publication, and how its time grows.
+    k
+        "required"; "optional" if it can also choose k, when it gets None; or "ignored".
+    sets_k
+        The options, such as DBSCAN's eps, that settle k. Given one, a sweep passes None for k.
+    takes, metrics
+        What data it accepts, and its metrics unless it takes any.
+    default_grid
+        For one that ignores k: the options that a sweep varies when the user names none.
+    """
+
+    def register(fit: Fit) -> Fit:
+        entry = Clusterer(name or fit.__name__, fit, **declaration)
+        CLUSTERERS.add(entry.name, entry, fit.__module__)
+        return fit
+
+    return register
+
+
+register_clusterer = clusterer

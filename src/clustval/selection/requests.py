@@ -1,0 +1,46 @@
+"""Which indices to compute."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from clustval.data.errors import InputError
+from clustval.data.points import Points
+from clustval.indices.registry import INDICES, Index, Request
+from clustval.statistics.base import Takes
+
+DEFAULT_INDICES = ("silhouette", "calinski_harabasz", "davies_bouldin", "cip")
+DEFAULT_EXTERNAL = "adjusted_rand"
+
+
+def parse_indices(indices: Any, points: Points, has_truth: bool = False) -> list[Request]:
+    """Turn None (the defaults), "all", one index or several into requests."""
+    if indices is None:
+        defaults = map(Request.parse, DEFAULT_INDICES)
+        indices = [each for each in defaults if refusal(each.index, points) is None]
+    elif is_all(indices):
+        indices = [Request(each) for each in INDICES if has_truth or each.kind != "external"]
+    several = isinstance(indices, Iterable) and not isinstance(indices, str)
+    requests = {str(each): each for each in map(Request.parse, indices if several else [indices])}
+    if not requests:
+        raise InputError("The list of indices is empty.")
+    external = [name for name, each in requests.items() if each.index.kind == "external"]
+    if external and not has_truth:
+        raise InputError(
+            f"{external[0]} compares two labelings. Use cv.agreement, or `clustval score --truth`."
+        )
+    if has_truth and not external:
+        requests[DEFAULT_EXTERNAL] = Request.parse(DEFAULT_EXTERNAL)
+    return list(requests.values())
+
+
+def is_all(indices: Any) -> bool:
+    return isinstance(indices, str) and indices.lower() == "all"
+
+
+def refusal(index: Index, points: Points) -> str | None:
+    """Say why the index cannot take this kind of data, if it cannot."""
+    if points.metric.name != "euclidean" and Takes.ANY_METRIC not in index.takes:
+        return f"it is defined for Euclidean coordinates, not for the {points.metric.name} metric"
+    if index.degree is None and points.unit != 1:
+        return "it depends on the unit, and these numbers are too extreme for it; rescale them"
+    return None

@@ -1,0 +1,72 @@
+"""From a partition as the user gave it to a clustering that indices can score."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from clustval.data.arrays import Ints
+from clustval.data.partition import Partition
+from clustval.data.settings import NoisePolicy
+from clustval.statistics.base import Clustering, Dataset, Undefined, shared
+from clustval.statistics.neighbors import nearest_rows
+
+MAX_REPEATED_ROWS = 20_000_000
+
+
+def resolve(data: Dataset, partition: Partition, noise: NoisePolicy) -> Clustering:
+    """Apply the noise policy, and leave out rows of weight zero."""
+    labels, k, rows = partition.codes, partition.k, None
+    weights = data.points.weights
+    if weights is not None and not weights.all():
+        data, rows = _weighty_part(data)
+        remaining = Partition(labels[rows])
+        labels, k = remaining.codes, remaining.k
+    if k == 0:
+        raise Undefined("no row is assigned to a cluster")
+    if labels.min() >= 0:
+        return Clustering(data, labels, k, partition, rows)
+    unassigned = labels < 0
+    if noise == "drop":
+        kept = np.flatnonzero(~unassigned)
+        source_rows = kept if rows is None else rows[kept]
+        return Clustering(data.take(kept), labels[kept], k, partition, source_rows)
+    if noise == "nearest":
+        return Clustering(data, assign_to_nearest(data, labels), k, partition, rows)
+    labels = labels.copy()
+    labels[unassigned] = k + (np.arange(unassigned.sum()) if noise == "singletons" else 0)
+    return Clustering(data, labels, int(labels.max()) + 1, partition, rows)
+
+
+def assign_to_nearest(data: Dataset, labels: Ints) -> Ints:
+    """Give each row labelled -1 the label of its nearest assigned row."""
+    assigned, unassigned = np.flatnonzero(labels >= 0), np.flatnonzero(labels < 0)
+    labels = labels.copy()
+    if len(unassigned):
+        nearest = nearest_rows(data.take(assigned), data.points.take(unassigned)).rows[:, 0]
+        labels[unassigned] = labels[assigned[nearest]]
+    return labels
+
+
+def repeat_rows(clustering: Clustering) -> Clustering:
+    """Turn weights into copies of rows, for an index that has no weighted form."""
+    data, rows = _repeated(clustering.data)
+    source_rows = rows if clustering.rows is None else clustering.rows[rows]
+    labels = clustering.labels[rows]
+    return Clustering(data, labels, clustering.n_clusters, clustering.partition, source_rows)
+
+
+@shared
+def _weighty_part(data: Dataset) -> tuple[Dataset, Ints]:
+    rows = np.flatnonzero(data.weights)
+    return data.take(rows), rows
+
+
+@shared
+def _repeated(data: Dataset) -> tuple[Dataset, Ints]:
+    weights = data.weights
+    if (weights % 1).any():
+        raise Undefined("it counts rows, so it takes whole numbers only as sample_weight")
+    if weights.sum() > MAX_REPEATED_ROWS:
+        raise Undefined(f"it repeats weighted rows, and these make over {MAX_REPEATED_ROWS:,}")
+    rows = np.repeat(np.arange(len(data)), weights.astype(np.int64))
+    return Dataset(replace(data.points.take(rows), weights=None), data.settings), rows
