@@ -2,12 +2,13 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
 from clustval import __version__
 from clustval.cli import commands
+from clustval.cli.study import study
 from clustval.data.errors import InputError, UndefinedIndexError
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -20,7 +21,14 @@ app = App(
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
-for position, command in enumerate(commands.ALL):
+COMMANDS: list[Callable[..., None]] = [
+    commands.sweep,
+    commands.score,
+    commands.compare,
+    study,
+    commands.indices,
+]
+for position, command in enumerate(COMMANDS):
     app.command(command, sort_key=position)
 
 

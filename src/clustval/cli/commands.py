@@ -115,6 +115,3 @@ def indices(name: str | None = None, /, *, json: bool = False) -> None:
     from clustval.cli.catalogue import show_catalogue
 
     show_catalogue(name, json)
-
-
-ALL = (sweep, score, compare, indices)

@@ -19,7 +19,7 @@ def as_matrix(X: Any) -> tuple[Floats, tuple[str, ...] | None]:
     if hasattr(X, "columns"):
         X, names = _frame_cells(X)
     if np.ma.isMaskedArray(X):
-        X = X.astype(float).filled(np.nan)
+        X = np.ma.filled(X.astype(float), np.nan)
     try:
         cells = np.asarray(X)
     except ValueError:

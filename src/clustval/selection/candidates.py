@@ -76,7 +76,7 @@ def parse_methods(algorithms: Any) -> list[Method]:
     if is_list and not algorithms:
         raise InputError("The list of algorithms is empty.")
     listing = algorithms if is_list else [algorithms]
-    pairs = [each if _has_params(each) else (each, {}) for each in listing]
+    pairs: list[Any] = [each if _has_params(each) else (each, {}) for each in listing]
     return [Method(find_clusterer(algorithm), params) for algorithm, params in pairs]
 
 
