@@ -1,0 +1,132 @@
+"""Which index should I trust on data like this?"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from clustval.api.options import POINT_KEYWORDS, SETTING_KEYWORDS, open_data
+from clustval.api.study_result import Study
+from clustval.data.errors import InputError, listed
+from clustval.data.points import Points
+from clustval.data.registry import check_parameters
+from clustval.data.settings import Settings, require_whole
+from clustval.experiments.runs import run_trials
+from clustval.experiments.sources import CLUSTERED_KINDS, gather, prepare
+from clustval.experiments.store import Store
+from clustval.experiments.trials import SCORE_COLUMNS, Design
+from clustval.indices.registry import INDICES, Request
+from clustval.selection.candidates import Method, parse_ks, parse_methods
+from clustval.selection.requests import parse_indices
+from clustval.tables.atomic import PathLike
+from clustval.tables.source import distinct_names
+
+PAPER_INDICES = ("davies_bouldin", "silhouette_cluster_mean", "dunn", "gamma", "c_index")
+# The clusterer of each case study, with its options.
+PAPER_METHODS: dict[str, tuple[str, dict[str, Any]]] = {
+    "noisy_blobs": ("kmeans", {"n_init": 1, "init": "random", "repair": False}),
+    "mixed_density": ("adaptive_dbscan", {}),
+}
+
+
+def study(
+    data: Any = None,
+    algorithm: Any = None,
+    k: int | Iterable[int] | str | None = None,
+    indices: Any = None,
+    *,
+    grid: Mapping[str, Iterable[Any]] | None = None,
+    n_sets: int = 3,
+    truth: str = "label",
+    max_rows: int | None = None,
+    store: PathLike | None = None,
+    **params: Any,
+) -> Study:
+    """Cluster data whose classes are known, and measure how well each index chooses.
+
+    Parameters
+    ----------
+    data
+        A folder of tables, a list or dict of `(X, labels)` pairs, or names from
+        `cv.datasets.KINDS`; by default every kind that has clusters. "noisy_blobs" and
+        "mixed_density" run the case studies of Tomasini et al. (2017), with their settings as
+        the defaults.
+    algorithm
+        As in `sweep`, k-means by default. With several, each index chooses within each algorithm
+        and among all of them.
+    k
+        As in `sweep`, or "true" for each set's own number of classes.
+    indices
+        As in `sweep`. By default every index that selects among hard partitions without
+        clustering again, including your own.
+    grid
+        Values to try for any of the algorithms' parameters.
+    n_sets
+        How many sets to generate of each kind.
+    truth
+        The column of true labels in each table. Further valid labellings may follow in columns
+        named like `label_2`.
+    max_rows
+        Cut larger sets to a random sample of this many rows.
+    store
+        A folder that keeps each set's results as they finish. The same call resumes from it.
+    **params
+        The algorithms' fixed parameters, and the shared keywords. `scale` is "auto" for the
+        default data, some of which is in mixed units.
+
+    Examples
+    --------
+    >>> study("nested", indices=["silhouette", "ball_hall"], k=range(2, 16)).recommended
+    'silhouette'
+    """
+    options = {name: value for name, value in params.items() if value is not None}
+    if data is None:
+        data, options = CLUSTERED_KINDS, {"scale": "auto"} | options
+    elif isinstance(data, str) and data in PAPER_METHODS:
+        k, indices = "true" if k is None else k, PAPER_INDICES if indices is None else indices
+        options = {"noise": "cluster"} | options
+        if algorithm is None:
+            algorithm, paper_options = PAPER_METHODS[data]
+            options = paper_options | options
+    if "sample_weight" in options:
+        raise InputError("A study cannot use sample_weight: each of its sets has its own rows.")
+    require_whole("n_sets", n_sets, least=1)
+    if max_rows is not None:
+        require_whole("max_rows", max_rows, least=10)
+    settings = Settings(**{name: options.pop(name) for name in SETTING_KEYWORDS if name in options})
+    for_points = {name: options.pop(name) for name in POINT_KEYWORDS if name in options}
+
+    methods = _named(parse_methods("kmeans" if algorithm is None else algorithm))
+    axes = {name: list(values) for name, values in (grid or {}).items()}
+    known = {name: None for each in methods.values() for name in each.clusterer.defaults}
+    check_parameters(listed(methods), axes | options, known)
+    ks = "true" if isinstance(k, str) and k == "true" else None if k is None else parse_ks(k)
+
+    sets = gather(data, truth, n_sets, settings.random_state)
+    trials = prepare(sets, lambda X: open_data(X, for_points)[0].points, max_rows, settings)
+    design = Design(methods, ks, axes, options, _requests(indices, trials[0].points), settings)
+    outcomes = run_trials(design, trials, None if store is None else Store(store))
+    return Study.of(design, trials, outcomes)
+
+
+def _named(methods: list[Method]) -> dict[str, Method]:
+    """Number the algorithms that share a name, so that their candidates can be told apart."""
+    names = distinct_names(each.clusterer.name for each in methods)
+    return {
+        name: Method(replace(each.clusterer, name=name), each.params)
+        for name, each in zip(names, methods)
+    }
+
+
+def _requests(indices: Any, points: Points) -> list[Request]:
+    if indices is None:
+        indices = [
+            each.name
+            for each in INDICES
+            if each.kind in ("internal", "series")
+            and each.best != "none"
+            and "algorithm" not in each.defaults
+        ]
+    requests = parse_indices(indices, points)
+    if clashes := [str(each) for each in requests if str(each) in SCORE_COLUMNS]:
+        raise InputError(f"A study has its own column {clashes[0]!r}. Rename that index.")
+    return requests

@@ -1,0 +1,250 @@
+"""What a study found."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from clustval.api.plain import plain
+from clustval.data.errors import InputError, counted, listed, require_choice
+from clustval.experiments.measures import MEASURES, Friedman, summarise
+from clustval.experiments.regression import Regression
+from clustval.experiments.runs import tabulate
+from clustval.experiments.store import make_folder
+from clustval.experiments.trials import POOLED, SIGNS, TARGETS, Design, Outcome, Trial
+from clustval.tables.atomic import PathLike, atomic_path
+from clustval.tables.write import inert
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study:
+    """How well each index chose on each data set.
+
+    Where a method takes an `algorithm`, the default is the choice among the candidates of all
+    algorithms. Name one for the choice among its candidates alone.
+
+    Attributes
+    ----------
+    scores
+        A row for each candidate of each set: its agreement with the truth, and each index.
+    picks
+        A row for each set, algorithm and index: what the index selected, and how good that was.
+    failures
+        A row for each candidate that could not be made, with the reason.
+    """
+
+    design: Design
+    scores: pd.DataFrame
+    picks: pd.DataFrame
+    failures: pd.DataFrame
+
+    @classmethod
+    def of(cls, design: Design, trials: Sequence[Trial], outcomes: Sequence[Outcome]) -> "Study":
+        parts = [tabulate(trials, outcomes, part) for part in ("scores", "picks", "failures")]
+        result = cls(design, *parts)
+        if result.scores.empty:
+            first = result.failures.iloc[0]
+            raise InputError(f"No set could be clustered. {first['set']}: {first['reason']}")
+        return result
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The `summary`; or the regression's ranking, if no set had candidates to choose from."""
+        return self._regression.ranking if self.picks.empty else self.summary()
+
+    @property
+    def recommended(self) -> str:
+        """The index at the top of `table`."""
+        return self._regression.recommended if self.picks.empty else str(self.table.index[0])
+
+    def summary(self, algorithm: str | None = None, kind: str | None = None) -> pd.DataFrame:
+        """Return each index's measures with their 95% intervals, best first."""
+        return summarise(self._picks(algorithm, kind))
+
+    def by_kind(self, measure: str = "agreement", algorithm: str | None = None) -> pd.DataFrame:
+        """Return a measure's mean, with a row for each index and a column for each kind of data."""
+        require_choice("measure", measure, MEASURES)
+        picks = self._picks(algorithm)
+        means = picks.groupby(["index", "kind"])[measure].mean().unstack()
+        return means.loc[summarise(picks).index, picks["kind"].unique()]
+
+    def friedman(
+        self, measure: str = "agreement", algorithm: str | None = None, kind: str | None = None
+    ) -> Friedman:
+        """Test whether the indices differ in a measure, and by how much two must differ."""
+        require_choice("measure", measure, MEASURES)
+        return Friedman.of(self._picks(algorithm, kind), measure)
+
+    def regression(self, indices: Sequence[str] | None = None, folds: Any = 10) -> Regression:
+        """Predict the Jaccard, Rand and Fowlkes-Mallows scores from the indices.
+
+        Parameters
+        ----------
+        indices
+            The predictors: by default every index that is maximised or minimised.
+        folds
+            The number of folds for cross-validation, or the fold of each row of `scores`.
+        """
+        requests = self.design.requests
+        rules = {str(each): each.index.best for each in requests if each.index.best in SIGNS}
+        for name in indices or ():
+            require_choice("maximised or minimised index of this study", name, rules)
+        if not rules:
+            raise InputError("A regression needs an index that is maximised or minimised.")
+        chosen = {name: rules[name] for name in indices or rules}
+        return Regression.of(self.scores, chosen, list(TARGETS), folds, self.design.settings.rng())
+
+    def plot(self, algorithm: str | None = None) -> "Figure":
+        """Draw each index's measures with their intervals, or else the regression's ranking."""
+        from clustval.report import study_plots
+
+        if self.picks.empty:
+            return study_plots.ranking(self._regression.correlations)
+        return study_plots.intervals(self.summary(algorithm))
+
+    def plot_kinds(self, measure: str = "agreement", algorithm: str | None = None) -> "Figure":
+        """Draw `by_kind` as a heat map."""
+        from clustval.report import study_plots
+
+        return study_plots.kinds(self.by_kind(measure, algorithm), measure)
+
+    def plot_ranks(self, measure: str = "agreement", algorithm: str | None = None) -> "Figure":
+        """Draw the critical-difference diagram of `friedman`."""
+        from clustval.report import study_plots
+
+        return study_plots.critical_difference(self.friedman(measure, algorithm))
+
+    @property
+    def figures(self) -> dict[str, "Figure"]:
+        """Every plot that these results allow, by name."""
+        figures = {"summary": self.plot()}
+        if self.picks["kind"].nunique() > 1:
+            figures["kinds"] = self.plot_kinds()
+        if self._can_test:
+            figures["ranks"] = self.plot_ranks()
+        return figures
+
+    def save(self, folder: PathLike) -> list[Path]:
+        """Write the tables as CSV files and the plots as PNG files. Return their paths."""
+        folder = make_folder(folder)
+        tables = {"summary": self.table.rename_axis("index").reset_index(), "scores": self.scores}
+        if self.picks.empty:
+            tables["regression"] = self._regression.figures.reset_index()
+        else:
+            groups = self.picks.groupby(["algorithm", "kind"], sort=False)
+            kinds = pd.concat({key: summarise(each) for key, each in groups}, names=groups.keys)
+            tables |= {"kinds": kinds.reset_index(), "picks": self.picks}
+        paths = []
+        for name, table in (tables | {"failures": self.failures}).items():
+            paths.append(folder / f"{name}.csv")
+            with atomic_path(paths[-1]) as scratch:
+                table.map(inert).to_csv(scratch, index=False)
+        for name, figure in self.figures.items():
+            paths.append(folder / f"{name}.png")
+            with atomic_path(paths[-1]) as scratch:
+                figure.savefig(scratch, dpi=150)
+        return paths
+
+    @property
+    def notes(self) -> list[str]:
+        notes = []
+        if len(self.failures):
+            first = self.failures.iloc[0]
+            notes.append(
+                f"{counted(len(self.failures), 'candidate')} could not be made. The first is "
+                f"{first['candidate']} on {first['set']}: {first['reason']}"
+            )
+        if self.picks.empty:
+            return notes
+        picks = self._picks(None)
+        if absent := sorted(set(self.picks["index"]) - set(picks["index"])):
+            notes.append(
+                f"The table leaves out {listed(absent)}, whose rules read one curve over k. "
+                "See each algorithm's own summary."
+            )
+        largest_k = self.scores.groupby("set")[["k", "true_k"]].max()
+        if beyond := int((largest_k["true_k"] > largest_k["k"]).sum()):
+            notes.append(f"On {counted(beyond, 'set')}, the true k is above every candidate's.")
+        return notes
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the main results as plain data, ready for `json.dumps`."""
+        record = {
+            "recommended": self.recommended,
+            "n_sets": self.scores["set"].nunique(),
+            "table": self.table.to_dict("index"),
+            "failures": self.failures.to_dict("records"),
+            "notes": self.notes,
+        }
+        if self.picks.empty:
+            record["regression"] = self._regression.figures.reset_index().to_dict("records")
+        else:
+            algorithms = self.picks["algorithm"].unique()
+            record["algorithms"] = {
+                each: self.summary(each).to_dict("index") for each in algorithms
+            }
+            record["kinds"] = self.by_kind().to_dict("index")
+        if self._can_test:
+            test = self.friedman()
+            record["friedman"] = vars(test) | {"mean_ranks": test.mean_ranks.to_dict()}
+        return dict(plain(record))
+
+    def __repr__(self) -> str:
+        if self.picks.empty:
+            return "\n".join([repr(self._regression), *self.notes])
+        lines = [self._heading, "", self._readable.to_string(), ""]
+        return "\n".join([*lines, *self._conclusions, *self.notes])
+
+    @property
+    def _heading(self) -> str:
+        sets = counted(self.scores["set"].nunique(), "data set")
+        return f"{sets}, {len(self.scores):,} candidates from {listed(self.design.methods)}"
+
+    @property
+    def _readable(self) -> pd.DataFrame:
+        table = self.table.rename_axis(None)
+        text = table.map("{:.2f}".format)
+        columns = {
+            name: (text[name] + " (" + text[f"{name}_low"] + " to " + text[f"{name}_high"] + ")")
+            .where(table[f"{name}_low"].notna(), text[name])
+            .where(table[name].notna(), "-")
+            for name in MEASURES
+        }
+        return pd.DataFrame(columns | {"answered": table["answered"].map("{:.0%}".format)})
+
+    @property
+    def _conclusions(self) -> list[str]:
+        lines = [f"Recommended: {self.recommended}"]
+        if self._can_test:
+            test = self.friedman()
+            lines.append(repr(test))
+            leader, *close = test.groups[0]
+            if close:
+                lines.append(f"By rank {leader} leads, and cannot be told from {listed(close)}.")
+        return lines
+
+    @property
+    def _can_test(self) -> bool:
+        return not self.picks.empty and self._picks(None)[["set", "index"]].nunique().min() > 1
+
+    @cached_property
+    def _regression(self) -> Regression:
+        return self.regression()
+
+    def _picks(self, algorithm: str | None, kind: str | None = None) -> pd.DataFrame:
+        picks = self.picks
+        if picks.empty:
+            raise InputError("No set has two candidates, so no index chose. Use .regression().")
+        algorithms = list(picks["algorithm"].unique())
+        algorithm = algorithm or (POOLED if POOLED in algorithms else algorithms[0])
+        for column, wanted in {"algorithm": algorithm, "kind": kind}.items():
+            if wanted is not None:
+                require_choice(column, wanted, picks[column].unique())
+                picks = picks[picks[column] == wanted]
+        return picks

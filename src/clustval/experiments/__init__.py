@@ -1,0 +1,1 @@
+"""Studies of indices on labelled data: the runs, their measures and the regression models."""
