@@ -1,43 +1,80 @@
 """A clustering of the rows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from clustval.data.arrays import Ints
-from clustval.data.errors import counted
+from clustval.data.arrays import Floats, Ints
+from clustval.data.errors import InputError, counted
 from clustval.data.labels import as_labels, encode_labels
+from clustval.data.memberships import (
+    LazyMemberships,
+    parse_centers,
+    parse_fuzzifier,
+    parse_memberships,
+)
 
 
 class Partition:
-    """The cluster of each row. Accepted wherever labels are.
+    """The cluster of each row, or its share in each cluster. Accepted wherever labels are.
 
     Parameters
     ----------
     labels
         One label of any hashable kind per row. -1, None and NaN mean unassigned.
+    memberships
+        In place of labels: a row for each point and a column for each cluster, each row summing
+        to 1. A row's label is then the number of its largest column.
+    centers
+        With memberships: a row for each cluster, in the columns and units of the data. If they are
+        left out, fuzzy indices take the means weighted by memberships ** fuzzifier.
+    fuzzifier
+        With memberships: the exponent m that fuzzy indices raise them to.
     info
         What the clusterer has to tell, such as the `eps` that it settled on.
     flaw
         Why no index should select this partition, if the clusterer knows a reason.
+    notes
+        Sentences to show with any result that holds this partition.
 
     Attributes
     ----------
     codes
-        Each row's cluster as a number from 0 to k - 1, or -1.
+        Each row's cluster as a number from 0 to len(names) - 1, or -1.
     names
-        The label of each of those numbers.
+        The label of each of those numbers. A soft cluster that is no row's largest has none.
+    soft
+        The memberships, to be read by rows without computing them all. None if it is crisp.
     """
 
     def __init__(
-        self, labels: Any, *, info: Mapping[str, Any] | None = None, flaw: str | None = None
+        self,
+        labels: Any = None,
+        *,
+        memberships: Any = None,
+        centers: Any = None,
+        fuzzifier: float = 2.0,
+        info: Mapping[str, Any] | None = None,
+        flaw: str | None = None,
+        notes: Sequence[str] = (),
     ) -> None:
+        self.soft: Floats | LazyMemberships | None = memberships
+        if memberships is not None and not isinstance(memberships, LazyMemberships):
+            if labels is not None:
+                raise InputError("Give labels or memberships, not both.")
+            self.soft = parse_memberships(memberships)
+            labels = self.soft.argmax(axis=1)
+        if centers is not None and memberships is None:
+            raise InputError("Centres go with memberships. Labels have their centroids as centres.")
         given = as_labels(labels)
         self.codes, self.names = encode_labels(given)
         self.labels = self.codes if np.array_equal(given, self.codes) else given.copy()
+        self.centers = None if centers is None else parse_centers(centers, self.k)
+        self.fuzzifier = 2.0 if memberships is None else parse_fuzzifier(fuzzifier)
         self.info = dict(info or {})
         self.flaw = flaw
+        self.notes = tuple(notes)
 
     @classmethod
     def parse(cls, labels: Any) -> "Partition":
@@ -46,11 +83,19 @@ class Partition:
     @property
     def k(self) -> int:
         """The number of clusters. Unassigned rows are not one."""
-        return len(self.names)
+        return len(self.names) if self.soft is None else int(self.soft.shape[1])
+
+    @property
+    def memberships(self) -> Floats | None:
+        """Each row's share in each cluster, or None if the partition is crisp."""
+        if isinstance(self.soft, LazyMemberships):
+            self.soft = self.soft[:]
+        return self.soft
 
     @property
     def sizes(self) -> Ints:
-        return np.bincount(self.codes + 1, minlength=self.k + 1)[1:]
+        """The number of rows that have each of `names`."""
+        return np.bincount(self.codes + 1, minlength=len(self.names) + 1)[1:]
 
     @property
     def coverage(self) -> float:
@@ -64,6 +109,8 @@ class Partition:
         return np.array(self.labels, dtype=dtype, copy=copy)
 
     def __repr__(self) -> str:
+        clusters = counted(self.k, "cluster" if self.soft is None else "soft cluster")
         unassigned = len(self) - self.sizes.sum()
         rest = f", {unassigned:,} unassigned" if unassigned else ""
-        return f"Partition({counted(len(self), 'row')} in {counted(self.k, 'cluster')}{rest})"
+        summary = f"Partition({counted(len(self), 'row')} in {clusters}{rest})"
+        return "\n".join([summary, *self.notes])
