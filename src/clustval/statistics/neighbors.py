@@ -1,15 +1,16 @@
 """Each row's nearest neighbours. Equal distances are ordered by coordinates, then by row."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from clustval.data.arrays import Floats, Ints
+from clustval.data.arrays import Bools, Floats, Ints
 from clustval.data.points import Points
-from clustval.data.settings import require_whole
+from clustval.data.settings import blocks, require_whole
 from clustval.kernels.nearest import Tags
-from clustval.statistics.base import Dataset
-from clustval.statistics.search import Search, coordinate_ranks, in_metric, search_order
+from clustval.statistics.base import Clustering, Dataset, Statistic, Takes
+from clustval.statistics.search import Search, coordinate_ranks, in_metric, search_order, take_tags
 
 
 class NeighborGraph(NamedTuple):
@@ -21,6 +22,28 @@ class NeighborGraph(NamedTuple):
 
     rows: Ints
     distances: Floats
+
+
+class Neighbors(Statistic):
+    """The directed edges from each point to its nearest neighbours."""
+
+    cost = "n log n"
+    takes = Takes.DISTANCES
+
+    def lengths(self, n_neighbors: int) -> Floats:
+        """Return the distance from each point to its j-th neighbour."""
+        return neighbor_graph(self.clustering.data, n_neighbors).distances
+
+    def crossing(self, n_neighbors: int) -> Bools:
+        """Return whether each point's j-th neighbour lies in another cluster."""
+        labels = small_labels(self.clustering)
+        rows = neighbor_graph(self.clustering.data, n_neighbors).rows
+        return np.not_equal(labels[rows], labels[:, None])
+
+
+def small_labels(clustering: Clustering) -> Ints:
+    """Return the labels in as few bytes as will do, so that scattered look-ups stay in cache."""
+    return clustering.labels.astype(np.min_scalar_type(clustering.n_clusters))
 
 
 def neighbor_graph(data: Dataset, n_neighbors: int) -> NeighborGraph:
@@ -37,17 +60,36 @@ def widest_graph(data: Dataset, at_least: int) -> NeighborGraph:
         np.empty((n, 0), np.int64), np.empty((n, 0))
     )
     if graph.rows.shape[1] < size:
-        tags = Tags(np.arange(n), np.zeros(n), coordinate_ranks(data))
+        tags = _apart(data)
         search = Search(data, tags, data.points, tags, size)
         graph = data.cache[NeighborGraph] = NeighborGraph(*search.answer(search_order(data)))
     return graph
 
 
+def neighbor_blocks(
+    data: Dataset, n_neighbors: int, rows: Ints
+) -> Iterator[tuple[Ints, NeighborGraph]]:
+    """Yield blocks of `rows` with their neighbours, for lists too long to keep for every row."""
+    tags = _apart(data)
+    for block in blocks(len(rows), data.settings.budget // (64 * n_neighbors)):
+        some = rows[block]
+        yield some, _ask(data, data.points.take(some), take_tags(tags, some), n_neighbors)
+
+
 def nearest_rows(data: Dataset, queries: Points, n_neighbors: int = 1) -> NeighborGraph:
     """Return the min(n_neighbors, n) rows of `data` that are nearest to each query."""
-    n, count = len(data), len(queries)
-    tags = Tags(np.arange(n), np.zeros(n), coordinate_ranks(data))
-    asking = Tags(np.full(count, -1), np.zeros(count), np.arange(count))
-    search = Search(data, tags, queries, asking, min(n_neighbors, n))
-    rows, reaches = search.answer(np.arange(count))
+    count = len(queries)
+    in_no_group = Tags(np.full(count, -1), np.zeros(count), np.arange(count))
+    return _ask(data, queries, in_no_group, min(n_neighbors, len(data)))
+
+
+def _ask(data: Dataset, queries: Points, asking: Tags, size: int) -> NeighborGraph:
+    rows, reaches = Search(data, _apart(data), queries, asking, size).answer(
+        np.arange(len(queries))
+    )
     return NeighborGraph(rows, in_metric(data, reaches))
+
+
+def _apart(data: Dataset) -> Tags:
+    """Put each row in a group of its own, so that it finds every row but itself."""
+    return Tags(np.arange(len(data)), np.zeros(len(data)), coordinate_ranks(data))

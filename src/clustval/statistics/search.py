@@ -66,7 +66,8 @@ def search_order(data: Dataset) -> Ints:
 
 def in_metric(data: Dataset, reaches: Floats) -> Floats:
     """Turn the reaches of a search into the distances of the data's metric."""
-    return reaches if kd_tree(data) is None else data.points.metric.from_euclidean(reaches)
+    points = data.points
+    return reaches if points.euclidean_values is None else points.metric.from_euclidean(reaches)
 
 
 @dataclass(eq=False)
@@ -137,7 +138,7 @@ class Search:
         return _scan(
             lambda rows: between(queries, points.take(rows)),
             self.tags,
-            _take(self.asking, picks),
+            take_tags(self.asking, picks),
             self.size,
         )
 
@@ -163,7 +164,7 @@ class _Products:
 
     def answer(self, picks: Ints) -> Answers:
         search = self.search
-        queries, asking = search.queries.values[picks], _take(search.asking, picks)
+        queries, asking = search.queries.values[picks], take_tags(search.asking, picks)
         lifted = self._lift(queries)
         lifted[:, :-2] *= -2
         lifted[:, -2:] = lifted[:, :-3:-1]
@@ -205,5 +206,5 @@ def _blank(n_queries: int, size: int) -> Answers:
     return np.full((n_queries, size), -1), np.full((n_queries, size), np.inf)
 
 
-def _take(tags: Tags, rows: Ints) -> Tags:
+def take_tags(tags: Tags, rows: Ints) -> Tags:
     return Tags(*(each[rows] for each in tags))

@@ -1,0 +1,96 @@
+"""Neighbours, spanning trees, ANCV and DBCV."""
+
+import numpy as np
+import quitefastmst
+from hdbscan.validity import validity_index
+from scipy.spatial import cKDTree
+from sklearn.neighbors import NearestNeighbors
+
+import clustval as cv
+from benchmarks.harness import CLOCK, blobs, memory_row, race, ratio_row
+from clustval.data.points import Points
+from clustval.data.settings import Settings
+from clustval.statistics.neighbors import neighbor_graph
+from clustval.statistics.spanning_tree import spanning_tree
+
+
+def rows():
+    for n, d, target in [(100_000, 2, 1 / 1.5), (20_000, 10, 1 / 1.5), (10_000, 64, 3)]:
+        yield tree(n, d, target)
+    for n, d in [(100_000, 2), (20_000, 10), (10_000, 64), (5_000, 768)]:
+        yield neighbors(n, d)
+    yield from ancv_of_a_million()
+    yield memory("ancv", 1_000_000, 2, 10, limit_mb=1000)
+    for k in (3, 10):
+        yield dbcv(k)
+    yield memory("dbcv", 100_000, 5, 3, limit_mb=500)
+
+
+def dataset(X):
+    return cv.Dataset(Points.parse(X), Settings(n_jobs=1))
+
+
+def tree(n, d, target):
+    X, _ = blobs(n, d, 10)
+    return race(
+        f"spanning tree, {n:,} x {d}",
+        lambda: spanning_tree(dataset(X)).lengths,
+        "quitefastmst",
+        lambda: quitefastmst.mst_euclid(X)[0],
+        target,
+    )
+
+
+def neighbors(n, d):
+    X, _ = blobs(n, d, 10)
+    return race(
+        f"10 nearest neighbours, {n:,} x {d}",
+        lambda: neighbor_graph(dataset(X), 10).distances,
+        "scikit-learn",
+        lambda: NearestNeighbors(n_neighbors=10).fit(X).kneighbors()[0],
+    )
+
+
+def ancv_of_a_million():
+    """The first partition pays for the graph and the tree, and the others share them."""
+    X, y = blobs(1_000_000, 2, 10)
+    cv.score(X[:999], y[:999], "ancv")
+    runs = {k: cv.cluster(X[:20_000], k=k, n_init=1) for k in range(2, 12)}
+    runs = {k: cKDTree(centers(X[:20_000], run.labels)).query(X)[1] for k, run in runs.items()}
+    peer = once(lambda: cKDTree(X).query(X, 11))
+    first = once(lambda: cv.score(X, runs[10], "ancv", n_jobs=1))
+    yield ratio_row("ancv, 1,000,000 x 2", first, "cKDTree's 10 neighbours", peer, target=1 / 3)
+    further = (once(lambda: cv.compare(X, runs, ["ancv"], n_jobs=1)) - first) / (len(runs) - 1)
+    yield ratio_row("ancv, each further k-means partition", further, "the first", first, target=10)
+
+
+def centers(X, labels):
+    return np.array([X[labels == label].mean(axis=0) for label in np.unique(labels)])
+
+
+def once(function):
+    start = CLOCK()
+    function()
+    return CLOCK() - start
+
+
+def dbcv(k):
+    X, y = blobs(10_000, 10, k)
+    return race(
+        f"dbcv, 10,000 x 10, {k} clusters",
+        lambda: cv.score(X, y, "dbcv", order="rows", n_jobs=1),
+        "hdbscan",
+        lambda: validity_index(X, y),
+        target=10,
+        rtol=0.1,  # hdbscan takes another of the equally short trees
+    )
+
+
+def memory(name, n, d, k, limit_mb):
+    return memory_row(
+        f"{name}, {n:,} x {d}",
+        "import clustval as cv; from benchmarks.harness import blobs\n"
+        f"X, y = blobs({n}, {d}, {k}); cv.score(X[:999], y[:999], {name!r})",
+        f"cv.score(X, y, {name!r})",
+        limit_mb,
+    )

@@ -1,0 +1,56 @@
+"""Counting the rows in closed balls."""
+
+import numpy as np
+
+from clustval.data.arrays import Floats, Ints
+from clustval.kernels.compile import kernel
+
+# A ball's defining rows lie on its surface, and must count whatever the rounding.
+_WIDENING = (1 + 1e-9) ** 2
+
+
+@kernel
+def count_in_balls(values: Floats, centers: Floats, diameters: Floats, counts: Ints) -> None:
+    for ball in range(len(centers)):
+        bound, count = _WIDENING * diameters[ball] ** 2 / 4, 0
+        for row in range(len(values)):
+            count += _square(values, row, centers, ball) <= bound
+        counts[ball] = count
+
+
+@kernel
+def find_borders(
+    values: Floats, labels: Ints, starts: Ints, stops: Ints, centers: Floats, borders: Ints
+) -> None:
+    """Find where two clusters meet in each ball whose diameter runs from a start to a stop.
+
+    `borders[ball]` gets the ball's row of the start's cluster that is nearest to the stop, and its
+    row of the stop's cluster that is nearest to the start; or -1 if it holds a third cluster.
+    """
+    for ball in range(len(starts)):
+        start, stop = starts[ball], stops[ball]
+        bound = _WIDENING * _square(values, start, values, stop) / 4
+        near, far, near_square, far_square = start, stop, np.inf, np.inf
+        for row in range(len(values)):
+            if _square(values, row, centers, ball) > bound:
+                continue
+            if labels[row] == labels[start]:
+                square = _square(values, row, values, stop)
+                if square < near_square:
+                    near, near_square = row, square
+            elif labels[row] == labels[stop]:
+                square = _square(values, row, values, start)
+                if square < far_square:
+                    far, far_square = row, square
+            else:
+                near = far = -1
+                break
+        borders[ball, 0], borders[ball, 1] = near, far
+
+
+@kernel
+def _square(first: Floats, i: int, second: Floats, j: int) -> float:
+    square = 0.0
+    for axis in range(first.shape[1]):
+        square += (first[np.uint64(i), axis] - second[np.uint64(j), axis]) ** 2
+    return square

@@ -1,0 +1,117 @@
+"""Each cluster's peaks of density, and the density along and between them.
+
+A density is a count over a length to the power d, so it is kept as a logarithm.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clustval.data.arrays import Floats, Ints
+from clustval.data.settings import blocks
+from clustval.kernels import balls as kernels
+from clustval.statistics.base import Clustering, Dataset, Statistic, Undefined, shared
+from clustval.statistics.distances import between
+from clustval.statistics.neighbors import neighbor_blocks
+from clustval.statistics.reachability import prim_tree
+from clustval.statistics.search import coordinate_ranks, search_order
+
+BLOCK_WORK = 2**27
+MAX_ROWS = 200_000
+
+
+class _Backbone(NamedTuple):
+    rows: Ints
+    spacing: float  # the typical distance between neighbours around those rows
+    log_densities: Floats  # along the edges of their spanning tree
+
+
+class Backbones(Statistic):
+    """A cluster's backbone is its peaks of density, joined by their minimum spanning tree."""
+
+    cost = "n² d"
+
+    def __init__(self, clustering: Clustering) -> None:
+        super().__init__(clustering)
+        if len(clustering.data) > MAX_ROWS:
+            raise Undefined(f"its time grows as n², and the limit is {MAX_ROWS:,} rows; use ancv")
+        order, self._data = _by_coordinates(clustering.data)
+        self._labels = clustering.labels[order]
+        self._backbones: list[_Backbone] = []
+        for cluster in range(self.n_clusters):
+            rows = np.flatnonzero(self._labels == cluster)
+            if len(rows) < 3:
+                raise Undefined(f"{clustering.name(cluster)} has fewer than three points")
+            if (backbone := _backbone(self._data.take(rows))) is None:
+                raise Undefined(f"{clustering.name(cluster)} has no peak of density")
+            self._backbones.append(backbone._replace(rows=rows[backbone.rows]))
+
+    def along(self, cluster: int) -> Floats:
+        """Return the log density along each edge of a cluster's backbone."""
+        return self._backbones[cluster].log_densities
+
+    def at_borders(self, cluster: int) -> Floats:
+        """Return the log density at the border, from each of its peaks to each other cluster."""
+        data, values, own = self._data, self._data.points.values, self._backbones[cluster]
+        others = self._backbones[:cluster] + self._backbones[cluster + 1 :]
+        peaks = data.points.take(own.rows)
+        starts = np.tile(own.rows, len(others))
+        stops = np.concatenate(
+            [
+                each.rows[between(peaks, data.points.take(each.rows)).argmin(axis=1)]
+                for each in others
+            ]
+        )
+        diameters = np.minimum(own.spacing, [each.spacing for each in others]).repeat(len(own.rows))
+        centers, borders = (
+            (values[starts] + values[stops]) / 2,
+            np.empty((len(starts), 2), np.int64),
+        )
+        for part in blocks(len(starts), BLOCK_WORK // values.size):
+            asked = starts[part], stops[part], centers[part]
+            kernels.find_borders(values, self._labels, *asked, borders[part])
+        meets = borders[:, 0] >= 0
+        densities = np.full(len(starts), -np.inf)
+        densities[meets] = _log_densities(
+            data, borders[meets, 0], borders[meets, 1], diameters[meets]
+        )
+        return densities
+
+
+@shared
+def _by_coordinates(data: Dataset) -> tuple[Ints, Dataset]:
+    """Sort the rows, so that a tie that goes to the first row does not depend on their order."""
+    order = coordinate_ranks(data).argsort()
+    return order, data.take(order)
+
+
+def _backbone(cluster: Dataset) -> _Backbone | None:
+    n, points = len(cluster), cluster.points
+    size = int(0.02 * n + 0.5) + 2
+    sparsity, nearest = np.empty(n), np.empty((n, min(size, 8)), np.int64)
+    for rows, graph in neighbor_blocks(cluster, size, search_order(cluster)):
+        sparsity[rows], nearest[rows] = graph.distances.mean(axis=1), graph.rows[:, :8]
+    hopeful = np.flatnonzero(sparsity < sparsity[nearest].min(axis=1))
+    hoods = [
+        np.r_[row, neighbors]
+        for rows, graph in neighbor_blocks(cluster, size, hopeful)
+        for row, neighbors in zip(rows, graph.rows)
+        if sparsity[row] < sparsity[neighbors].min()
+    ]
+    if not hoods:
+        return None
+    spacings = [prim_tree(points.take(hood), np.zeros(size + 1))[2].mean() for hood in hoods]
+    peaks = np.array([hood[0] for hood in hoods])
+    children, parents, lengths = prim_tree(points.take(peaks), np.zeros(len(peaks)))
+    densities = _log_densities(cluster, peaks[children], peaks[parents], lengths)
+    return _Backbone(peaks, float(np.mean(spacings)), densities)
+
+
+def _log_densities(data: Dataset, first: Ints, second: Ints, diameters: Floats) -> Floats:
+    """Return log(rows within a ball / diameter ** d), for balls midway between two rows."""
+    values = data.points.values
+    centers, counts = (values[first] + values[second]) / 2, np.empty(len(first), np.int64)
+    for part in blocks(len(first), BLOCK_WORK // values.size):
+        kernels.count_in_balls(values, centers[part], diameters[part], counts[part])
+    densities: Floats = np.log(counts) - values.shape[1] * np.log(diameters)
+    return densities

@@ -1,0 +1,127 @@
+"""DBCV's view of a clustering: core distances and a reachability tree for each cluster."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clustval.data.arrays import Floats, Ints
+from clustval.data.points import Points
+from clustval.data.settings import blocks
+from clustval.data.threads import ordered_map
+from clustval.kernels import reachability as kernels
+from clustval.kernels.nearest import Tags
+from clustval.statistics.base import Dataset, Statistic, Takes, Undefined
+from clustval.statistics.distances import between
+from clustval.statistics.search import Search, coordinate_ranks, in_metric, search_order
+
+MAX_PAIRS = 2.5e11  # a cluster of 700,000 rows
+BLOCK_WORK = 2**26
+CACHED_CELLS = 2**15
+
+
+class _Skeleton(NamedTuple):
+    """The inner points of a cluster's tree, their core distances, and its sparseness."""
+
+    rows: Ints
+    cores: Floats
+    sparseness: float
+
+
+class Reachability(Statistic):
+    """How sparse each cluster is at its sparsest, and how far it lies from the others."""
+
+    cost = "n² d"
+    takes = Takes.DISTANCES
+
+    def extents(self, dimension: int, by_rows: bool) -> tuple[Ints, Floats, Floats]:
+        """Return the clusters that are not singletons, with their sparseness and separation."""
+        data, members = self.clustering.data, self.clustering.members()
+        clusters = np.flatnonzero(self.sizes > 1)
+        if len(clusters) < 2:
+            raise Undefined("fewer than two clusters have more than one point")
+        if (pairs := self.sizes @ self.sizes / 2) > MAX_PAIRS:
+            raise Undefined(
+                f"its clusters hold {pairs:.1e} pairs of points, and the limit is {MAX_PAIRS:.1e}; "
+                "set sample_size, or use ancv"
+            )
+        skeletons = list(
+            data.settings.map(
+                lambda cluster: _skeleton(data, members[cluster], dimension, by_rows),
+                clusters.tolist(),
+                "Growing reachability trees",
+            )
+        )
+        sparseness = np.array([each.sparseness for each in skeletons])
+        return clusters, in_metric(data, sparseness), in_metric(data, _separations(data, skeletons))
+
+
+def prim_tree(points: Points, cores: Floats) -> tuple[Ints, Ints, Floats]:
+    """Return the rows, parents and reaches of the tree that Prim's method grows from row 0.
+
+    Like those of `statistics.search`, reaches are Euclidean lengths where the metric follows them.
+    """
+    n = len(points)
+    rows = np.arange(n - 1, -1, -1)
+    frontier = kernels.Frontier(rows, cores[rows], np.full(n, np.inf), np.zeros(n, np.int64))
+    if (values := points.euclidean_values) is None:
+
+        def grow(steps: slice) -> None:
+            for left in range(n - 1 - steps.start, n - 1 - steps.stop, -1):
+                distances = between(points.take(rows[left : left + 1]), points.take(rows[:left]))
+                kernels.grow(frontier, distances[0], left)
+    else:
+        columns = values[rows].T.copy()
+
+        def grow(steps: slice) -> None:
+            count = steps.stop - steps.start
+            kernels.grow_by_coordinates(columns, frontier, n - 1 - steps.start, count)
+
+    list(ordered_map(grow, blocks(n - 1, BLOCK_WORK // (n * points.n_columns)), threads=1))
+    return rows[:-1], frontier.parents[:-1], frontier.reaches[:-1]
+
+
+def _skeleton(data: Dataset, members: Ints, dimension: int, by_rows: bool) -> _Skeleton:
+    # In coordinate order, so that the rounding of the cores does not depend on the row order.
+    rows = members[coordinate_ranks(data.take(members)).argsort()]
+    cores = _core_distances(data.take(rows), dimension)
+    order = (rows if by_rows else cores).argsort(kind="stable")
+    rows, cores = rows[order], cores[order]
+    children, parents, reaches = prim_tree(data.points.take(rows), cores)
+    is_inner = np.bincount(np.r_[children, parents]) > 1
+    if not is_inner.any():
+        is_inner[:] = True
+    inner_edges = is_inner[children] & is_inner[parents]
+    sparseness = (reaches[inner_edges] if inner_edges.any() else reaches).max()
+    return _Skeleton(rows[is_inner], cores[is_inner], sparseness)
+
+
+def _core_distances(cluster: Dataset, dimension: int) -> Floats:
+    points, n = cluster.points, len(cluster)
+    values, means = points.euclidean_values, np.empty(n)
+    columns = None if values is None else values.T.copy()
+    # Squared lengths are what is measured, and every metric but the Euclidean is such a square.
+    halves = dimension if points.metric.name == "euclidean" else 2 * dimension
+
+    def fill(rows: slice) -> None:
+        for part in blocks(rows.stop, CACHED_CELLS // n, rows.start):
+            if columns is None:
+                block = between(points.take(part), points)
+                np.fill_diagonal(block[:, part], 0.0)  # whatever rounding says
+            else:
+                block = np.empty((part.stop - part.start, n))
+                kernels.measure_squares(columns, part.start, block)
+            kernels.power_means(block, halves, means[part])
+
+    list(cluster.settings.map(fill, blocks(n, BLOCK_WORK // (n * points.n_columns))))
+    return means if values is None else np.sqrt(means)
+
+
+def _separations(data: Dataset, skeletons: list[_Skeleton]) -> Floats:
+    """Return the least reach from each cluster's inner points to those of another."""
+    inner = data.take(np.concatenate([each.rows for each in skeletons]))
+    groups = np.arange(len(skeletons)).repeat([len(each.rows) for each in skeletons])
+    tags = Tags(groups, np.concatenate([each.cores for each in skeletons]), np.arange(len(inner)))
+    limits = np.full(len(skeletons), np.inf)
+    _, reaches = Search(inner, tags, inner.points, tags, limits=limits).answer(search_order(inner))
+    np.minimum.at(limits, groups, reaches[:, 0])
+    return limits
