@@ -101,7 +101,9 @@ def test_text_gives_the_clean_features(read, customers, saving):
 def test_workbook_with_a_cover_sheet_margins_and_a_total(tmp_path, customers):
     path = tmp_path / "book.xlsx"
     with pd.ExcelWriter(path) as book:
-        pd.DataFrame({"About": ["Made by the shop"]}).to_excel(book, sheet_name="Cover")
+        pd.DataFrame({"About": ["Made by the shop"]}).to_excel(
+            book, sheet_name="Cover", index=False
+        )
         dated = customers.assign(joined=pd.to_datetime(customers["joined"]))
         dated.to_excel(book, sheet_name="Data", startrow=3, startcol=2, index=False)
         book.sheets["Data"].write_row(44, 2, ["Total", None, None, 1, 2, 3])
@@ -162,6 +164,7 @@ def test_a_table_survives_pickling(read, customers):
         ('[{"a": 1}]', "not CSV"),
         (b"PK\x03\x04 cut short", "not a workbook"),
         (b"PAR1\x15 cut short", "Parquet"),
+        (b"\x93NUMPY\x01\x00\x08\x00{'a': (\n", "NumPy"),
         (gzip.compress(b"a,b\n1,2\n")[:-9], "ended before"),
         ("a,b\n1,2\n3,4,5\n6,7\n8,9\n", "Row 2 .* more cells"),
         ("a,b\n" + "1,2\n" * 500 + "3,4,5\n", "Row 501 .* more cells"),

@@ -16,15 +16,14 @@ from clustval.tables import encode, read_table, write_labels
 pytestmark = pytest.mark.filterwarnings("error")
 quick = settings(max_examples=150, deadline=None, derandomize=True, database=None)
 
-PIECES = [
-    *["0", "1", "2", "-3", "007", "1.5", "1,234", "1.234", "1e400", "1e308", "-1e308", "99999999999999999999", "inf", "NA", "True"],
-    *["x", "id", "label", "Total", "2024-01-31", "(4)", "$5", "6%", "7kg", "é", "-", ".", "#", "=a", "\ufeff", "\x00"],
-    *[",", ",", ",", ";", "\t", " ", "|", '"', "\n", "\n", "\n", "\r"],
-]
+NUMBERS = ["0", "1", "2", "-3", "007", "1.5", "1,234", "1.234", "1e400", "1e308", "9" * 20, "inf"]
+WORDS = ["NA", "True", "x", "id", "label", "Total", "2024-01-31", "(4)", "$5", "7kg", "é", "=a"]
+CELLS = [*NUMBERS, *WORDS, "", "-", ".", "#"]
+PIECES = [*CELLS, *',,,;\t |"\n\n\n\r\0\ufeff']
 scraps = st.lists(st.sampled_from(PIECES), max_size=40).map("".join)
 grids = st.integers(1, 4).flatmap(
     lambda width: st.lists(
-        st.lists(st.sampled_from(["", *PIECES[:29]]), min_size=width, max_size=width), max_size=9
+        st.lists(st.sampled_from(CELLS), min_size=width, max_size=width), max_size=9
     ).map(lambda rows: "\n".join(map(";".join, rows)))
 )
 

@@ -36,6 +36,7 @@ def test_a_rare_word_among_numbers_is_a_label(read):
         (",0\n0,7\n1,7\n2,3\n3,3\n", [7, 7, 3, 3]),
         ('"","x"\n"1",7\n"2",7\n"3",3\n"4",3\n', [7, 7, 3, 3]),
         ("id;group\n004;b\n001;a\n003;b\n009;c\n", ["a", None, "b", "b"]),
+        ("who,group\n004,b\n002,a\n003,b\n001,a\n", ["a", "a", "b", "b"]),
         ("ID,group\n4,b\n3,b\n2,a\n1,a\n", ["a", "a", "b", "b"]),
         ("id,x,cluster,certainty\n002,2,0,1\n001,1,0,.5\n003,9,1,1\n004,8,1,1\n", [0, 0, 1, 1]),
     ],
@@ -43,6 +44,15 @@ def test_a_rare_word_among_numbers_is_a_label(read):
 def test_labels_from_a_file(read, saved, text, expected):
     labels = read_labels(read(TABLE), saved(text, "kmeans.csv"))
     assert (listed(labels), labels.name) == (expected, "kmeans")
+
+
+def test_row_numbers_from_r_and_pandas_are_not_matched(read, saved):
+    table = read(",x\n0,1.5\n1,2.5\n2,9.5\n3,8.5\n")
+    assert listed(read_labels(table, saved(",g\n1,a\n2,a\n3,b\n4,b\n", "r.csv"))) == list("aabb")
+
+
+def test_weights_stay_numbers(read):
+    assert listed(read_labels(read("x;w\n1;0,5\n7;1.200,5\n"), "w")) == [0.5, 1200.5]
 
 
 def test_labels_from_npy(read, tmp_path):

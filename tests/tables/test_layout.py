@@ -54,6 +54,8 @@ def test_a_table_of_words_with_and_without_a_header(read):
         ("id,x,y\nA1,1,2\nA2,5,3\nA3,4,4\nA4,,\n", 4),
         ("firm,x,y\nShell,1,2\nBP,5,3\nEni,4,4\nTotal,3,1\n", 4),
         ("grade,x,y\naverage,1,2\ngood,5,3\ngood,4,4\naverage,3,\n", 4),
+        ("who,x,y\nAnn,1,2\nBo,5,3\nCy,4,4\nMax,3,\n", 4),
+        ("who,x,y\nAnn,1,2\nBo,5,3\nCy,4,4\nMin,1,2\nMax,5,4\n", 3),
         ("x,y\n1,1\n2,3\n3,4\n", 3),
     ],
 )

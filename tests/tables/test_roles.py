@@ -30,6 +30,7 @@ DATES = pd.Series(pd.date_range("2023-01-01", periods=100, freq="3D"))
         ("price", [f"€{value}" for value in SCATTERED], Role.NUMBER),
         ("CustomerID", SCATTERED, Role.IDENTIFIER),
         ("account_no", SCATTERED, Role.IDENTIFIER),
+        ("pupil", ROWS * 3 + ROWS % 2 + 5000, Role.IDENTIFIER),
         ("contact", SCATTERED + 4_910_000_000, Role.IDENTIFIER),
         ("area", [f"{value % 20_000:05}" for value in SCATTERED], Role.IDENTIFIER),
         ("who", [f"C{value}" for value in SCATTERED], Role.IDENTIFIER),

@@ -1,7 +1,8 @@
 """The options that say how to read the table."""
 
+import csv
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
@@ -19,20 +20,64 @@ class Reading:
     Parameters
     ----------
     columns
-        Use only these columns, as in a,b.
+        Use only these columns, as in a,b, whatever they look like.
     ignore
         Leave these columns out, as in a,b.
+    categorical
+        Read these columns as categories, even if they hold numbers.
+    numeric
+        Read these columns as measurements, even if they look like identifiers.
+    missing
+        Further marks for a missing value, as in 99,refused.
+    separator
+        The character between cells, or tab or space.
+    decimal
+        The decimal mark, a point or a comma, for numbers such as 1,234 that could have either.
+    encoding
+        The text's encoding, as in cp1250.
+    header
+        The row that names the columns, counted from 1; 0 if there is none.
+    sheet
+        The workbook's sheet, by name or counted from 1.
+    on
+        The column by which a file of labels is matched to the rows.
     """
 
-    columns: str | None = None
-    ignore: str = ""
+    columns: list[str] | None = None
+    ignore: list[str] | None = None
+    categorical: list[str] | None = None
+    numeric: list[str] | None = None
+    missing: Annotated[list[str] | None, Parameter(allow_leading_hyphen=True)] = None
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    header: int | None = None
+    sheet: str | None = None
+    on: str | None = None
 
     def load(self, file: str, *wanted: str | None) -> tuple["Table", list["pd.Series | None"]]:
         """Read the table, and each wanted column or file, which stays out of the distances."""
-        from clustval.tables import read_labels, read_table
+        from clustval.tables import label_column, read_labels, read_table
 
-        table = read_table(file)
-        found = [read_labels(table, each) if each else None for each in wanted]
-        set_aside = [each for each in wanted if each in table.columns]
-        columns = self.columns.split(",") if self.columns else None
-        return table.select(columns, [*filter(None, self.ignore.split(",")), *set_aside]), found
+        table = read_table(
+            file,
+            columns=_items(self.columns) or None,
+            ignore=_items(self.ignore),
+            categorical=_items(self.categorical),
+            numeric=_items(self.numeric),
+            missing=_items(self.missing),
+            separator=self.separator,
+            decimal=self.decimal,
+            encoding=self.encoding,
+            header=self.header,
+            sheet=self.sheet,
+        )
+        found = [read_labels(table, each, on=self.on) if each else None for each in wanted]
+        set_aside = [name for each in wanted if each and (name := label_column(table, each))]
+        return table.select(ignore=[*set_aside, *filter(None, [self.on])]), found
+
+
+def _items(texts: list[str] | None) -> list[str]:
+    """Split each use of an option at its commas. Double quotes protect a name that has one."""
+    lines = [" ".join(text.splitlines()) for text in texts or []]
+    return [item for row in csv.reader(lines, skipinitialspace=True) for item in row if item]

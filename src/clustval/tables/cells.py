@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 # Gaps in any column, in lower case.
 GAP_MARKS = frozenset(
@@ -72,6 +72,13 @@ def tidy(cell: str) -> str:
     if not cell.isascii():
         cell = unicodedata.normalize("NFKC", cell).translate(_PUNCTUATION)
     return " ".join(cell.replace("\0", "").split())
+
+
+def text_of(cell: Any) -> str:
+    """Return a cell as text, and a whole number without the point that a gap beside it adds."""
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return str(cell.tolist() if getattr(cell, "ndim", 0) else cell)
 
 
 def is_gap(cell: str) -> bool:

@@ -22,6 +22,7 @@ _SEPARATORS = ",;\t|"
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 _NO_SEPARATOR = "\x1f"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_WORD = re.compile(r"(?!true$|false$)[^\W\d]", re.IGNORECASE)
 _GAP_SPELLINGS = sorted(
     {case(gap) for gap in GAP_MARKS | GAP_WORDS for case in (str, str.upper, str.title)} | {"NaN"}
 )
@@ -123,7 +124,7 @@ def _is_one_column_of_numbers(lines: list[str]) -> bool:
 
 
 def _merit(lines: list[str], separator: str) -> float:
-    """Score a separator by rows of equal length, many numbers and no other separator left."""
+    """Score a separator by rows of equal length, a header, numbers, and no other separator left."""
     try:
         rows = [row for row in _Dialect(separator).split(lines)[0] if any(map(str.strip, row))]
     except csv.Error:  # a cell longer than any table has
@@ -133,10 +134,11 @@ def _merit(lines: list[str], separator: str) -> float:
         return 0.0
     rows_alike = [row for row in rows if len(row) == width]
     cells = [cell for row in rows_alike for cell in row[:50]]
-    words = [cell for cell in cells if read_number(cell) is None]
+    words = [cell for cell in cells if "\t" in cell or read_number(cell) is None]
     numbers = 1 - len(words) / len(cells)
     unsplit = sum(any(other in word for other in _SEPARATORS) for word in words) / len(cells)
-    merit = 1 + len(rows_alike) / len(rows) + numbers - unsplit
+    has_names = numbers > 0 and not any(re.search(r"^\W*\d|[,;\t|]", c) for c in rows_alike[0])
+    merit = 1 + len(rows_alike) / len(rows) + numbers - unsplit + has_names
     if separator != " ":
         return merit
     # Spaces also part the words of a single column, such as "Cluster 1".
@@ -149,20 +151,17 @@ def _typing(sample: list[Row], layout: Layout, dialect: _Dialect) -> dict[str, A
     decimal = "," if layout.decimal == "," and dialect.separator != "," else "."
     fraction = rf"(?:[{decimal}]\d*)?" if (layout.decimal or ".") == decimal else ""
     plain = re.compile(rf" *-?(?:0|[1-9]\d{{0,14}})?{fraction}(?:[eE][-+]?\d+)? *")
-    columns = zip_longest(*sample, fillvalue="")
-    numeric = {
-        place
-        for place, column in enumerate(columns)
-        if all(plain.fullmatch(cell) or cell in _GAP_SPELLINGS for cell in column)
-        and any(cell not in _GAP_SPELLINGS for cell in column)
-    }
-    places = range(max([len(layout.header), *map(len, sample)]) + 1)
-    return {
-        "decimal": decimal,
-        "dtype": {place: str for place in places[: len(layout.header)] if place not in numeric},
-        "na_values": {place: _GAP_SPELLINGS if place in numeric else ["", " "] for place in places},
-        "keep_default_na": False,
-    }
+    columns = dict(enumerate(zip_longest(*sample, fillvalue="")))
+    gaps, types = {}, {}
+    for place in range(max(len(layout.header), len(columns)) + 1):
+        cells = set(columns.get(place, ())).difference(_GAP_SPELLINGS)
+        is_plain = bool(cells) and all(map(plain.fullmatch, cells))
+        gaps[place] = _GAP_SPELLINGS if is_plain else ["", " "]
+        # Words need no declared type, and pandas reads them faster without one.
+        is_words = bool(cells) and all(map(_WORD.match, cells))
+        if place < len(layout.header) and not (is_plain or is_words):
+            types[place] = str
+    return {"decimal": decimal, "dtype": types, "na_values": gaps, "keep_default_na": False}
 
 
 def _parse(

@@ -45,6 +45,7 @@ def find_layout(rows: list[Row], header: int | None) -> Layout:
         raise InputError(f"--header must be a row from 1 to {len(rows)}, or 0 for none.")
     width = usual_width(rows[header or 0 :] or rows)
     numeric = _numeric_columns(rows[header or 0 :])
+    names_at: int | None
     if header:
         names_at, start = header - 1, header
     else:

@@ -9,12 +9,14 @@ import pandas as pd
 
 from clustval.data.errors import InputError, counted, listed, unknown
 from clustval.tables.atomic import PathLike
-from clustval.tables.cells import tidy
+from clustval.tables.cells import text_of, tidy
 from clustval.tables.read import read_source
 from clustval.tables.roles import Role
 from clustval.tables.source import Options
 from clustval.tables.table import Table, find_columns, typed_table
-from clustval.tables.values import read_categories, text_of
+from clustval.tables.values import read_categories
+
+_KEY_ROLES = (Role.IDENTIFIER, Role.ROW_NUMBER)
 
 
 def read_labels(table: Table, column_or_file: PathLike, *, on: str | None = None) -> pd.Series:
@@ -30,7 +32,7 @@ def read_labels(table: Table, column_or_file: PathLike, *, on: str | None = None
     """
     wanted = os.fspath(column_or_file)
     if name := label_column(table, wanted):
-        return _as_labels(table.source.body[name])
+        return _as_labels(table, name)
     path, column = split_label_file(wanted)
     if path != "-" and not os.path.exists(path):
         if Path(path).suffix:
@@ -40,10 +42,10 @@ def read_labels(table: Table, column_or_file: PathLike, *, on: str | None = None
     other = typed_table(read_source(path, Options()), path)
     if len(other.columns) == 1 and on is None:
         other = _fitted(other, len(table))
-    key = find_columns(on, table.columns)[0] if on else _shared_identifier(table, other)
-    labels = _as_labels(other.source.body[_choose_column(table, other, column, key)])
-    if key:
-        labels = _joined(labels, table, other, key)
+    key, other_key = _named_keys(table, other, on) if on else _shared_keys(table, other)
+    labels = _as_labels(other, _choose_column(table, other, column, other_key))
+    if key and other_key:
+        labels = _joined(labels, table.source.body[key], other.source.body[other_key], path)
     elif len(labels) != len(table):
         raise InputError(
             f"{path} has {counted(len(labels), 'label')} for {counted(len(table), 'row')}. To "
@@ -67,10 +69,14 @@ def split_label_file(text: str) -> tuple[str, str | None]:
     return (path, column) if os.path.isfile(path) and not os.path.exists(text) else (text, None)
 
 
-def _as_labels(cells: pd.Series) -> pd.Series:
-    """Return whole numbers as integers, and anything else as text."""
+def _as_labels(table: Table, name: str) -> pd.Series:
+    """Return a column as numbers if that loses nothing, and otherwise as text."""
+    cells, column = table.source.body[name], table.columns[name]
     if cells.dtype.kind in "iu":
         return cells
+    is_clean = column.values.dtype.kind == "f" and not (column.note or column.doubt)
+    if is_clean and column.values.nunique() == cells.nunique():
+        return pd.to_numeric(column.values, downcast="integer")
     labels = read_categories(cells, fold=False)
     levels = labels.cat.categories
     numbers = [re.fullmatch(r"(-?\d{1,15})(\.0*)?|None", level) for level in levels]
@@ -99,25 +105,44 @@ def _fitted(labels: Table, rows: int) -> Table:
     return typed_table(read_source(str(labels.path), options), labels.path)
 
 
-def _shared_identifier(table: Table, other: Table) -> str | None:
-    for name, column in table.columns.items():
-        is_key = column.role in (Role.IDENTIFIER, Role.ROW_NUMBER) and column.values.is_unique
-        if is_key and len(other.columns) > 1 and label_column(other, name):
-            return name
-    return None
+def _named_keys(table: Table, other: Table, on: str) -> tuple[str, str]:
+    key = find_columns(on, table.columns)[0]
+    if not (other_key := label_column(other, on)):
+        raise InputError(f"{other.path} has no column {on!r} to match rows by.")
+    return key, other_key
+
+
+def _shared_keys(table: Table, other: Table) -> tuple[str | None, str | None]:
+    """Find the columns that identify the rows in both: by their name, or else by their values."""
+    if len(other.columns) < 2:
+        return None, None
+    ours, theirs = table.source.body, other.source.body
+    # Unnamed row numbers are no key: R counts them from 1 and pandas from 0.
+    names = [name for name in table.columns if name != "column_1"]
+    for name in sorted(names, key=lambda name: table.columns[name].role not in _KEY_ROLES):
+        is_key = table.columns[name].role in _KEY_ROLES or ours[name].dtype.kind != "f"
+        if is_key and (twin := label_column(other, name)) and ours[name].dropna().is_unique:
+            return name, twin
+    for twin, column in other.columns.items():
+        is_count = column.role is Role.ROW_NUMBER and column.values.is_monotonic_increasing
+        if column.role in _KEY_ROLES and not is_count:
+            for name in (name for name in table.columns if table.columns[name].role in _KEY_ROLES):
+                if theirs[twin].astype(str).isin(ours[name].astype(str)).all():
+                    return name, twin
+    return None, None
 
 
 def _choose_column(table: Table, other: Table, wanted: str | None, key: str | None) -> str:
     if wanted:
         return find_columns(wanted, other.columns)[0]
-    names = [name for name in other.columns if not key or name != label_column(other, key)]
+    names = [name for name in other.columns if name != key]
     roles = {name: other.columns[name].role for name in names}
     new = [name for name in names if not label_column(table, name)]
     for choice in (
         names,
         [name for name in new if roles[name] is Role.LABELS and "certainty" not in name],
-        [name for name in new if roles[name] not in (Role.IDENTIFIER, Role.ROW_NUMBER)],
-        [name for name in names if roles[name] not in (Role.IDENTIFIER, Role.ROW_NUMBER)],
+        [name for name in new if roles[name] not in _KEY_ROLES],
+        [name for name in names if roles[name] not in _KEY_ROLES],
     ):
         if len(choice) == 1:
             return choice[0]
@@ -127,18 +152,16 @@ def _choose_column(table: Table, other: Table, wanted: str | None, key: str | No
     )
 
 
-def _joined(labels: pd.Series, table: Table, other: Table, key: str) -> pd.Series:
-    if not (other_key := label_column(other, key)):
-        raise InputError(f"{other.path} has no column {key!r} to match rows by.")
-    ours, theirs = _keys(table.source.body[key]), _keys(other.source.body[other_key])
+def _joined(labels: pd.Series, row_keys: pd.Series, label_keys: pd.Series, path: str) -> pd.Series:
+    key, ours, theirs = row_keys.name, _keys(row_keys), _keys(label_keys)
     if not theirs.dropna().isin(ours).all():
         # A spreadsheet may have stripped the leading zeros of one file.
         ours, theirs = (keys.str.replace(r"^0+(?=\d+$)", "", regex=True) for keys in (ours, theirs))
     pairs = pd.DataFrame({"key": theirs, "label": labels}).dropna(subset="key").drop_duplicates()
     if (repeats := pairs["key"][pairs["key"].duplicated()]).size:
-        raise InputError(f"{other.path} gives {key} {repeats.iloc[0]!r} more than one label.")
+        raise InputError(f"{path} gives {key} {repeats.iloc[0]!r} more than one label.")
     if not ours.isin(pairs["key"]).any():
-        raise InputError(f"No {key} of the table, such as {ours.iloc[0]!r}, is in {other.path}.")
+        raise InputError(f"No {key} of the table, such as {ours.iloc[0]!r}, is in {path}.")
     return pairs.set_index("key")["label"].reindex(ours)
 
 

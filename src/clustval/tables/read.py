@@ -11,9 +11,10 @@ from pathlib import Path
 from clustval.data.errors import InputError, require_choice
 from clustval.tables.atomic import PathLike
 from clustval.tables.delimited import read_delimited
-from clustval.tables.formats import read_arff, read_npy, read_parquet, read_workbook
+from clustval.tables.formats import read_arff, read_npy, read_parquet
 from clustval.tables.source import Options, Source
 from clustval.tables.table import Names, Table, typed_table
+from clustval.tables.workbook import read_workbook
 
 _READERS: dict[bytes, Callable[[bytes, Options], Source]] = {
     rb"PK\x03\x04|\xd0\xcf\x11\xe0": read_workbook,
@@ -67,7 +68,7 @@ def read_table(
     sheet
         The workbook's sheet, by name or counted from 1.
     """
-    require_choice("decimal mark", decimal or ".", ".,")
+    require_choice("decimal mark", decimal or ".", [".", ","])
     found = read_source(source, Options(separator, decimal, encoding, header, sheet))
     marks = [missing] if isinstance(missing, str) else missing
     return typed_table(found, os.fspath(source), categorical, numeric, marks).select(

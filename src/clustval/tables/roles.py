@@ -36,11 +36,12 @@ _CODE_NAME = re.compile(
 _KEY_NAME = re.compile(
     r"(.* )?(no|nr|num|number|key|code|ref|phone|mobile)|.*(nummer|nr)|#|n°|№|unnamed \d+"
     r"|index|idx|row|rownames|record|obs|case|serial|customer|client|account|member|user|patient"
-    r"|subject|sample|participant|respondent|employee|student|order|invoice|kunde|cliente"
+    r"|subject|sample|participant|respondent|employee|student|order|invoice|cust|acct|kunde|cliente"
 )
 _MEASURE_NAME = re.compile(r"[a-z] ?\d*|\d+|(.* )?(year|age|time|count|depth|rank|score)( .*)?")
 _DATE_NAME = re.compile(
-    r"(.* )?(date|datum|fecha|timestamp|dob|joined|created|updated|signup|since|when)( .*)?|.* (at|on)"
+    r"(.* )?(date|datum|fecha|timestamp|dob|joined|created|updated|signup|since|when)( .*)?"
+    r"|.* (at|on)"
 )
 _LABELS_NAME = re.compile(r"(true )?(label|cluster)s?( id| label| \d+)?")
 _TEXT_NAME = re.compile(r"(.* )?(note|comment|remark|description)s?")
@@ -80,11 +81,13 @@ def _distinct_integers_role(words: str, values: Floats, is_first: bool) -> Role:
         return Role.ROW_NUMBER
     if _KEY_NAME.fullmatch(words):
         return Role.IDENTIFIER
-    # Row numbers that a filter has thinned, and long codes of one length.
     if is_first and is_unnamed and is_rising and size >= 20 and np.median(np.diff(values)) == 1:
-        return Role.ROW_NUMBER
-    if size >= 20 and low >= 1e8 and len(f"{low:.0f}") == len(f"{high:.0f}"):
+        return Role.ROW_NUMBER  # thinned by a filter
+    # So many measurements in so narrow a range would have ten ties, and these have none.
+    if is_first and size**2 / 2 > 10 * (high - low) and len(pd.unique(values)) == size:
         return Role.IDENTIFIER
+    if size >= 20 and low >= 1e9 and len(f"{low:.0f}") == len(f"{high:.0f}"):
+        return Role.IDENTIFIER  # telephone and card numbers
     return Role.NUMBER
 
 

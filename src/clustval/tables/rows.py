@@ -52,7 +52,7 @@ def _cut(
 
 def _spacers(filled: Bools, verbatim: Callable[[], pd.DataFrame]) -> Bools:
     """Mark the empty rows, but for those that are data with a gap in every column."""
-    empty: Bools = ~filled.any(axis=1)
+    empty = ~np.asarray(filled.any(axis=1))
     if not empty.any() or empty.all():
         return empty
     is_data = np.zeros_like(empty)
@@ -110,9 +110,11 @@ def _is_word(cell: object) -> bool:
 
 
 def _is_summary(body: pd.DataFrame, label: int, decimal: str | None) -> bool:
-    """Whether a last row that says "Total" or "Mean" is one, and not a firm or a rating."""
+    """Whether a last row headed "Total" or "Max" is one, and not a firm, rating or name."""
     word, above = body[label].iloc[-1], body[label].iloc[:-1].dropna()
     if (above == word).any():
+        return False
+    if word.strip().lower() == "max" and not any(_TOTAL.fullmatch(str(c)) for c in above.tail(1)):
         return False
     if body.iloc[-1].isna().any() or not any(map(_is_word, above.iloc[:3])):
         return True
@@ -127,7 +129,7 @@ def _adds_up(body: pd.DataFrame, decimal: str | None) -> bool:
     for last, rest in _sums(body, decimal):
         if not np.isclose(last, np.nansum(rest), rtol=1e-6, atol=0):
             return False
-        matches += np.count_nonzero(np.nan_to_num(rest)) > 4
+        matches += int(np.count_nonzero(np.nan_to_num(rest)) > 4)
     return matches >= (1 if body.iloc[-1].isna().any() else 2)
 
 

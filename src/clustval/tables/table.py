@@ -116,9 +116,10 @@ def as_table(
     numeric: Names = (),
 ) -> Table:
     """Judge the columns of a pandas, Polars or Arrow frame as `read_table` does those of a file."""
-    if not isinstance(frame, Table):
-        frame = typed_table(frame_source(_as_pandas(frame)), None, categorical, numeric)
-    return frame.select(columns, ignore)  # type: ignore[no-any-return]
+    if isinstance(frame, Table):
+        return frame.select(columns, ignore)
+    table = typed_table(frame_source(_as_pandas(frame)), None, categorical, numeric)
+    return table.select(columns, ignore)
 
 
 def typed_table(

@@ -19,6 +19,7 @@ from clustval.tables.cells import (
     likely_decimal,
     proven_decimal,
     read_number,
+    text_of,
     tidy,
 )
 
@@ -99,11 +100,6 @@ def read_categories(column: pd.Series, fold: bool = True) -> pd.Series:
     merged, categories = pd.factorize(np.array([*levels, None], object))
     values = pd.Categorical.from_codes(merged[codes], categories)
     return pd.Series(values, column.index, name=column.name)
-
-
-def text_of(cell: object) -> str:
-    """Return a cell as text, and a whole number without the point that a gap beside it adds."""
-    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
 
 
 def _number(cell: object) -> Number | None:

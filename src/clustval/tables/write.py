@@ -1,7 +1,5 @@
 """Writing the user's table back out, with new columns at its right."""
 
-import datetime
-import math
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -11,12 +9,12 @@ import pandas as pd
 
 from clustval.data.errors import InputError, import_extra
 from clustval.tables.atomic import PathLike, atomic_path, check_destination
+from clustval.tables.cells import text_of
 from clustval.tables.source import distinct_names
 from clustval.tables.table import Table
-from clustval.tables.values import text_of
+from clustval.tables.workbook import write_workbook
 
 _SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".xlsx", ".parquet")
-_SHEET_ROWS, _SHEET_COLUMNS, _SHEET_CELL_LENGTH = 1_048_576, 16_384, 32_767
 _BARE_NUMBER = r"[-+]?[\d.,]*\d\.?(?:[eE][-+]?\d+)?"
 _FORMULA = re.compile(rf"(?!(?:{_BARE_NUMBER} ?[%€]?|-inf|\W+)\s*\Z)\s*[-+=@]")
 
@@ -44,7 +42,7 @@ def write_labels(table: Table, path: PathLike, added: Mapping[str, Any]) -> list
     name = Path(path).name.lower()
     with atomic_path(path) as scratch:
         if name.endswith(".xlsx"):
-            _write_workbook(pd.concat([_with_numbers(cells, table), new], axis=1), scratch)
+            write_workbook(pd.concat([_with_numbers(cells, table), new], axis=1), scratch)
         elif name.endswith(".parquet"):
             _write_parquet(pd.concat([_with_numbers(cells, table), new], axis=1), scratch)
         else:
@@ -59,33 +57,32 @@ def _write_text(frame: pd.DataFrame, path: Path, table: Table, has_tabs: bool) -
     numeric = {name for name, dtype in source.body.dtypes.items() if dtype.kind in "iuf"}
     for place, name in enumerate(distinct_names(frame.columns)):
         if name not in numeric and frame.dtypes.iloc[place].kind == "O":
-            frame.isetitem(place, pd.Series(map(_inert, frame.iloc[:, place]), dtype=object))
+            frame.isetitem(place, pd.Series(map(inert, frame.iloc[:, place]), dtype=object))
     frame.to_csv(
         path,
         sep=separator,
         decimal="," if source.decimal == "," and separator != "," else ".",
-        header=[_inert(str(name)) for name in frame.columns],
+        header=[inert(str(name)) for name in frame.columns],
         index=False,
         encoding=source.output_encoding,
-        compression={"method": "gzip", "compresslevel": 6}
-        if path.suffix.lower() == ".gz"
-        else None,
+        compression={"method": "infer", "compresslevel": 6},
     )
 
 
-def _inert(cell: Any) -> Any:
+def inert(cell: Any) -> Any:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
     if isinstance(cell, str):
         return f"'{cell}" if _FORMULA.match(cell) else cell
-    return str(cell.tolist()) if getattr(cell, "ndim", 0) else cell
+    return text_of(cell) if getattr(cell, "ndim", 0) else cell
 
 
 def _with_numbers(cells: pd.DataFrame, table: Table) -> pd.DataFrame:
     """Give a text file's bare numbers their type. Codes such as 007 and "12 kg" stay text."""
     if table.source.separator is None:
         return cells
-    for place, column in enumerate(table.columns.values()):
-        text, values = cells.iloc[:, place], column.values
+    for place, (name, column) in enumerate(table.columns.items()):
+        text, parsed = cells.iloc[:, place], table.source.body[name]
+        values = parsed if parsed.dtype.kind in "iuf" else column.values
         typed = text.mask(text == "")
         if values.dtype.kind in "iuf" and not column.doubt:
             is_bare = text.str.fullmatch(rf" *(?!0\d){_BARE_NUMBER} *") & values.notna()
@@ -100,60 +97,3 @@ def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
         if len(set(map(type, frame[name].dropna()))) > 1:
             frame[name] = frame[name].map(text_of, na_action="ignore")
     frame.to_parquet(path, index=False)
-
-
-def _write_workbook(frame: pd.DataFrame, path: Path) -> None:
-    import xlsxwriter
-
-    if len(frame) >= _SHEET_ROWS or frame.shape[1] > _SHEET_COLUMNS:
-        raise InputError(
-            f"A sheet cannot hold {len(frame):,} rows of {frame.shape[1]:,} columns. "
-            "Write .csv or .parquet."
-        )
-    book = xlsxwriter.Workbook(
-        path, {"constant_memory": True, "remove_timezone": True, "tmpdir": path.parent}
-    )
-    styles = {
-        kind: book.add_format({"num_format": style})
-        for kind, style in [
-            (datetime.datetime, "yyyy-mm-dd hh:mm:ss"),
-            (datetime.date, "yyyy-mm-dd"),
-            (datetime.time, "hh:mm:ss"),
-            (datetime.timedelta, "[h]:mm:ss"),
-        ]
-    }
-    sheet = book.add_worksheet()
-    sheet.freeze_panes(1, 0)
-    sheet.set_column(0, frame.shape[1] - 1, 18)
-    bold = book.add_format({"bold": True})
-    for place, name in enumerate(frame.columns):
-        sheet.write_string(0, place, str(name), bold)
-    filled = frame.notna().to_numpy()
-    for row, cells in enumerate(frame.itertuples(index=False, name=None)):
-        for place, cell in enumerate(cells):
-            if filled[row, place]:
-                _write_cell(sheet, row + 1, place, cell, styles)
-    try:
-        book.close()
-    except xlsxwriter.exceptions.FileCreateError as error:
-        raise error.args[0] from error  # the OSError, which atomic_path explains
-
-
-def _write_cell(sheet: Any, row: int, place: int, cell: Any, styles: dict[type, Any]) -> None:
-    if pd.api.types.is_bool(cell):
-        sheet.write_boolean(row, place, bool(cell))
-    elif (pd.api.types.is_float(cell) and math.isfinite(cell)) or _is_short_integer(cell):
-        sheet.write_number(row, place, cell)
-    elif style := next((style for kind, style in styles.items() if isinstance(cell, kind)), None):
-        sheet.write_datetime(row, place, cell, style)
-    elif (
-        len(text := str(cell.tolist() if getattr(cell, "ndim", 0) else cell)) <= _SHEET_CELL_LENGTH
-    ):
-        sheet.write_string(row, place, text)
-    else:
-        raise InputError(f"A cell in row {row:,} is too long for a sheet. Write .csv or .parquet.")
-
-
-def _is_short_integer(cell: Any) -> bool:
-    """Whether a sheet, which keeps 15 digits, can hold this cell as a whole number."""
-    return bool(pd.api.types.is_integer(cell) and abs(cell) < 1e15)
