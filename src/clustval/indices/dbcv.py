@@ -14,8 +14,8 @@ from clustval.statistics.reachability import Reachability
     bounds=(-1, 1),
     source="Moulavi, Jaskowiak, Campello, Zimek and Sander (2014)",
     aliases=("validity_index",),
-    peers="Every peer depends on the row order. R's dbscan matches order=\"rows\", and the authors' "
-    'program that with metric="sqeuclidean". hdbscan breaks ties in a third way.',
+    peers='Every peer depends on the row order. The R package dbscan matches order="rows", and the '
+    'original program that with metric="sqeuclidean". hdbscan breaks ties in a third way.',
     noise="drop",
 )
 def dbcv(reachability: Reachability, *, order: str = "core", d: int | None = None) -> Score:

@@ -134,9 +134,8 @@ def cvnn(
 def _require_larger_clusters(neighbors: Neighbors, n_neighbors: int) -> None:
     smallest = int(neighbors.sizes.argmin())
     if neighbors.sizes[smallest] <= n_neighbors:
-        raise Undefined(
-            f"{neighbors.clustering.name(smallest)} has no more than n_neighbors={n_neighbors} points"
-        )
+        name = neighbors.clustering.name(smallest)
+        raise Undefined(f"{name} has no more than n_neighbors={n_neighbors} points")
 
 
 def _parse_average(name: str) -> Callable[[Floats], float]:

@@ -1,6 +1,6 @@
 """The bookkeeping of one round of Boruvka's method. `kernels.nearest` does its searching.
 
-Each row has a *partner*, the nearest row known to lie in another group, or -1.
+Each row has a *partner*, the nearest row known to lie in another group, or -1 if none is.
 """
 
 import numpy as np

@@ -23,7 +23,7 @@ class KdTree(NamedTuple):
 
 
 def build_kd_tree(values: Floats) -> KdTree:
-    """Return the tree of the rows of `values`, built one level at a time."""
+    """Return the tree of the rows of `values`, built a level at a time."""
     n, d = values.shape
     leaf_size = 32 if d <= 4 else 64 if d <= 16 else 128
     most = 8 * n // leaf_size + 1  # no leaf is less than a quarter full

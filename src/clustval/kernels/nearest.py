@@ -22,7 +22,7 @@ _MIXED = -2  # the group of a node whose rows are in several; a query in no grou
 _LAST = 2**62  # the rank of an empty place
 _DEEPEST = 512  # each child holds at most 15/16 of its parent
 _ROUNDING = 1 + 2.0**-50  # a square past reach**2 times this has a root past reach
-_RUN = 64
+_RUN = 64  # entries of a block that are ruled out together
 
 
 class Tags(NamedTuple):
@@ -177,7 +177,7 @@ def search_shortlists(
 @kernel
 def _offer(rows: Ints, reaches: Floats, q: int, row: int, reach: float, ranks: Ints) -> None:
     """Insert `row` among the answers to query q, if it belongs there."""
-    # Written without `break` or `or`, which would make numba count references on every call.
+    # A `break` in these loops would make numba count references on every call.
     place = rows.shape[1] - 1
     if reaches[q, place] < reach:
         return

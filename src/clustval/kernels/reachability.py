@@ -36,9 +36,9 @@ def measure_squares(columns: Floats, first: int, squares: Floats) -> None:
 
 @summing_kernel
 def power_means(block: Floats, halves: int, means: Floats) -> None:
-    """Fill in (sum of x**-p / (n - 1)) ** (-1 / p) over the positive x of each line; p = halves / 2.
+    """Fill in (sum of x**-p / (n - 1)) ** (-1 / p) over the positive x of each line.
 
-    A line with no positive entry gives 0.
+    The power p is halves / 2. A line with no positive entry gives 0.
     """
     n = block.shape[1]
     ratios, powers = np.empty(_TILE), np.empty(_TILE)

@@ -24,7 +24,7 @@ Answers = tuple[Ints, Floats]
 
 TILE = 256, 1024  # queries by rows
 PROBES = 24
-ALWAYS_TREE_COLUMNS = 4
+FEW_COLUMNS = 4  # up to here, the tree always prunes well
 TREE_COST = 8  # measuring a row in a leaf takes as long as this many in a matrix product
 SPARE = 8  # places in a shortlist beyond those asked for
 ACTIVITY = "Finding neighbours"
@@ -51,11 +51,18 @@ def coordinate_ranks(data: Dataset) -> Ints:
     return ranks
 
 
-@shared
 def kd_tree(data: Dataset) -> KdTree | None:
     """Return the tree of the rows, or None if the metric does not follow Euclidean distance."""
-    values = data.points.euclidean_values
-    return None if values is None else build_kd_tree(values)
+    if KdTree not in data.cache and (values := data.points.euclidean_values) is not None:
+        data.cache[KdTree] = build_kd_tree(values)
+    return data.cache.get(KdTree)
+
+
+def in_tree_order(data: Dataset, tree: KdTree) -> Dataset:
+    """Return a copy of the data in which rows that are near in space are near in memory."""
+    copy = data.take(tree.order)
+    copy.cache[KdTree] = tree._replace(order=np.arange(len(data)))
+    return copy
 
 
 def search_order(data: Dataset) -> Ints:
@@ -97,13 +104,13 @@ class Search:
             self._fill(_Products(self, tree).answer, picks)
             picks = picks[self._rows[picks, 0] < 0]
         n, d = self.data.points.values.shape
-        block = 8192 if d <= ALWAYS_TREE_COLUMNS else min(4096, 2**31 // (n * d))
+        block = 8192 if d <= FEW_COLUMNS else min(4096, 2**31 // (n * d))
         self._run(lambda some: self._walk(tree, some), picks, block)
         return self._rows, self._reaches
 
     def _tree_prunes(self, tree: KdTree, picks: Ints) -> bool:
         """Try the tree on a few queries: its speed depends on the data's shape, not their width."""
-        if self.data.points.n_columns <= ALWAYS_TREE_COLUMNS:
+        if self.data.points.n_columns <= FEW_COLUMNS:
             return True
         measured = self._walk(tree, picks[np.arange(PROBES) * len(picks) // PROBES])
         return measured / PROBES <= len(self.data) / TREE_COST + 32 * self.size

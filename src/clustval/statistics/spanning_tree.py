@@ -14,7 +14,15 @@ from clustval.kernels import boruvka as kernels
 from clustval.kernels.nearest import Tags
 from clustval.statistics.base import Dataset, shared
 from clustval.statistics.neighbors import widest_graph
-from clustval.statistics.search import Search, coordinate_ranks, in_metric, search_order
+from clustval.statistics.search import (
+    FEW_COLUMNS,
+    Search,
+    coordinate_ranks,
+    in_metric,
+    in_tree_order,
+    kd_tree,
+    search_order,
+)
 
 Ties = Literal["coordinates", "rows"]
 
@@ -52,10 +60,14 @@ def _spanning_tree(data: Dataset, min_samples: int, ties: Ties) -> SpanningTree:
     if len(data) < 2:
         return SpanningTree(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
     ranks = coordinate_ranks(data) if ties == "coordinates" else np.arange(len(data))
-    forest, rounds = _Forest(data, min_samples, ranks), []
-    while forest.count > 1:
-        rounds.append(forest.grow())
-    one, other, lengths = map(np.concatenate, zip(*rounds))
+    tree = kd_tree(data)
+    if tree is not None and data.points.n_columns <= FEW_COLUMNS:
+        # Here fetching rows costs more than measuring them, so a sorted copy repays its own graph.
+        forest = _Forest(in_tree_order(data, tree), min_samples, ranks[tree.order], listed=6)
+        one, other, lengths = forest.complete()
+        one, other = tree.order[one], tree.order[other]
+    else:
+        one, other, lengths = _Forest(data, min_samples, ranks, listed=10).complete()
     in_order = ranks[one] < ranks[other]
     first, second = np.where(in_order, one, other), np.where(in_order, other, one)
     order = lengths.argsort()
@@ -67,10 +79,9 @@ def _spanning_tree(data: Dataset, min_samples: int, ties: Ties) -> SpanningTree:
 class _Forest:
     """The components so far, as the groups of a search."""
 
-    def __init__(self, data: Dataset, min_samples: int, ranks: Ints) -> None:
+    def __init__(self, data: Dataset, min_samples: int, ranks: Ints, listed: int) -> None:
         n = self.count = len(data)
         self.data, self.order = data, search_order(data)
-        listed = 6 if data.points.n_columns <= 3 else 10
         self.graph = widest_graph(data, min_samples - 1 + listed)
         distances = self.graph.distances
         cores = distances[:, min_samples - 2].copy() if min_samples > 1 else np.zeros(n)
@@ -79,7 +90,14 @@ class _Forest:
         # No row that a partner might have overlooked is nearer than this.
         self.floors = distances[:, -1].copy()
 
-    def grow(self) -> tuple[Ints, Ints, Floats]:
+    def complete(self) -> tuple[Ints, ...]:
+        """Return the two ends and the length of every edge of the tree."""
+        rounds = []
+        while self.count > 1:
+            rounds.append(self._grow())
+        return tuple(map(np.concatenate, zip(*rounds)))
+
+    def _grow(self) -> tuple[Ints, Ints, Floats]:
         """Join components along their shortest ways out, and return those edges."""
         groups, limits = self.tags.groups, np.full(self.count, np.inf)
         kernels.renew_partners(*self.graph, self.tags, self.partners, self.reaches, limits)
