@@ -21,6 +21,7 @@ Rule = Literal["max", "min", "elbow", "knee", "step", "first", "before_first", "
 Formula = TypeVar("Formula", bound=Callable[..., Any])
 
 COSTS = ("n", "n d", "n d²", "n k d", "n log n", "n² d", "n² log n")  # cheapest first
+PEERS = ("clustercrit", "nbclust")
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,7 @@ class Index:
     peers: str = ""
     status: Literal["standard", "approximation", "experimental"] = "standard"
     same_as: str | None = None
+    votes: bool = True
     degree: float | None = 0
     scale: Scale = False
     noise: NoisePolicy | None = None
@@ -143,12 +145,30 @@ class Request:
             return cls(index.index, {**index.params, **params})
         return cls(INDICES[getattr(index, "__name__", index)], params)
 
+    @classmethod
+    def parse_external(cls, index: "str | Request", **params: Any) -> "Request":
+        """Like `parse`, but a name that two peers use means the one that compares labelings."""
+        if isinstance(index, str):
+            index = _EXTERNAL_MEANINGS.get(index.lower(), index)
+        return cls.parse(index, **params)
+
     def __str__(self) -> str:
         settings = ",".join(f"{name}={value}" for name, value in self.params.items())
         return f"{self.index.name}:{settings}" if settings else self.index.name
 
 
-INDICES: Registry[Index] = Registry("index", "clustval.indices")
+class _Indices(Registry[Index]):
+    def __getitem__(self, name: str) -> Index:
+        """Find `peer.name` among the aliases, and failing that the bare name."""
+        peer, _, bare = str(name).lower().partition(".")
+        if peer in PEERS and bare:
+            claims = (each for each in self if f"{peer}.{bare}" in map(str.lower, each.aliases))
+            return next(claims, None) or super().__getitem__(bare)
+        return super().__getitem__(name)
+
+
+INDICES = _Indices("index", "clustval.indices")
+_EXTERNAL_MEANINGS = {"hubert": "hubert_gamma"}
 _SOURCES = (Statistic, Clustering, Contingency)
 
 
@@ -176,11 +196,14 @@ def index(
     takes, cost
         What data it accepts and how its time grows, where its statistics do not tell.
     bounds, source, aliases, peers
-        Its range, its publication, its names elsewhere, and how other packages differ.
+        Its range, its publication, its names elsewhere, and how other packages differ. A name
+        that means another index here is listed with its package, as in "NbClust.rubin".
     status
         "standard", "approximation" (of a source that leaves gaps) or "experimental" (never votes).
     same_as
         The index that it always agrees with. The two count once in a vote.
+    votes
+        False keeps it out of the vote, as an index that cannot compare different k should be.
     degree
         Multiplying the data by c multiplies the value by c ** degree. None if no such law holds.
     scale
@@ -227,6 +250,13 @@ def ratios_or_zero(numerators: Floats, denominators: Floats) -> Floats:
     """Divide term by term, giving 0 where the denominator is 0."""
     quotients = np.zeros(np.shape(numerators))
     return np.divide(numerators, denominators, out=quotients, where=denominators != 0)
+
+
+def require_within(name: str, value: float, low: float, high: float) -> None:
+    """Raise unless an index's option is a finite number from `low` to `high`."""
+    if not (low <= value <= high and math.isfinite(value)):
+        span = f"of at least {low}" if high == math.inf else f"from {low} to {high}"
+        raise InputError(f"{name} must be a number {span}, not {value}.")
 
 
 def _cost_rank(cost: str) -> int:

@@ -1,7 +1,11 @@
 """Counting the rows that two labelings share."""
 
+import math
+
 from clustval.data.arrays import Ints
 from clustval.kernels.compile import kernel
+
+NEGLIGIBLE = 1e-20  # of the likeliest count's chance
 
 
 @kernel
@@ -14,3 +18,30 @@ def count_small_labels(first: Ints, second: Ints, table: Ints) -> bool:
             return False
         table[row, column] += 1
     return True
+
+
+@kernel
+def expected_information(size: int, others: Ints, repeats: Ints, n: int) -> float:
+    """Return what one class adds to the expected mutual information, over all clusters.
+
+    There are repeats[i] clusters of size others[i]. A cell's count is hypergeometric. Its chances
+    follow from their ratios, outward from the likeliest count, so no factorial is formed.
+    """
+    expected = 0.0
+    for i in range(len(others)):
+        a, b = float(size), float(others[i])
+        likeliest = math.floor((a + 1) * (b + 1) / (n + 2))
+        information = all_chances = 0.0
+        for step in (1.0, -1.0):
+            count, chance = float(likeliest), 1.0
+            while chance > NEGLIGIBLE:
+                if step > 0 or count < likeliest:
+                    all_chances += chance
+                    if count > 0:
+                        information += chance * count * math.log(n * count / (a * b))
+                upper = count + 1 if step > 0 else count
+                rise, fall = (a - upper + 1) * (b - upper + 1), upper * (n - a - b + upper)
+                chance *= rise / fall if step > 0 else fall / rise
+                count += step
+        expected += repeats[i] * information / all_chances
+    return expected / n

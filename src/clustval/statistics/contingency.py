@@ -1,5 +1,6 @@
 """The table of two labelings against each other, which serves every external index."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
@@ -8,10 +9,11 @@ import numpy as np
 
 from clustval.data.arrays import Floats, Ints
 from clustval.data.labels import encode_labels
-from clustval.kernels.contingency import count_small_labels
-from clustval.statistics.base import Takes
+from clustval.kernels.contingency import count_small_labels, expected_information
+from clustval.statistics.base import Takes, Undefined
 
 SMALL_TABLE = 128
+MAX_MATCHED_CELLS = 10**8
 
 
 class PairCounts(NamedTuple):
@@ -42,10 +44,14 @@ class Contingency:
     def of(cls, reference: Any, labels: Any, weights: Floats | None = None) -> "Contingency":
         """Count two flat arrays of equal length."""
         if weights is None and reference.dtype.kind == labels.dtype.kind == "i":
-            table = np.zeros((SMALL_TABLE, SMALL_TABLE), np.int64)
+            side = min(SMALL_TABLE, 2 * math.isqrt(len(labels)) + 2)
+            table = np.zeros((side, side), np.int64)
             first, second = (np.ascontiguousarray(each, np.int64) for each in (reference, labels))
             if count_small_labels(first, second, table):
-                return cls._from_cells(table.ravel(), np.arange(table.size), SMALL_TABLE)
+                table = table[table.any(axis=1)]
+                table = table[:, table.any(axis=0)]
+                classes, clusters = table.nonzero()
+                return cls(classes, clusters, table[classes, clusters])
         (first, first_names), (second, second_names) = map(encode_labels, (reference, labels))
         width = len(second_names) + 1
         cells = (first + 1) * width + second + 1
@@ -86,12 +92,90 @@ class Contingency:
             _count_pairs,
             (self.counts, self.class_sizes, self.cluster_sizes, np.array([self.n_points])),
         )
-        neither = total - in_reference - in_labels + both
-        return PairCounts(both, in_reference - both, in_labels - both, neither)
+        if both < 0 or total <= 0:
+            raise Undefined("a weight counts rows, and these are too small to make pairs")
+        counts = (
+            both,
+            in_reference - both,
+            in_labels - both,
+            total - in_reference - in_labels + both,
+        )
+        return PairCounts(*(max(count, 0) for count in counts))  # weights can round below 0
+
+    @cached_property
+    def class_entropy(self) -> float:
+        return self._mean_log(self.n_points / self.class_sizes[self.classes])
+
+    @cached_property
+    def cluster_entropy(self) -> float:
+        return self._mean_log(self.n_points / self.cluster_sizes[self.clusters])
+
+    @cached_property
+    def mutual_information(self) -> float:
+        if min(len(self.class_sizes), len(self.cluster_sizes)) == 1:
+            return 0.0
+        shares = self.counts / self.class_sizes[self.classes]
+        information = self._mean_log(shares * (self.n_points / self.cluster_sizes[self.clusters]))
+        return min(information, self.class_entropy, self.cluster_entropy)
+
+    @cached_property
+    def conditional_entropies(self) -> tuple[float, float]:
+        """The entropy of the class given the cluster, and of the cluster given the class."""
+        return (
+            self._mean_log(self.cluster_sizes[self.clusters] / self.counts),
+            self._mean_log(self.class_sizes[self.classes] / self.counts),
+        )
+
+    @cached_property
+    def expected_information(self) -> float:
+        """The mean of `mutual_information` over all orders of the rows of one labeling."""
+        if (self.counts % 1).any():
+            raise Undefined("it counts rows, so it takes whole numbers only as sample_weight")
+        # Only the sizes matter, and n rows make fewer than sqrt(2 n) different ones.
+        (sizes, repeats), (others, other_repeats) = (
+            np.unique(each.astype(np.int64), return_counts=True)
+            for each in (self.class_sizes, self.cluster_sizes)
+        )
+        n = int(self.n_points)
+        by_size = [expected_information(size, others, other_repeats, n) for size in sizes]
+        return float(repeats @ by_size)
+
+    def best_match(self, gains: Floats) -> float:
+        """Return the largest sum of the cells' gains, taking at most one per class and cluster."""
+        from scipy.sparse import coo_array, csgraph
+
+        # Classes and clusters that share no rows never compete, so the problem falls apart.
+        n_classes, n_nodes = len(self.class_sizes), len(self.class_sizes) + len(self.cluster_sizes)
+        graph = coo_array((gains, (self.classes, n_classes + self.clusters)), (n_nodes, n_nodes))
+        parts = csgraph.connected_components(graph, directed=False)[1][self.classes]
+        is_alone = np.bincount(parts)[parts] == 1
+        rest = np.flatnonzero(~is_alone)
+        rest = rest[parts[rest].argsort()]
+        groups = np.split(rest, np.flatnonzero(np.diff(parts[rest])) + 1) if len(rest) else []
+        matched = (_match(self.classes[c], self.clusters[c], gains[c]) for c in groups)
+        return float(gains[is_alone].sum() + sum(matched))
 
     def ratio(self, numerator: float, denominator: float) -> float:
         """Divide, reading 0/0 as 1 if the labelings are the same and as 0 if not."""
         return numerator / denominator if denominator else float(self.is_identity)
+
+    def _mean_log(self, by_cell: Floats) -> float:
+        return max(float(self.counts @ np.log(by_cell)) / self.n_points, 0.0)
+
+
+def _match(classes: Ints, clusters: Ints, gains: Floats) -> float:
+    from scipy.optimize import linear_sum_assignment
+
+    rows, columns = (np.unique(each, return_inverse=True)[1] for each in (classes, clusters))
+    height, width = int(rows.max()) + 1, int(columns.max()) + 1
+    if height * width > MAX_MATCHED_CELLS:
+        raise Undefined(
+            f"matching {height:,} overlapping classes with {width:,} clusters takes a table of "
+            f"over {MAX_MATCHED_CELLS:,} cells; adjusted_rand has no such limit"
+        )
+    table = np.zeros((height, width))
+    table[rows, columns] = gains
+    return float(table[linear_sum_assignment(table, maximize=True)].sum())
 
 
 def _count_pairs(sizes: Ints) -> int:
