@@ -1,0 +1,130 @@
+"""A Gaussian mixture, fitted by expectation-maximisation from a k-means partition."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from clustval.clusterers.kmeans import kmeans
+from clustval.clusterers.registry import Cut, clusterer
+from clustval.data.arrays import Floats, Ints
+from clustval.data.errors import NoPartitionError, require_choice
+from clustval.data.labels import by_first_appearance
+from clustval.data.partition import Partition
+from clustval.data.ranges import require_positive
+from clustval.data.settings import blocks, require_whole
+from clustval.statistics.base import Clustering, Dataset, Takes
+from clustval.statistics.scatter import Scatter
+
+MAX_COLUMNS = 2000
+BLOCK_CELLS = 2**17
+
+
+class Mixture(NamedTuple):
+    sizes: Floats
+    means: Floats
+    covariances: Floats
+
+
+@clusterer(source="Dempster, Laird and Rubin (1977)", cost="n k d²", takes=Takes.WEIGHTS)
+def gmm(
+    data: Dataset,
+    *,
+    covariance_type: str = "full",
+    n_init: int = 3,
+    max_iter: int = 100,
+    tol: float = 1e-4,
+    reg_covar: float = 1e-6,
+) -> Cut:
+    """Fit k Gaussians, and give each row to the likeliest. `info` has the log-likelihood and BIC.
+
+    `covariance_type` is "full", "tied", "diag" or "spherical". The start is the best of `n_init`
+    runs of k-means, and the fit ends when the mean log-likelihood gains less than `tol`. The share
+    `reg_covar` of each column's variance is added to every covariance, whatever the units.
+    """
+    require_choice("covariance_type", covariance_type, ("full", "tied", "diag", "spherical"))
+    require_whole("max_iter", max_iter, least=1)
+    require_positive("reg_covar", reg_covar)
+    d, total = data.points.n_columns, float(data.weights.sum())
+    if d > MAX_COLUMNS:
+        raise NoPartitionError(
+            f"gmm inverts a {d:,} x {d:,} matrix for each cluster, and the limit is "
+            f"{MAX_COLUMNS:,} columns. Use 'kmeans', or reduce the columns first."
+        )
+    columns = np.ascontiguousarray(data.points.values.T)
+    variances = Scatter.of(Clustering.of(data, np.zeros(len(data), np.int64))).squares[0] / total
+    ridge = np.diag(reg_covar * np.maximum(variances, 1e-100 * variances.max()))
+    start_at = kmeans(data, n_init=n_init)
+
+    def cut(k: int) -> Partition:
+        labels, mean_log = start_at(k).codes.copy(), -math.inf
+        mixture = _of_labels(Clustering.of(data, labels))
+        for _ in range(max_iter):
+            shaped = mixture._replace(covariances=_constrained(mixture, covariance_type) + ridge)
+            previous, (mixture, mean_log) = mean_log, _step(data, columns, shaped, labels)
+            if abs(mean_log - previous) < tol:
+                break
+        log_likelihood = total * (mean_log - d * math.log(data.points.unit))
+        bic = _n_parameters(covariance_type, k, d) * math.log(total) - 2 * log_likelihood
+        info = {"log_likelihood": log_likelihood, "bic": bic}
+        return Partition(by_first_appearance(labels), info=info)
+
+    return cut
+
+
+def _of_labels(clustering: Clustering) -> Mixture:
+    means, weights = Scatter.of(clustering).centers, clustering.data.weights
+    sizes, scatters = clustering.sizes + 1e-300, []
+    for mean, rows in zip(means, clustering.members()):
+        offsets = clustering.values[rows] - mean
+        scatters.append((offsets.T * weights[rows]) @ offsets)
+    return Mixture(sizes, means, np.array(scatters) / sizes[:, None, None])
+
+
+def _step(data: Dataset, columns: Floats, mixture: Mixture, labels: Ints) -> tuple[Mixture, float]:
+    """Fill the labels, and return the next mixture with this one's mean log-likelihood."""
+    (k, d), total = mixture.means.shape, mixture.sizes.sum()
+    try:
+        whiteners = np.linalg.inv(np.linalg.cholesky(mixture.covariances))
+    except np.linalg.LinAlgError:
+        raise NoPartitionError("A covariance of gmm is singular. Raise reg_covar.") from None
+    log_peaks = np.log(mixture.sizes / total) + np.log(np.einsum("kii->ki", whiteners)).sum(axis=1)
+
+    def sums_of(rows: slice) -> tuple[Floats, ...]:
+        offsets = columns[:, rows] - mixture.means[:, :, None]
+        whitened = whiteners @ offsets
+        logs = log_peaks[:, None] - np.einsum("kdn,kdn->kn", whitened, whitened) / 2
+        labels[rows], greatest = logs.argmax(axis=0), logs.max(axis=0)
+        # The floor keeps sizes positive, and products clear of slow subnormal numbers.
+        shares = np.exp(np.maximum(logs - greatest, -100.0))
+        density, weights = shares.sum(axis=0), data.weights[rows]
+        shares *= weights / density
+        weighted = np.multiply(offsets, shares[:, None], out=whitened)
+        log_sum = weights @ (greatest + np.log(density))
+        return shares.sum(axis=1), weighted.sum(axis=2), weighted @ offsets.mT, log_sum
+
+    sums: list[Floats] = [np.zeros(())] * 4
+    for part in data.settings.map(sums_of, blocks(len(data), max(128, BLOCK_CELLS // (k * d)))):
+        sums = [so_far + more for so_far, more in zip(sums, part)]
+    sizes, shifts, squares, log_sum = sums
+    shifts = shifts / sizes[:, None]
+    covariances = squares / sizes[:, None, None] - shifts[:, :, None] * shifts[:, None]
+    mean_log = float(log_sum / total - d / 2 * math.log(2 * math.pi))
+    return Mixture(sizes, mixture.means + shifts, covariances), mean_log
+
+
+def _constrained(mixture: Mixture, covariance_type: str) -> Floats:
+    covariances = mixture.covariances
+    identity = np.eye(covariances.shape[1])
+    if covariance_type == "tied":
+        pooled = np.average(covariances, axis=0, weights=mixture.sizes)
+        return np.broadcast_to(pooled, covariances.shape)
+    if covariance_type == "spherical":
+        return np.einsum("kii->k", covariances)[:, None, None] / len(identity) * identity
+    return covariances * identity if covariance_type == "diag" else covariances
+
+
+def _n_parameters(covariance_type: str, k: int, d: int) -> int:
+    triangle = d * (d + 1) // 2
+    spreads = {"full": k * triangle, "tied": triangle, "diag": k * d, "spherical": k}
+    return spreads[covariance_type] + k * d + k - 1

@@ -1,0 +1,62 @@
+"""A hierarchy as a sequence of merges, which is built once and cut at any k."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clustval.data.arrays import Floats, Ints
+from clustval.data.errors import NoPartitionError, counted
+from clustval.kernels.boruvka import join_groups
+from clustval.statistics.base import Clustering
+from clustval.statistics.spanning_tree import spanning_tree
+
+
+class Merges(NamedTuple):
+    """Merge e joins the cluster that holds row `first[e]` to the one that holds `second[e]`.
+
+    The n - 1 merges are in the order in which they happen. Their heights need not rise, but those
+    of height 0, which join identical rows, come first. `Merges(*spanning_tree(data))` is one.
+    """
+
+    first: Ints
+    second: Ints
+    heights: Floats
+
+    @classmethod
+    def from_linkage(cls, linkage: Floats) -> "Merges":
+        """Convert the result of SciPy's `linkage`."""
+        n, children = len(linkage) + 1, linkage[:, :2].astype(np.int64)
+        rows = np.r_[np.arange(n), children[:, 0]]
+        while rows.max() >= n:
+            rows = rows[rows]
+        return cls(rows[children[:, 0]], rows[children[:, 1]], linkage[:, 2])
+
+    def cut(self, k: int) -> Ints:
+        """Return the labels after the first n - k merges, numbered by first row."""
+        n = len(self.heights) + 1
+        if k > 1 and self.heights[n - k] == 0:
+            raise too_few_distinct(1 + int(np.count_nonzero(self.heights)), k)
+        return components(n, self.first[: n - k], self.second[: n - k])
+
+
+def components(n: int, first: Ints, second: Ints) -> Ints:
+    """Label the connected parts of a graph on n rows, numbered by first row."""
+    labels = np.arange(n)
+    join_groups(first, second, labels, np.empty(len(first), np.bool_))
+    return labels
+
+
+def join_nearest(parts: Clustering, k: int) -> Ints:
+    """Return the labels after single linkage has joined the parts into k clusters."""
+    first, second, _ = spanning_tree(parts.data)
+    merged = np.arange(parts.n_clusters)
+    bridges = np.flatnonzero(parts.labels[first] != parts.labels[second])
+    ends, count = parts.labels[np.array([first[bridges], second[bridges]])], 0
+    while (excess := merged.max() + 1 - k) > 0:
+        count += excess
+        merged = components(parts.n_clusters, ends[0, :count].copy(), ends[1, :count].copy())
+    return merged[parts.labels]
+
+
+def too_few_distinct(n_distinct: int, k: int) -> NoPartitionError:
+    return NoPartitionError(f"{counted(n_distinct, 'distinct row')} cannot make {k} clusters.")
