@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 from indices import naive_graph as naive
+from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.datasets import make_moons
 
@@ -80,6 +81,15 @@ def test_other_metrics_and_their_matrices(name, params, metric):
     assert (
         value(cdist(X, X, metric).clip(0), labels, name, params, metric="precomputed") == expected
     )
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+@pytest.mark.parametrize(("name", "params"), ANY_METRIC)
+def test_sparse_rows(name, params, metric):
+    X, labels = overlapping(n=60)
+    expected = definition(X, labels, name, params, metric)
+    padded = sparse.hstack([sparse.csr_array(X), sparse.csr_array((60, 100_000))])
+    assert value(padded, labels, name, params, metric=metric) == expected
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -147,3 +147,8 @@ def test_one_row_has_no_neighbors_and_no_edges():
 def test_bad_neighbor_counts_are_named(n_neighbors):
     with pytest.raises(InputError, match="n_neighbors"):
         neighbor_graph(Dataset(Points.parse(np.eye(4))), n_neighbors)
+
+
+def test_a_graph_too_large_to_hold_is_refused():
+    with pytest.raises(InputError, match="Ask for fewer"):
+        neighbor_graph(Dataset(Points.parse(np.arange(100_000))), 50_000)

@@ -4,11 +4,11 @@ import numpy as np
 
 from clustval.data.arrays import Bools, Floats
 from clustval.data.errors import InputError
-from clustval.data.settings import blocks, require_whole
+from clustval.data.settings import require_whole
 from clustval.indices.registry import Score, index, ratios_or_zero
 from clustval.statistics.augmented_pairs import AugmentedTree, TreeEdges
 from clustval.statistics.base import Clustering
-from clustval.statistics.distances import between
+from clustval.statistics.pairs import PairSums
 
 
 @index(
@@ -56,8 +56,6 @@ def _plain_widths(clustering: Clustering, edges: TreeEdges, inside: Bools) -> Fl
     scattered = np.flatnonzero((counts == 0) & (clustering.sizes > 1))
     members = clustering.members() if len(scattered) else []
     for cluster in scattered:
-        points = clustering.data.points.take(members[cluster])
-        parts = blocks(len(points), 2**20 // len(points))
-        total = sum(between(points.take(part), points).sum() for part in parts)
-        widths[cluster] = total / len(points) ** 2
+        alone = Clustering.of(clustering.data.take(members[cluster]), members[cluster] * 0)
+        widths[cluster] = PairSums.of(alone).own.sum() / alone.n_points**2
     return widths

@@ -42,4 +42,4 @@ def dbcv(reachability: Reachability, *, order: str = "core", d: int | None = Non
     validity = np.zeros(clustering.n_clusters)
     validity[clusters] = ratios_or_zero(apart - sparse, np.maximum(apart, sparse))
     mean = float(validity @ clustering.sizes / clustering.n_points)
-    return Score(mean * clustering.partition.coverage, per_cluster=validity)
+    return Score(mean * clustering.coverage, per_cluster=validity)

@@ -64,7 +64,7 @@ def lccv(clustering: Clustering) -> Score:
     cores = Clustering.of(paths, clustering.labels[rows])
     value = 0.0
     if cores.n_clusters > 1:
-        value = float(np.average(silhouette(PairSums.of(cores)).per_point, weights=weights))
+        value = float(silhouette(PairSums.of(cores)).per_point @ weights / weights.sum())
     return Score(value, parts=_parts(clustering, len(rows)))
 
 

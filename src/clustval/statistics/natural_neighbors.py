@@ -40,7 +40,7 @@ def natural_neighbors(data: Dataset) -> NaturalNeighbors:
         if size == listed.shape[1]:
             listed = neighbor_graph(data, 2 * size).rows
         votes += np.bincount(listed[:, size], minlength=n)
-        size, before, unwanted = size + 1, unwanted, n - np.count_nonzero(votes)
+        size, before, unwanted = size + 1, unwanted, n - int(np.count_nonzero(votes))
         if unwanted in (0, before):
             return NaturalNeighbors(size, votes)
 
@@ -60,7 +60,7 @@ def local_cores(data: Dataset) -> LocalCores:
     if len(rows) > MAX_LOCAL_CORES:
         raise Undefined(
             f"it needs the paths between {len(rows):,} local cores, and the limit is "
-            f"{MAX_LOCAL_CORES:,}; set sample_size, or use ancv"
+            f"{MAX_LOCAL_CORES:,}; use ancv"
         )
     paths = Points.parse(_path_lengths(data, rows), "precomputed")
     return LocalCores(rows, weights, Dataset(paths, data.settings))

@@ -6,11 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from clustval.data.arrays import Bools, Floats, Ints
+from clustval.data.errors import InputError
 from clustval.data.points import Points
 from clustval.data.settings import blocks, require_whole
 from clustval.kernels.nearest import Tags
 from clustval.statistics.base import Clustering, Dataset, Statistic, Takes
 from clustval.statistics.search import Search, coordinate_ranks, in_metric, search_order, take_tags
+
+MAX_EDGES = 2 * 10**9
 
 
 class NeighborGraph(NamedTuple):
@@ -60,6 +63,11 @@ def widest_graph(data: Dataset, at_least: int) -> NeighborGraph:
         np.empty((n, 0), np.int64), np.empty((n, 0))
     )
     if graph.rows.shape[1] < size:
+        if n * size > MAX_EDGES:
+            raise InputError(
+                f"{size:,} neighbours for each of {n:,} rows take {16 * n * size / 2**30:.0f} GB, "
+                f"and the limit is {MAX_EDGES:,} in all. Ask for fewer neighbours."
+            )
         tags = _apart(data)
         search = Search(data, tags, data.points, tags, size)
         graph = data.cache[NeighborGraph] = NeighborGraph(*search.answer(search_order(data)))

@@ -42,7 +42,7 @@ class Reachability(Statistic):
         if (pairs := self.sizes @ self.sizes / 2) > MAX_PAIRS:
             raise Undefined(
                 f"its clusters hold {pairs:.1e} pairs of points, and the limit is {MAX_PAIRS:.1e}; "
-                "set sample_size, or use ancv"
+                "use ancv"
             )
         skeletons = list(
             data.settings.map(
@@ -76,7 +76,7 @@ def prim_tree(points: Points, cores: Floats) -> tuple[Ints, Ints, Floats]:
             count = steps.stop - steps.start
             kernels.grow_by_coordinates(columns, frontier, n - 1 - steps.start, count)
 
-    list(ordered_map(grow, blocks(n - 1, BLOCK_WORK // (n * points.n_columns)), threads=1))
+    list(ordered_map(grow, blocks(n - 1, BLOCK_WORK // max(n, points.values.size)), threads=1))
     return rows[:-1], frontier.parents[:-1], frontier.reaches[:-1]
 
 
@@ -99,8 +99,9 @@ def _core_distances(cluster: Dataset, dimension: int) -> Floats:
     points, n = cluster.points, len(cluster)
     values, means = points.euclidean_values, np.empty(n)
     columns = None if values is None else values.T.copy()
-    # Squared lengths are what is measured, and every metric but the Euclidean is such a square.
-    halves = dimension if points.metric.name == "euclidean" else 2 * dimension
+    # Coordinates give squared lengths, which are the metric itself unless that is the Euclidean.
+    holds_squares = values is not None and points.metric.name == "euclidean"
+    halves = dimension if holds_squares else 2 * dimension
 
     def fill(rows: slice) -> None:
         for part in blocks(rows.stop, CACHED_CELLS // n, rows.start):
@@ -112,7 +113,7 @@ def _core_distances(cluster: Dataset, dimension: int) -> Floats:
                 kernels.measure_squares(columns, part.start, block)
             kernels.power_means(block, halves, means[part])
 
-    list(cluster.settings.map(fill, blocks(n, BLOCK_WORK // (n * points.n_columns))))
+    list(cluster.settings.map(fill, blocks(n, BLOCK_WORK // max(n, points.values.size))))
     return means if values is None else np.sqrt(means)
 
 

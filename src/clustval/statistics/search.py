@@ -7,13 +7,13 @@ terms. Where the metric follows Euclidean distance, reaches are Euclidean length
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
 from clustval.data.arrays import Floats, Ints
 from clustval.data.points import Points
 from clustval.data.settings import blocks
+from clustval.data.sparse import lexicographic_ranks
 from clustval.kernels import nearest as kernels
 from clustval.kernels.kd_tree import KdTree, build_kd_tree
 from clustval.kernels.nearest import Tags
@@ -27,13 +27,14 @@ PROBES = 24
 FEW_COLUMNS = 4  # up to here, the tree always prunes well
 TREE_COST = 8  # measuring a row in a leaf takes as long as this many in a matrix product
 SPARE = 8  # places in a shortlist beyond those asked for
-ACTIVITY = "Finding neighbours"
 
 
 @shared
 def coordinate_ranks(data: Dataset) -> Ints:
     """Return each row's place when rows are sorted by their coordinates, then by row."""
     values = data.points.values
+    if data.points.is_sparse:
+        return lexicographic_ranks(values)
     order = np.arange(len(data))
     tied, runs = order.copy(), np.zeros(len(data), np.int64)
     for column in (*values.T, order.copy()):  # each sorts only the places that are still tied
@@ -95,50 +96,44 @@ class Search:
     def answer(self, picks: Ints) -> Answers:
         """Return rows and reaches with a line for each query, of which only `picks` are filled."""
         shape = (len(self.queries), self.size)
-        self._rows, self._reaches = np.empty(shape, np.int64), np.empty(shape)
+        answers = np.empty(shape, np.int64), np.empty(shape)
         tree = kd_tree(self.data)
         if tree is None:
-            self._fill(self._by_blocks, picks)
-            return self._rows, self._reaches
-        if len(picks) > 2 * PROBES and not self._tree_prunes(tree, picks):
-            self._fill(_Products(self, tree).answer, picks)
-            picks = picks[self._rows[picks, 0] < 0]
+            self._fill(answers, self._by_blocks, picks)
+            return answers
+        walk = self._walker(tree, answers)
+        if len(picks) > 2 * PROBES and not self._tree_prunes(walk, picks):
+            self._fill(answers, _Products(self, tree).answer, picks)
+            picks = picks[answers[0][picks, 0] < 0]
         n, d = self.data.points.values.shape
-        block = 8192 if d <= FEW_COLUMNS else min(4096, 2**31 // (n * d))
-        self._run(lambda some: self._walk(tree, some), picks, block)
-        return self._rows, self._reaches
+        self._run(walk, picks, 8192 if d <= FEW_COLUMNS else min(4096, 2**31 // (n * d)))
+        return answers
 
-    def _tree_prunes(self, tree: KdTree, picks: Ints) -> bool:
+    def _walker(self, tree: KdTree, answers: Answers) -> Callable[[Ints], int]:
+        """Return a function that answers queries from the tree, and counts the rows measured."""
+        count = len(tree.spans)
+        nodes = Tags(np.empty(count, np.int64), np.empty(count), np.empty(count, np.int64))
+        kernels.tag_nodes(tree, self.tags, nodes)
+        return lambda picks: kernels.search_tree(
+            tree, self.tags, nodes, self.queries.values, self.asking, picks, self.limits, *answers
+        )
+
+    def _tree_prunes(self, walk: Callable[[Ints], int], picks: Ints) -> bool:
         """Try the tree on a few queries: its speed depends on the data's shape, not their width."""
         if self.data.points.n_columns <= FEW_COLUMNS:
             return True
-        measured = self._walk(tree, picks[np.arange(PROBES) * len(picks) // PROBES])
+        measured = walk(picks[np.arange(PROBES) * len(picks) // PROBES])
         return measured / PROBES <= len(self.data) / TREE_COST + 32 * self.size
 
     def _run(self, work: Callable[[Ints], object], picks: Ints, block: int) -> None:
         parts = [picks[part] for part in blocks(len(picks), block)]
-        list(self.data.settings.map(work, parts, ACTIVITY))
+        list(self.data.settings.map(work, parts, "Finding neighbours"))
 
-    def _fill(self, answer: Callable[[Ints], Answers], picks: Ints) -> None:
+    def _fill(self, answers: Answers, answer: Callable[[Ints], Answers], picks: Ints) -> None:
         def fill_block(some: Ints) -> None:
-            self._rows[some], self._reaches[some] = answer(some)
+            answers[0][some], answers[1][some] = answer(some)
 
         self._run(fill_block, picks, TILE[0])
-
-    def _walk(self, tree: KdTree, picks: Ints) -> int:
-        asked = self.queries.values, self.asking, picks, self.limits
-        return kernels.search_tree(
-            tree, self.tags, self._node_tags, *asked, self._rows, self._reaches
-        )
-
-    @cached_property
-    def _node_tags(self) -> Tags:
-        tree = kd_tree(self.data)
-        assert tree is not None
-        count = len(tree.spans)
-        nodes = Tags(np.empty(count, np.int64), np.empty(count), np.empty(count, np.int64))
-        kernels.tag_nodes(tree, self.tags, nodes)
-        return nodes
 
     def _by_blocks(self, picks: Ints) -> Answers:
         queries, points = self.queries.take(picks), self.data.points
