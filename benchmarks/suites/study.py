@@ -15,7 +15,8 @@ one_set <- function(k) {
   points <- rbind(blobs, strays)
   classes <- c(rep(1:k, dense), rep(1:k, sizes - dense))
   labels <- kmeans(points, k, iter.max = 300, algorithm = "Lloyd")$cluster
-  c(unlist(intCriteria(points, labels, c("Davies_Bouldin", "Silhouette", "Dunn", "Gamma", "C_index"))),
+  internal <- c("Davies_Bouldin", "Silhouette", "Dunn", "Gamma", "C_index")
+  c(unlist(intCriteria(points, labels, internal)),
     unlist(extCriteria(classes, labels, c("Jaccard", "Rand", "Folkes_Mallows"))))
 }
 case_study <- function() {
@@ -55,7 +56,7 @@ def case_study():
 
 def shared_statistics():
     sets = [cv.datasets.generate("round", n_rows=1000, random_state=seed) for seed in range(3)]
-    indices = ["silhouette", "dunn", "gamma", "c_index", "mcclain_rao", "calinski_harabasz"]
+    indices = ["silhouette", "dunn", "gamma", "c_index", "tau", "calinski_harabasz"]
 
     def run(chosen):
         return cv.study(sets, "ward", range(2, 21), chosen, n_jobs=1)

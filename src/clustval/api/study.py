@@ -99,7 +99,9 @@ def study(
     axes = {name: list(values) for name, values in (grid or {}).items()}
     known = {name: None for each in methods.values() for name in each.clusterer.defaults}
     check_parameters(listed(methods), axes | options, known)
-    ks = "true" if isinstance(k, str) and k == "true" else None if k is None else parse_ks(k)
+    if isinstance(k, str) and k != "true":
+        raise InputError(f"k must be a number, a range or 'true', not {k!r}.")
+    ks = k if k is None or isinstance(k, str) else parse_ks(k)
 
     sets = gather(data, truth, n_sets, settings.random_state)
     trials = prepare(sets, lambda X: open_data(X, for_points)[0].points, max_rows, settings)

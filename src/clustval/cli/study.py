@@ -57,7 +57,7 @@ def study(
         runpy.run_path(str(path))
     result = cv.study(
         data[0] if len(data) == 1 else data or None,
-        algorithm and [parse_named(each) for each in algorithm],
+        [parse_named(each) for each in algorithm or ()] or None,
         k if k in (None, "true") else parse_ks(str(k)),
         parse_indices(index),
         grid=parse_grid(grid),

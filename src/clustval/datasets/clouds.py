@@ -84,8 +84,7 @@ def _needed(sizes: Ints, d: int, separation: float) -> Floats:
     imbalance = np.abs(np.log(sizes[:, None] / sizes))
     fewest = np.minimum(sizes[:, None], sizes)
     visible = 1.25 + 0.2 * imbalance + np.sqrt((4 + d) / fewest)
-    needed: Floats = np.maximum(separation, visible)
-    return needed
+    return np.maximum(separation, visible)
 
 
 def _centres(rng: Generator, covariances: Floats, needed: Floats, slack: float) -> Floats:
@@ -114,6 +113,5 @@ def _free_places(
         separations = np.sqrt((offsets @ precisions * offsets).sum(axis=2))
         free = (separations >= needed[:, None]).all(axis=0)
         if free.any():
-            found: Floats = places[free]
-            return found
+            return places[free]
         reach *= 1.05

@@ -49,7 +49,7 @@ def sizes(rng: Generator, n_rows: int, k: int, ratio: float = 6, least: int = 12
 
 def directions(rng: Generator, n: int, d: int) -> Floats:
     """Return points spread evenly over the unit sphere."""
-    points: Floats = rng.normal(size=(n, d))
+    points = rng.normal(size=(n, d))
     points /= np.linalg.norm(points, axis=1, keepdims=True)
     return points
 

@@ -45,8 +45,7 @@ def _image(pixels: Ints) -> Floats:
 
 
 def _distinct(pixels: Ints) -> Ints:
-    distinct: Ints = np.argwhere(_image(pixels)) + pixels.min(axis=0)
-    return distinct
+    return np.argwhere(_image(pixels)) + pixels.min(axis=0)
 
 
 def _best_shift(rng: Generator, taken: Ints, footprint: Ints, aspect: float) -> Ints:
@@ -59,5 +58,4 @@ def _best_shift(rng: Generator, taken: Ints, footprint: Ints, aspect: float) -> 
     shifts = free + taken.min(axis=0) - footprint.max(axis=0)
     target = taken.mean(axis=0) + rng.normal(0, 0.3, 2) * taken.std(axis=0)
     misses = (shifts + footprint.mean(axis=0) - target) / [aspect, 1]
-    best: Ints = shifts[np.hypot(*misses.T).argmin()]
-    return best
+    return shifts[np.hypot(*misses.T).argmin()]

@@ -67,8 +67,7 @@ def trace(rng: Generator, path: Path, n: int, gap: float, width: float) -> Place
         blur = scatter(rng, n)
     else:
         blur = 1j * (end - start) / np.abs(end - start) * rng.uniform(-1.9, 1.9, n)
-    traced: Places = start + along * (end - start) + width * blur
-    return traced
+    return start + along * (end - start) + width * blur
 
 
 def circle(share: float = 1, segments: int = 48) -> Path:
@@ -145,5 +144,4 @@ def any_drawing(rng: Generator) -> Path:
     """Return a random path, centred and scaled to reach the unit circle."""
     path = pick(rng, DRAWINGS)(rng)
     path = path - complex(path.real.min() + path.real.max(), path.imag.min() + path.imag.max()) / 2
-    fitted: Path = path / np.abs(path).max()
-    return fitted
+    return path / np.abs(path).max()

@@ -51,8 +51,7 @@ def _lattice(rng: Generator, spacing: float, shake: float) -> Places:
     side = np.ceil(1.2 * REACH / spacing)
     across, up = np.mgrid[-side : side + 1, -side : side + 1].reshape(2, -1)
     nodes = (across + stagger * (up % 2) + 1j * row_height * up) / row_height**0.5
-    shaken: Places = spacing * (nodes + shake * paths.scatter(rng, len(nodes)))
-    return shaken
+    return spacing * (nodes + shake * paths.scatter(rng, len(nodes)))
 
 
 def rounded_box(power: float, height: float = 1) -> Outline:
@@ -83,8 +82,7 @@ def pebble(rng: Generator, n: int, even: bool) -> Piece:
 
     def outline(z: Places) -> Floats:
         radius = np.exp((np.exp(1j * np.outer(np.angle(z), waves)) * heights).real.sum(axis=1))
-        beyond: Floats = np.abs(z) - 0.85 * radius
-        return beyond
+        return np.abs(z) - 0.85 * radius
 
     return filled(rng, outline, n, even)
 

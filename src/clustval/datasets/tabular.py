@@ -50,7 +50,7 @@ def unrelated_columns(rng: Generator, n: int, d: int) -> Floats:
 
 
 def _standardised(points: Floats) -> Floats:
-    centred: Floats = points - points.mean(axis=0)
+    centred = points - points.mean(axis=0)
     centred /= centred.std(axis=0)
     return centred
 

@@ -25,7 +25,7 @@ def summarise(picks: pd.DataFrame) -> pd.DataFrame:
     `picks` has a row for each data set and index.
     """
     by_index = picks.groupby("index")
-    columns = {}
+    columns: dict[str, pd.Series] = {}
     for measure in MEASURES:
         values = by_index[measure]
         interval = _wilson_interval if measure == "finds_k" else _student_interval

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Literal, TypedDict
+from functools import cached_property
+from typing import Any, TypedDict
 
 import numpy as np
 
@@ -37,17 +38,17 @@ class Trial:
     points: Points
     levels: tuple[Ints, ...]
 
-    @property
+    @cached_property
     def ks(self) -> list[int]:
         return [int(np.count_nonzero(np.bincount(level + 1)[1:])) for level in self.levels]
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """What is done to every data set. `ks` is None for a sweep's default range."""
+    """What is done to every data set. `ks` may be "true", or None for a sweep's default range."""
 
     methods: Mapping[str, Method]
-    ks: Sequence[int] | Literal["true"] | None
+    ks: Sequence[int] | str | None
     grid: Mapping[str, Sequence[Any]]
     params: Mapping[str, Any]
     requests: Sequence[Request]

@@ -1,0 +1,131 @@
+"""Study every index, and rewrite the tables of docs/which-index.md and the shipped evidence."""
+
+import argparse
+import json
+import re
+from pathlib import Path
+
+import pandas as pd
+
+import clustval as cv
+from clustval.experiments.measures import Friedman, summarise
+from clustval.experiments.sources import CLUSTERED_KINDS
+from clustval.experiments.trials import POOLED
+from clustval.indices.registry import INDICES
+
+ROOT = Path(__file__).parents[1]
+PAGE = ROOT / "docs" / "which-index.md"
+SHIPPED = ROOT / "src" / "clustval" / "indices" / "evidence.json"
+
+SETS_OF_A_KIND, MAX_ROWS, KS = 3, 600, range(2, 21)
+ALGORITHMS = ["kmeans", "average", "single", "spectral"]
+FAMILIES = {
+    "compact": "round touching skewed heavy_tailed solids nested one_column",
+    "many": "many grid",
+    "uneven": "uneven dense_in_sparse stretched crossing",
+    "scenes": "scene narrow_gaps dotted bridged necks",
+    "curves": "enclosed rings arcs spirals lines shells linked bent",
+    "noisy": "noisy noisy_scene noisy_curves outliers",
+    "tables": "table mixed_units irrelevant_columns high_dimensional embedding",
+}
+PUBLIC = "public"
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.evidence", description=__doc__)
+    parser.add_argument("suite", type=Path, help="the folder of public labelled sets")
+    parser.add_argument("--store", type=Path, help="a folder to resume from")
+    arguments = parser.parse_args()
+    contests = run(arguments.suite, arguments.store)
+    SHIPPED.write_text(shipped(contests))
+    page = PAGE.read_text(encoding="utf-8")
+    for name, text in sections(contests).items():
+        page = re.sub(rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", f"{text}\n", page)
+    PAGE.write_text(page, encoding="utf-8")
+
+
+def run(suite, store):
+    """Return the picks of each contest, with the family of each set as its kind."""
+    family_of = {kind: family for family, kinds in FAMILIES.items() for kind in kinds.split()}
+    family_of[suite.resolve().name] = PUBLIC
+    selecting = [each for each in INDICES if each.kind != "external" and each.best != "none"]
+    fuzzy = [each.name for each in selecting if each.kind == "fuzzy"]
+    resampling = [each.name for each in selecting if "algorithm" in each.defaults]
+    options = {"n_sets": SETS_OF_A_KIND, "max_rows": MAX_ROWS, "scale": "auto", "store": store}
+
+    def picks(algorithm, indices):
+        data = [*CLUSTERED_KINDS, suite]
+        found = cv.study(data, algorithm, KS, indices, progress=True, **options).picks
+        return found.assign(kind=[family_of[kind] for kind in found["kind"]])
+
+    hard = picks(ALGORITHMS, None)
+    return {
+        "kmeans": pd.concat([hard[hard["algorithm"] == "kmeans"], picks("kmeans", resampling)]),
+        "any": hard[hard["algorithm"] == POOLED],
+        "fcm": picks("fcm", fuzzy),
+    }
+
+
+def shipped(contests):
+    """Return JSON with a line for each index."""
+    records = {}
+    for contest, picks in contests.items():
+        suffix = "any" if contest == "any" else "kmeans"
+        for name, row in summarise(picks).iterrows():
+            figures = {f"{each}_{suffix}": round(row[each], 3) for each in ("agreement", "finds_k")}
+            records.setdefault(name, {}).update(figures)
+    lines = [f"  {json.dumps(name)}: {json.dumps(records[name])}" for name in sorted(records)]
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def sections(contests):
+    return {"leaders": leaders(contests)} | {
+        contest: f"{verdict(picks)}\n\n{full_table(picks)}" for contest, picks in contests.items()
+    }
+
+
+def leaders(contests):
+    def best(picks):
+        means = picks.groupby("index")["agreement"].mean().nlargest(3)
+        return ", ".join(f"`{name}` {mean:.2f}" for name, mean in means.items())
+
+    def row(family, kmeans, pooled):
+        return [family, kmeans["set"].nunique(), best(kmeans), best(pooled)]
+
+    both = [contests["kmeans"], contests["any"]]
+    rows = [
+        row(name, *(each[each["kind"] == name] for each in both)) for name in [*FAMILIES, PUBLIC]
+    ]
+    header = ["Data", "Sets", "To choose k for k-means", "To choose among algorithms"]
+    return markdown(header, [*rows, row("all", *both)])
+
+
+def verdict(picks):
+    test = Friedman.of(picks, "agreement")
+    return f"{test!r} The {len(test.groups[0])} marked * cannot be told from the best mean rank."
+
+
+def full_table(picks):
+    by_family = picks.groupby(["index", "kind"])["agreement"].mean().unstack()[[*FAMILIES, PUBLIC]]
+    at_the_top = Friedman.of(picks, "agreement").groups[0]
+    rows = [
+        [
+            f"`{name}`",
+            f"{row.agreement:.2f} ± {row.agreement_high - row.agreement:.2f}",
+            f"{row.finds_k:.0%}",
+            "" if pd.isna(row.correlation) else f"{row.correlation:.2f}",
+            f"{row.mean_rank:.1f}{' *' * (name in at_the_top)}",
+            *map("{:.2f}".format, by_family.loc[name]),
+        ]
+        for name, row in summarise(picks).iterrows()
+    ]
+    return markdown(["Index", "Agreement", "Right k", "Correlation", "Rank", *by_family], rows)
+
+
+def markdown(header, rows):
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join(f"| {' | '.join(map(str, cells))} |" for cells in lines)
+
+
+if __name__ == "__main__":
+    main()
