@@ -63,6 +63,14 @@ def test_units_and_category_names_change_nothing(unit):
     np.testing.assert_array_equal(values, encode(gapped).values)
 
 
+def test_a_row_of_gaps_is_a_copy_of_another():
+    _, whole = segments(200)
+    whole.iloc[5] = np.nan
+    encoded = encode(whole)
+    assert (encoded.values == encoded.values[5]).all(axis=1).sum() == 2
+    assert "nothing to go by in 1 row" in encoded.notes[0]
+
+
 def test_an_empty_column_is_refused():
     with pytest.raises(InputError, match="'y' is empty"):
         encode(pd.DataFrame({"x": [1.0, 2.0], "y": np.nan}))

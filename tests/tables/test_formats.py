@@ -145,6 +145,13 @@ def test_standard_input(monkeypatch, customers):
     assert_same_features(read_table("-"), customers)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("name", ["€", "°C", "µg", "#", "\u201cprix\u201d"])
+def test_symbols_do_not_mislead_the_decoder(read, name, encoding):
+    table = read(f"{name},b\n€779,1\n€42,5\n".encode(encoding))
+    assert table.frame[name].tolist() == [779, 42]
+
+
 def test_a_named_encoding(read):
     table = read("wiek;łączna długość\n1;2\n5;4\n".encode("cp1250"), encoding="cp1250")
     assert table.used == ["wiek", "łączna długość"]
@@ -160,6 +167,7 @@ def test_a_table_survives_pickling(read, customers):
     ("content", "message"),
     [
         ("", "empty"),
+        ("a,b\n1,2\n".encode("utf-16-le"), "--encoding"),
         ("a,b\n", "no rows"),
         ('[{"a": 1}]', "not CSV"),
         (b"PK\x03\x04 cut short", "not a workbook"),

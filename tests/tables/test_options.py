@@ -13,7 +13,7 @@ def parsed(*arguments):
     app = App(result_action="return_value")
 
     @app.default
-    def command(*, reading: Reading = Reading()):
+    def command(*, reading: Reading | None = None):
         return reading
 
     return app(arguments, exit_on_error=False)

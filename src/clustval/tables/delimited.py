@@ -1,5 +1,6 @@
 """Reading CSV and its kin: the first rows show the layout, and pandas parses the rest."""
 
+import codecs
 import csv
 import io
 import re
@@ -17,7 +18,7 @@ from clustval.tables.header import HEAD_CELLS, HEAD_ROWS, Layout, Row, find_layo
 from clustval.tables.rows import data_rows
 from clustval.tables.source import Options, Source
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251", "cp932"]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = ",;\t|"
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 _NO_SEPARATOR = "\x1f"
@@ -47,21 +48,27 @@ class _Dialect:
         return rows, starts
 
 
-def decode(content: bytes, encoding: str | None) -> tuple[str, bool]:
-    """Return the text, and whether it was UTF-8 with no byte-order mark."""
+def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
+    """Return the text and its encoding."""
+    if encoding:
+        try:
+            return content.decode(encoding).removeprefix("\ufeff"), encoding
+        except (LookupError, ValueError) as error:
+            raise InputError(f"--encoding {encoding} does not fit: {error}.") from error
+    # No sample is scored as prose, by which measure prices in UTF-8 pass for cp1252. The first
+    # encoding that fits every byte wins.
     match = charset_normalizer.from_bytes(
-        content, cp_isolation=[encoding] if encoding else _ENCODINGS, threshold=1.0
+        content, steps=1, chunk_size=0, cp_isolation=_ENCODINGS
     ).best()
-    if match is None:
-        raise InputError(
-            f"It is not text in {encoding or 'a usual encoding'}. Name its own with --encoding."
-        )
-    return str(match), match.encoding == "utf_8" and not match.bom
+    if match is None or str(match).count("\0", 0, 20) > 4:
+        raise InputError("It is not text in a usual encoding. Name its own with --encoding.")
+    return str(match), match.encoding
 
 
 def read_delimited(content: bytes, options: Options) -> Source:
     """Read text with any usual separator, encoding and line end."""
-    text, is_plain_utf8 = decode(content, options.encoding)
+    text, encoding = decode(content, options.encoding)
+    is_plain_utf8 = encoding == "utf_8" and not content.startswith(codecs.BOM_UTF8)
     lines = _head(text)
     data = content if is_plain_utf8 else text.encode()
     del text
@@ -85,8 +92,11 @@ def read_delimited(content: bytes, options: Options) -> Source:
     source = data_rows(layout, body, partial(parse, dtype=object, na_filter=False))
     if dialect.separator == " ":
         _check_no_shift(source)
-    encoding = "utf-8" if is_plain_utf8 else "utf-8-sig"
-    return replace(source, separator=dialect.separator, output_encoding=encoding)
+    if encoding == "cp1252" and not options.encoding:
+        source = source.noting("Read the text as Western European (--encoding overrides that).")
+    # Excel takes UTF-8 for what it is only after a byte-order mark.
+    output_encoding = "utf-8" if is_plain_utf8 else "utf-8-sig"
+    return replace(source, separator=dialect.separator, output_encoding=output_encoding)
 
 
 def _head(text: str) -> list[str]:

@@ -19,6 +19,7 @@ def fill_gaps(values: Floats, gaps: Bools, sources: Ints, is_category: Bools) ->
     starts = np.flatnonzero(np.diff(sources, prepend=-1))
     feature_gaps = np.ascontiguousarray(gaps[:, starts].T)
     counts: Ints = np.count_nonzero(feature_gaps, axis=1)
+    is_blank = feature_gaps.all(axis=0)
     size = int(np.clip(_PAIRS // counts.sum(), _FEWEST_DONORS, _MOST_DONORS))
     rng = np.random.default_rng(0)
     standard = _standardised(values, is_category, rng)
@@ -34,6 +35,8 @@ def fill_gaps(values: Floats, gaps: Bools, sources: Ints, is_category: Bools) ->
             # In a thin sample a cluster may have just one donor, which others would outvote.
             neighbors = 1 if size < 1000 else 3
         nearest = _nearest(standard, gaps, rows, donors, neighbors)
+        # With nothing to go by, a median for each column would mix the clusters. Copy one row.
+        nearest[is_blank[rows]] = 0
         offered = values[donors, start:stop]
         if is_category[start]:
             votes = offered.argmax(axis=1)[nearest]

@@ -16,6 +16,7 @@ Row: TypeAlias = list[str]
 # The rows that are studied in detail. Wide tables get fewer.
 HEAD_ROWS = 150
 HEAD_CELLS = 20_000
+_HEAD_COLUMNS = 200
 
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[%$€£°].?|[kcmµμn]?[gmlsw](/\w+)?|years?|yrs?|days?|min|h|lbs?|usd|eur|units?",
@@ -59,6 +60,8 @@ def find_layout(rows: list[Row], header: int | None) -> Layout:
         notes.append(f"Skipped {counted(skipped, 'row')} of titles or units above the data.")
     if header is None and names_at is None:
         notes.append("Found no header, so the first row is data (--header 1 overrides that).")
+    elif header is None and all(map(read_number, _filled(names))):
+        notes.append("Took the first row of numbers as the header (--header 0 overrides that).")
     return Layout(
         names + [""] * (width - len(names)), start, table_decimal(rows[start:]), tuple(notes)
     )
@@ -66,7 +69,7 @@ def find_layout(rows: list[Row], header: int | None) -> Layout:
 
 def table_decimal(rows: list[Row]) -> str | None:
     """Return the decimal mark of these rows, if their columns show one and agree."""
-    columns = [list(map(read_number, column)) for column in zip_longest(*rows, fillvalue="")]
+    columns = [list(map(read_number, column)) for column in _columns(rows)]
     marks = set(map(proven_decimal, columns)) - {None} or set(map(likely_decimal, columns)) - {None}
     return marks.pop() if len(marks) == 1 else None
 
@@ -81,11 +84,15 @@ def _filled(row: Row) -> Row:
     return [cell.strip() for cell in row if cell.strip()]
 
 
+def _columns(rows: list[Row]) -> list[tuple[str, ...]]:
+    return list(zip_longest(*(row[:_HEAD_COLUMNS] for row in rows), fillvalue=""))
+
+
 def _numeric_columns(rows: list[Row]) -> list[int]:
     """Return the columns that hold mostly numbers, judged below any titles."""
     rows = [row for row in rows if _filled(row)]
     numeric = []
-    for place, column in enumerate(zip_longest(*rows[(len(rows) + 1) // 3 :], fillvalue="")):
+    for place, column in enumerate(_columns(rows[(len(rows) + 1) // 3 :])):
         cells = [cell for cell in column if not is_gap(cell)]
         if sum(read_number(cell) is not None for cell in cells) > 0.6 * len(cells):
             numeric.append(place)
@@ -175,8 +182,8 @@ def _is_subheading(row: Row, numeric: list[int]) -> bool:
 
 def _recurs(row: Row, below: list[Row]) -> bool:
     """Whether most of a row's words appear again in their columns, as names would not."""
-    columns = zip_longest(*below, fillvalue="")
-    return sum(cell in column for cell, column in zip(row, columns) if cell) >= len(row) / 2
+    recurring = [cell in column for cell, column in zip(row, _columns(below)) if cell]
+    return sum(recurring) >= min(len(row), _HEAD_COLUMNS) / 2
 
 
 def _has_row_names(rows: list[Row], width: int) -> bool:
@@ -195,7 +202,7 @@ def _names_are_numbers(rows: list[Row], numeric: list[int]) -> bool:
     steps = np.diff(names)
     if len(names) < 2 or not (steps > 0).all():
         return False
-    counts_up = (steps == 1).all() and (names[0] in (0, 1) or 1900 < names[0] < 2100)
+    counts_up = (steps == 1).all() and (names[0] == 0 or 1900 < names[0] < 2100)
     is_even = len(names) > 2 and np.allclose(steps, steps[0])
     is_outside = ((names < below.min(axis=0)) | (names > below.max(axis=0))).mean() > 0.9
     is_whole = all(rows[0][place].strip().isdigit() for place in np.array(numeric)[named])
@@ -203,7 +210,7 @@ def _names_are_numbers(rows: list[Row], numeric: list[int]) -> bool:
         return bool(counts_up or is_even or (is_outside and len(names) > 5))
     if is_outside and (counts_up or is_even or len(names) > 5):
         return True
-    if is_whole and counts_up and len(names) > 5:
+    if is_whole and is_even and len(names) > 7:
         return True
     if is_whole and counts_up and len(names) > 2 and names[0] == 0:
         raise InputError(

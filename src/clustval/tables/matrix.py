@@ -56,6 +56,8 @@ def encode(features: pd.DataFrame) -> Encoded:
         f"Filled {counted(int(counts.sum()), 'gap')} in {listed(features.columns[counts > 0])} "
         "from the most similar rows."
     )
+    if blank := np.count_nonzero(gaps.all(axis=1)):
+        note += f" There was nothing to go by in {counted(int(blank), 'row')}."
     return Encoded(*encoded, gaps, [note])
 
 

@@ -62,7 +62,7 @@ def read_table(
     decimal
         The decimal mark, "." or ",", for numbers such as 1,234 that could have either.
     encoding
-        The text's encoding, if it is not UTF-8, UTF-16, cp1252, cp1251 or cp932.
+        The text's encoding, if it is not UTF-8, UTF-16 or cp1252.
     header
         The row that names the columns, counted from 1; 0 if there is none.
     sheet

@@ -111,7 +111,7 @@ def text_role(name: str, sample: pd.Series) -> Role:
 
 
 def _are_few(levels: int, rows: int) -> bool:
-    return levels <= MOST_CATEGORIES and levels <= (rows / 2 if rows > 10 else max(1, rows - 2))
+    return levels <= MOST_CATEGORIES and levels <= (rows / 2 if rows > 10 else max(1, rows - 1))
 
 
 def _are_serial_dates(values: Floats) -> bool:

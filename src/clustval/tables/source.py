@@ -1,11 +1,9 @@
 """What every format's reader takes and gives."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
-
-from clustval.tables.cells import tidy
 
 
 @dataclass(frozen=True)
@@ -33,6 +31,9 @@ class Source:
     """None unless the file is delimited text."""
     output_encoding: str = "utf-8"
 
+    def noting(self, note: str) -> "Source":
+        return replace(self, notes=(note, *self.notes))
+
 
 def frame_source(frame: pd.DataFrame) -> Source:
     """Wrap a frame whose rows are all data."""
@@ -41,7 +42,9 @@ def frame_source(frame: pd.DataFrame) -> Source:
 
 def distinct_names(header: Iterable[object], taken: Iterable[str] = ()) -> list[str]:
     """Name each column: a blank becomes column_3, and a second `age` becomes age_2."""
-    wanted = [tidy(str(name)) or f"column_{place}" for place, name in enumerate(header, 1)]
+    wanted = [
+        " ".join(str(name).split()) or f"column_{place}" for place, name in enumerate(header, 1)
+    ]
     used = set(taken)
     reserved = used | set(wanted)
     names = []

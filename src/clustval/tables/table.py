@@ -78,7 +78,8 @@ class Table:
             for name, column in used.items()
             if column.values.dtype.kind in "iuf" or column.role is Role.DATE
         ]
-        categories = sorted(used.keys() - numbers, key=self.used.index)
+        is_number = set(numbers)
+        categories = [name for name in used if name not in is_number]
         left_out = [
             f"{name} ({column.role.value})"
             for name, column in self.columns.items()
@@ -157,11 +158,10 @@ def typed_table(
 def find_columns(wanted: Names, names: Iterable[str]) -> list[str]:
     """Return the table's own spelling of each wanted name; case matters only where it must."""
     names = list(names)
-    known = {name.casefold(): name for name in names} | {name: name for name in names}
+    known = {tidy(name).casefold(): name for name in names} | {name: name for name in names}
     found = []
     for each in [wanted] if isinstance(wanted, str) else wanted:
-        name = tidy(str(each))
-        if not (match := known.get(name) or known.get(name.casefold())):
+        if not (match := known.get(str(each)) or known.get(tidy(str(each)).casefold())):
             raise unknown("column", each, names)
         found.append(match)
     return list(dict.fromkeys(found))

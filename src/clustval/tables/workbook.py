@@ -46,7 +46,7 @@ def read_workbook(content: bytes, options: Options) -> Source:
     source = data_rows(layout, cells.infer_objects(), cells.copy)
     if options.sheet is None and len(book.sheet_names) > 1:
         note = f"Read the sheet {sheet.name} of {listed(book.sheet_names)} (--sheet picks another)."
-        return replace(source, notes=(note, *source.notes))
+        return source.noting(note)
     return source
 
 
