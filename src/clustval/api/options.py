@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from clustval.data.errors import InputError, counted
 from clustval.data.labels import require_aligned
+from clustval.data.metric import Metric
 from clustval.data.partition import Partition
 from clustval.data.points import Points
 from clustval.data.settings import Settings
@@ -33,6 +34,8 @@ def open_data(X: Any, keywords: dict[str, Any]) -> tuple[Dataset, dict[str, Any]
 def _table_points(table: "Table", **keywords: Any) -> Points:
     from clustval.tables import encode
 
+    if Metric.parse(keywords.get("metric", "euclidean")).name == "gower":
+        return replace(Points.parse(table.features, **keywords), notes=tuple(table.notes))
     encoded = encode(table.features)
     points = Points.parse(encoded.values, is_indicator=encoded.is_category, **keywords)
     return replace(points, names=tuple(encoded.names), notes=(*table.notes, *encoded.notes))

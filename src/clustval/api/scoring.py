@@ -4,6 +4,7 @@ from typing import Any
 
 from clustval.api.evaluation import Evaluation
 from clustval.api.options import open_data, open_partition, refuse_others
+from clustval.api.remarks import log_once, scale_remarks, with_remarks
 from clustval.data.errors import InputError, UndefinedIndexError, counted
 from clustval.data.labels import as_labels, require_aligned
 from clustval.data.points import parse_weights
@@ -40,6 +41,9 @@ def score(X: Any, labels: Any, index: str | Request = "silhouette", **params: An
     """
     data, rest = open_data(X, params)
     (request,) = parse_indices([Request.parse(index, **rest)], data.points)
+    if params.get("scale") is None:
+        for remark in scale_remarks(data.points, [request]):
+            log_once(remark)
     candidate = Candidate("", open_partition(X, labels, data))
     scores = score_candidates(data, [candidate], [request], details=False)
     return _value(request, scores[str(request)][0])
@@ -66,7 +70,7 @@ def evaluate(
         table = Contingency.of(reference.codes, partition.codes, data.points.weights)
         external = [each for each in requests if each.index.kind == "external"]
         details |= {str(each): score_table(table, each) for each in external}
-    return Evaluation(data, partition, details)
+    return Evaluation(with_remarks(data, scale_remarks(data.points, internal)), partition, details)
 
 
 def agreement(
@@ -86,9 +90,14 @@ def agreement(
     >>> agreement([0, 0, 1, 1], ["b", "b", "a", "a"])
     1.0
     """
-    request = Request.parse(index, **params)
+    request = Request.parse_external(index, **params)
     if request.index.kind != "external":
         raise InputError(f"{request} judges a clustering by its points. Use cv.score.")
+    return table_value(open_labelings(reference, labels, sample_weight), request)
+
+
+def open_labelings(reference: Any, labels: Any, sample_weight: Any = None) -> Contingency:
+    """Validate two labelings of the same rows, and count them against each other."""
     first, second = as_labels(reference), as_labels(labels)
     if len(first) != len(second):
         found = counted(len(second), "label")
@@ -96,7 +105,11 @@ def agreement(
     if len(first) < 2:
         raise InputError("Agreement needs at least two rows.")
     require_aligned(reference, labels)
-    table = Contingency.of(first, second, parse_weights(sample_weight, len(first)))
+    require_aligned(reference, sample_weight, "weights")
+    return Contingency.of(first, second, parse_weights(sample_weight, len(first)))
+
+
+def table_value(table: Contingency, request: Request) -> float:
     return _value(request, score_table(table, request))
 
 

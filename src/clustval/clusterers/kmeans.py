@@ -19,7 +19,7 @@ TRIAL_ROWS, TRIAL_ROWS_PER_CLUSTER = 10_000, 100
 @clusterer(
     source="Lloyd (1982)",
     cost="n k d",
-    takes=Takes.WEIGHTS,
+    takes=Takes.WEIGHTS | Takes.SPARSE,
     metrics=("euclidean", "sqeuclidean", "cosine", "correlation"),
 )
 def kmeans(
@@ -54,7 +54,7 @@ def kmeans(
 
     def cut(k: int) -> Partition:
         nonlocal previous
-        trial = _trial_rows(data, k)
+        trial = trial_rows(data, k)
         try:
             fit = best_start(trial, k)
         except NoPartitionError:
@@ -71,7 +71,7 @@ def kmeans(
     return cut
 
 
-def _trial_rows(data: Dataset, k: int) -> Dataset:
+def trial_rows(data: Dataset, k: int) -> Dataset:
     size = max(TRIAL_ROWS, TRIAL_ROWS_PER_CLUSTER * k)
     if len(data) <= 2 * size:
         return data
@@ -80,7 +80,10 @@ def _trial_rows(data: Dataset, k: int) -> Dataset:
 
 
 def _random_seeds(data: Dataset, k: int, rng: np.random.Generator) -> Floats:
-    return data.points.values[rng.choice(len(data), k, replace=False)]
+    rows = np.flatnonzero(data.weights)
+    if len(rows) < k:
+        raise NoPartitionError(f"Fewer than {k} rows have any weight.")
+    return data.points.dense(rng.choice(rows, k, replace=False))
 
 
 def _split(data: Dataset, fit: Means) -> Floats:
@@ -90,8 +93,8 @@ def _split(data: Dataset, fit: Means) -> Floats:
     loosest = int(by_cluster.argmax())
     centers = np.vstack([fit.centers, fit.centers[loosest]])
     # Towards its costliest row: that is along a long cluster, or at a small group that it hides.
-    reach = data.points.values[np.where(fit.labels == loosest, costs, -1).argmax()] - centers[-1]
-    centers[-1] += 0.5 * reach
+    costliest = data.points.dense([np.where(fit.labels == loosest, costs, -1).argmax()])[0]
+    centers[-1] += 0.5 * (costliest - centers[-1])
     return centers
 
 

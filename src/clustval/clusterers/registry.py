@@ -10,7 +10,8 @@ import numpy as np
 from clustval.data.errors import InputError, NoPartitionError, counted
 from clustval.data.partition import Partition
 from clustval.data.registry import Registry, check_parameters, keyword_defaults
-from clustval.statistics.base import Dataset, Takes
+from clustval.statistics.base import Dataset, Takes, Undefined
+from clustval.statistics.noise import assign_to_nearest, repeated
 
 # Given k, or None if the clusterer may choose it, returns labels or a Partition.
 Cut: TypeAlias = Callable[[Any], Any]
@@ -40,7 +41,8 @@ class Clusterer:
         """Do the work that does not depend on k. The result gives the partition at any k."""
         check_parameters(self.name, params, self.defaults)
         self.check(data)
-        cut = self.fit(data, **params)
+        repeats = data.points.weights is not None and Takes.WEIGHTS not in self.takes
+        cut = self._fit_copies(data, params) if repeats else self.fit(data, **params)
 
         def partition_at(k: int | None) -> Partition:
             if k is None and self.k == "required":
@@ -65,8 +67,32 @@ class Clusterer:
             raise InputError(
                 f"{self.name} cannot use the {points.metric.name} metric; 'average' takes any."
             )
+        if points.is_sparse and Takes.SPARSE not in self.takes:
+            raise InputError(f"{self.name} needs dense rows; 'kmeans' takes sparse ones.")
         if Takes.WEIGHTS not in self.takes and points.weights is not None:
-            raise InputError(f"{self.name} cannot use sample_weight; 'kmeans' can.")
+            try:
+                repeated(data)
+            except Undefined as reason:
+                raise InputError(
+                    f"{self.name} cannot use this sample_weight: {reason}. 'kmeans' takes any."
+                ) from None
+
+    def _fit_copies(self, data: Dataset, params: Mapping[str, Any]) -> Cut:
+        """Cluster each row as often as its weight says. One of weight 0 joins its nearest."""
+        copies, sources = repeated(data)
+        cut = self.fit(copies, **params)
+        rows, first_copies = np.unique(sources, return_index=True)
+
+        def cut_rows(k: int | None) -> Partition:
+            if k is not None and k > len(rows):
+                raise NoPartitionError(f"Fewer than {k} rows have any weight.")
+            found, shifted = Partition.parse(cut(k)), np.full(len(data), -1)
+            shifted[rows] = found.codes[first_copies] + 1  # so that noise is passed on as well
+            # Anything longer than a number would describe the copies, not the rows.
+            info = {name: value for name, value in found.info.items() if np.isscalar(value)}
+            return Partition(assign_to_nearest(data, shifted) - 1, info=info, flaw=found.flaw)
+
+        return cut_rows
 
 
 CLUSTERERS: Registry[Clusterer] = Registry("algorithm", "clustval.clusterers")
@@ -90,7 +116,8 @@ def clusterer(*, name: str | None = None, **declaration: Any) -> Callable[[Fit],
     sets_k
         The options, such as DBSCAN's eps, that settle k. Given one, a sweep passes None for k.
     takes, metrics
-        What data it accepts, and its metrics unless it takes any.
+        What data it accepts, and its metrics unless it takes any. If it takes no weights, it gets
+        whole ones as repeated rows.
     default_grid
         For one that ignores k: the options that a sweep varies when the user names none.
     """

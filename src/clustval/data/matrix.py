@@ -7,18 +7,21 @@ import numpy as np
 from clustval.data.arrays import Floats
 from clustval.data.errors import InputError
 
+_USE_GOWER = 'metric="gower" takes categories and gaps.'
 
-def as_matrix(X: Any) -> tuple[Floats, tuple[str, ...] | None]:
+
+def as_matrix(X: Any, keeps_single: bool = False) -> tuple[Floats, tuple[str, ...] | None]:
     """Return the rows of an array, frame or list, and the column names if it has any.
 
-    A flat sequence is a set of one-dimensional points.
+    A flat sequence is a set of one-dimensional points. With `keeps_single`, float32 stays so.
     """
-    if isinstance(X, str | bytes) or hasattr(X, "__fspath__"):
-        raise InputError(f"X must hold the points, not a path. Use cv.read_table({X!r}).")
+    refuse_path(X)
     names = None
     if hasattr(X, "columns"):
         X, names = _frame_cells(X)
-    if np.ma.isMaskedArray(X):
+    elif hasattr(X, "tocsr"):
+        X = X.toarray()
+    elif np.ma.isMaskedArray(X):
         X = np.ma.filled(X.astype(float), np.nan)
     try:
         cells = np.asarray(X)
@@ -32,8 +35,9 @@ def as_matrix(X: Any) -> tuple[Floats, tuple[str, ...] | None]:
         raise InputError(f"X has no {'rows' if len(cells) == 0 else 'columns'}.")
     if cells.dtype.kind in "cmMV":
         raise InputError(f"X must hold real numbers, not {cells.dtype}.")
+    dtype = np.float32 if keeps_single and cells.dtype == np.float32 else np.float64
     try:
-        return np.ascontiguousarray(cells, dtype=np.float64), names
+        return np.ascontiguousarray(cells, dtype), names
     except (TypeError, ValueError):
         raise InputError(_first_text(cells, names)) from None
 
@@ -49,9 +53,18 @@ def column_ranges(values: Floats, names: tuple[str, ...] | None) -> tuple[Floats
     survivors = extremes.reshape(-1, d)
     if not np.isfinite(survivors).all():
         row, column = np.argwhere(~np.isfinite(values))[0]
-        fault = "missing (NaN)" if np.isnan(values[row, column]) else "infinite"
-        raise InputError(f"The value in row {row}, {column_name(names, column)} is {fault}.")
+        raise non_finite(values[row, column], row, column, names)
     return survivors.min(axis=0), survivors.max(axis=0)
+
+
+def non_finite(value: float, row: int, column: int, names: tuple[str, ...] | None) -> InputError:
+    fault = f"missing (NaN). {_USE_GOWER}" if np.isnan(value) else "infinite."
+    return InputError(f"The value in row {row}, {column_name(names, column)} is {fault}")
+
+
+def refuse_path(X: Any) -> None:
+    if isinstance(X, str | bytes) or hasattr(X, "__fspath__"):
+        raise InputError(f"X must hold the points, not a path. Use cv.read_table({X!r}).")
 
 
 def column_name(names: tuple[str, ...] | None, column: int) -> str:
@@ -85,5 +98,5 @@ def _first_text(cells: Any, names: tuple[str, ...] | None) -> str:
             float(cell)
         except (TypeError, ValueError):
             fault = "missing" if pd.isna(cell) is True else f"{str(cell)!r}, not a number"
-            return f"The value in row {row}, {column_name(names, column)} is {fault}."
+            return f"The value in row {row}, {column_name(names, column)} is {fault}. {_USE_GOWER}"
     return "X must hold numbers."

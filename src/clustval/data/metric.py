@@ -1,5 +1,7 @@
 """What a distance means. `statistics.distances` computes it."""
 
+import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -7,32 +9,48 @@ from typing import Any
 import numpy as np
 
 from clustval.data.arrays import Floats
-from clustval.data.errors import require_choice
+from clustval.data.errors import InputError, require_choice
 
 _SYNONYMS = {"l2": "euclidean", "l1": "manhattan", "cityblock": "manhattan"}
-_OF_DIFFERENCES = ("euclidean", "sqeuclidean", "manhattan", "chebyshev")
+_BY_EXPONENT = {1: "manhattan", 2: "euclidean", math.inf: "chebyshev"}
+_OF_DIFFERENCES = ("euclidean", "sqeuclidean", "manhattan", "chebyshev", "minkowski")
 _OF_ANGLES = ("cosine", "correlation")
-METRICS = (*_OF_DIFFERENCES, *_OF_ANGLES, "braycurtis", "canberra", "hamming", "precomputed")
+_OF_SETS = ("jaccard", "dice", "rogerstanimoto", "russellrao", "sokalsneath", "yule")
+_OTHERS = ("braycurtis", "canberra", "hamming", "jensenshannon", "gower", "precomputed")
+WHITENING = ("seuclidean", "mahalanobis")  # `Points` turns these into Euclidean coordinates
+SPARSE_METRICS = ("euclidean", "sqeuclidean", "manhattan", "cosine", *_OF_SETS)
+METRICS = (*_OF_DIFFERENCES, *WHITENING, *_OF_ANGLES, *_OF_SETS, *_OTHERS)
 
 
 @dataclass(frozen=True, eq=False)
 class Metric:
     """A named metric, a user's function of two rows, or a matrix of distances.
 
-    Under a matrix, the only coordinate of a point is its row number in that matrix.
+    Under a matrix, the only coordinate of a point is its row number in that matrix, which
+    is flat if it is condensed. `p` is Minkowski's exponent.
     """
 
     name: str = "euclidean"
     function: Callable[[Any, Any], float] | None = None
     matrix: Floats | None = None
+    p: float = 2.0
 
     @classmethod
     def parse(cls, metric: str | Callable[[Any, Any], float]) -> "Metric":
         if callable(metric):
             return cls("callable", function=metric)
-        name = _SYNONYMS.get(str(metric).lower(), str(metric).lower())
+        name, _, setting = str(metric).lower().partition(":")
+        name = _SYNONYMS.get(name, name)
         require_choice("metric", name, METRICS)
-        return cls(name)
+        if name != "minkowski" and not setting:
+            return cls(name)
+        found = re.fullmatch(r"p=(\d+\.?\d*|inf)", setting.replace(" ", "") or "p=2")
+        if name != "minkowski" or not found or (p := float(found[1])) == 0:
+            raise InputError(
+                f"The metric {metric!r} cannot be read. Only minkowski has a parameter, a positive "
+                "exponent, as in 'minkowski:p=3'."
+            )
+        return cls(_BY_EXPONENT.get(p, name), p=p)
 
     @property
     def ignores_origin(self) -> bool:
@@ -45,12 +63,21 @@ class Metric:
         return self.name in _OF_ANGLES
 
     @property
+    def is_boolean(self) -> bool:
+        """Whether rows are stored as 0 and 1, for absent and present."""
+        return self.name in _OF_SETS
+
+    @property
+    def square_factor(self) -> float | None:
+        """The distance over the squared Euclidean one between stored rows, if that is constant."""
+        return 0.5 if self.is_angular else 1.0 if self.name == "sqeuclidean" else None
+
+    @property
     def follows_euclidean(self) -> bool:
         """Whether the distance rises with the Euclidean distance between the stored rows."""
         return self.name in ("euclidean", "sqeuclidean", *_OF_ANGLES)
 
     def from_euclidean(self, lengths: Floats) -> Floats:
         """Turn Euclidean lengths into this metric's distances, given `follows_euclidean`."""
-        if self.name == "euclidean":
-            return lengths
-        return np.square(lengths) * (0.5 if self.is_angular else 1.0)
+        factor = self.square_factor
+        return lengths if factor is None else np.square(lengths) * factor

@@ -7,16 +7,21 @@ from typing import Any
 import numpy as np
 
 from clustval.data.arrays import Bools, Floats, Ints
-from clustval.data.errors import InputError, counted, require_choice
+from clustval.data.errors import InputError, counted, listed, require_choice
+from clustval.data.gower import gower_codes, mixed_frame
 from clustval.data.matrix import as_matrix, column_name, column_ranges
-from clustval.data.metric import Metric
+from clustval.data.metric import SPARSE_METRICS, WHITENING, Metric
+from clustval.data.precomputed import as_distances
+from clustval.data.rows import stored_rows
 from clustval.data.scaling import (
     Coordinates,
     Scale,
     dominant_column,
     exact_coordinates,
     scaled_coordinates,
+    whitened_coordinates,
 )
+from clustval.data.sparse import as_sparse, is_large_sparse, sparse_ranges, sparse_working
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,8 +29,8 @@ class Points:
     """Rows ready for computing. Build them with `Points.parse`.
 
     `values` is finite, C-contiguous float64 and must not be written to: it may be the user's own
-    array. `coordinates` maps between it and the user's columns. `given` is X as the user passed it,
-    which their own clusterer gets, unless it was scaled.
+    array. If `is_sparse` it is a `csr_array` instead. `coordinates` maps between it and the user's
+    columns. `given` is X as the user passed it, unless it was scaled.
     """
 
     values: Floats
@@ -48,32 +53,39 @@ class Points:
     ) -> "Points":
         require_choice("scale", scale, (False, "standard", "minmax", "auto"))
         parsed = Metric.parse(metric)
-        values, names = as_matrix(X)
-        low, high = column_ranges(values, names)
-        weights = parse_weights(sample_weight, len(values))
+        if parsed.name == "gower":
+            return _mixed_points(X, parsed, sample_weight)
+        if parsed.name == "precomputed" or parsed.is_boolean:
+            scale = _unscaled(scale, f"The {parsed.name} metric has no columns of measurements")
         if parsed.name == "precomputed":
-            if scale:
-                raise InputError("A precomputed matrix has no columns to scale.")
-            _check_distance_matrix(values)
-            row_numbers = np.arange(len(values), dtype=np.float64)[:, None]
-            return cls(row_numbers, replace(parsed, matrix=values), weights, given=values)
-        if weights is not None and not weights.all():
-            low, high = column_ranges(values[weights > 0], names)
-        if scale == "auto":
-            scale = False if dominant_column(values) is None else "standard"
-        coordinates = None
-        if scale:
-            coordinates = scaled_coordinates(values, low, high, weights, scale, is_indicator)
-        elif parsed.ignores_origin:
-            coordinates = exact_coordinates(low, high)
-        given = None if scale else X if names else values
-        working = _working(values, coordinates, parsed)
-        return cls(working, parsed, weights, coordinates, names, scale, given)
+            matrix, n = as_distances(X)
+            row_numbers = np.arange(n, dtype=np.float64)[:, None]
+            weights = parse_weights(sample_weight, n)
+            return cls(row_numbers, replace(parsed, matrix=matrix), weights, given=matrix)
+        if is_large_sparse(X):
+            _unscaled(scale, "Centring its columns would fill a sparse matrix")
+            return _sparse_points(X, parsed, sample_weight)
+        return _dense_points(X, parsed, scale, sample_weight, is_indicator)
 
-    def like(self, given: Floats) -> "Points":
+    def like(self, given: Any) -> "Points":
         """Return rows in the user's columns as points, prepared as these were."""
-        working = _working(given, self.coordinates, self.metric)
+        if self.metric.name in ("gower", "precomputed"):
+            raise InputError(f"New rows cannot be placed under the {self.metric.name} metric.")
+        working = _working(
+            as_sparse(given) if self.is_sparse else given, self.coordinates, self.metric
+        )
         return replace(self, values=working, weights=None, given=None)
+
+    def for_estimator(self) -> Any:
+        """Return X for a user's own clusterer: as they gave it, or else as near as can be."""
+        matrix = self.metric.matrix
+        if matrix is None:
+            return self.values if self.given is None else self.given
+        if matrix.ndim == 1:
+            from scipy.spatial.distance import squareform
+
+            matrix = squareform(matrix)
+        return matrix[np.ix_(self.row_numbers, self.row_numbers)] if self.given is None else matrix
 
     def __len__(self) -> int:
         return int(self.values.shape[0])
@@ -81,6 +93,20 @@ class Points:
     def take(self, rows: Ints | slice) -> "Points":
         weights = None if self.weights is None else self.weights[rows]
         return replace(self, values=self.values[rows], weights=weights, given=None)
+
+    def dense(self, rows: Any) -> Floats:
+        """Return the coordinates of a few rows as an array, even if the points are sparse."""
+        some: Any = self.values[rows]
+        return some.toarray() if self.is_sparse else some
+
+    @property
+    def is_sparse(self) -> bool:
+        return not isinstance(self.values, np.ndarray)
+
+    @property
+    def row_numbers(self) -> Ints:
+        """The points' rows in a precomputed matrix."""
+        return self.values[:, 0].astype(np.int64)
 
     @property
     def n_columns(self) -> int:
@@ -98,8 +124,8 @@ class Points:
 
     @property
     def euclidean_values(self) -> Floats | None:
-        """Coordinates whose Euclidean distances are in the metric's order, if there are any."""
-        return self.values if self.metric.follows_euclidean else None
+        """Dense coordinates whose Euclidean distances are in the metric's order, if any."""
+        return self.values if self.metric.follows_euclidean and not self.is_sparse else None
 
     @property
     def remarks(self) -> list[str]:
@@ -110,7 +136,9 @@ class Points:
         if self.scale:
             target = "[0, 1]" if self.scale == "minmax" else "mean 0 and standard deviation 1"
             return [f"Each column was scaled to {target}."]
-        if self.coordinates is None or (column := dominant_column(self.values)) is None:
+        if self.coordinates is None or self.is_sparse:
+            return []
+        if (column := dominant_column(self.values)) is None:
             return []
         name = column_name(self.names, np.flatnonzero(self.coordinates.kept)[column])
         return [
@@ -119,22 +147,68 @@ class Points:
         ]
 
 
+def _dense_points(
+    X: Any, metric: Metric, scale: Scale, sample_weight: Any, is_indicator: Bools | bool
+) -> Points:
+    only_directions = metric.is_angular and not scale
+    values, names = as_matrix(X, keeps_single=only_directions)
+    weights = parse_weights(sample_weight, len(values))
+    given, coordinates = X if names else values, None
+    if only_directions:
+        return Points(stored_rows(values, metric), metric, weights, names=names, given=given)
+    low, high = column_ranges(values, names)
+    if weights is not None and not weights.all():
+        low, high = column_ranges(values[weights > 0], names)
+    if scale == "auto":
+        scale = False if dominant_column(values) is None else "standard"
+    if metric.name in WHITENING:
+        coordinates = whitened_coordinates(values, low, high, weights, metric.name)
+        metric, scale, given = Metric(), False, None
+    elif scale:
+        coordinates = scaled_coordinates(values, low, high, weights, scale, is_indicator)
+        given = None
+    elif metric.ignores_origin:
+        coordinates = exact_coordinates(low, high)
+    working = _working(values, coordinates, metric)
+    return Points(working, metric, weights, coordinates, names, scale, given)
+
+
+def _sparse_points(X: Any, metric: Metric, sample_weight: Any) -> Points:
+    if metric.name not in SPARSE_METRICS:
+        raise InputError(
+            f"The {metric.name} metric needs dense rows: pass X.toarray() if that fits in memory. "
+            f"Sparse rows take {listed(SPARSE_METRICS, limit=12)}."
+        )
+    rows = as_sparse(X)
+    weights = parse_weights(sample_weight, rows.shape[0])
+    coordinates = None
+    if metric.ignores_origin:
+        counting = rows if weights is None else rows[weights > 0]
+        coordinates = exact_coordinates(*sparse_ranges(counting))
+    elif metric.is_angular:
+        is_used = np.bincount(rows.indices, minlength=rows.shape[1]) > 0
+        coordinates = Coordinates(is_used, np.zeros(len(is_used)), np.ones(len(is_used)))
+    return Points(_working(rows, coordinates, metric), metric, weights, coordinates, given=X)
+
+
+def _mixed_points(X: Any, metric: Metric, sample_weight: Any) -> Points:
+    frame = mixed_frame(X)
+    weights = parse_weights(sample_weight, len(frame))
+    codes, names = gower_codes(frame, slice(None) if weights is None else weights > 0)
+    return Points(codes, metric, weights, names=names, given=X)
+
+
+def _unscaled(scale: Scale, obstacle: str) -> Scale:
+    if scale and scale != "auto":
+        raise InputError(f"{obstacle}, so scale={scale!r} cannot be used.")
+    return False
+
+
 def _working(given: Floats, coordinates: Coordinates | None, metric: Metric) -> Floats:
-    values = coordinates.to_working(given) if coordinates else given
-    return _unit_rows(values, metric.name) if metric.is_angular else values
-
-
-def _unit_rows(values: Floats, metric: str) -> Floats:
-    if metric == "correlation":
-        values = values - values[:, :1]
-        values -= values.mean(axis=1, keepdims=True)
-    largest = np.maximum(values.max(axis=1), -values.min(axis=1))
-    if not largest.all():
-        fault = "constant" if metric == "correlation" else "all zeros"
-        raise InputError(f"Row {largest.argmin()} is {fault}, so it has no {metric} distance.")
-    values = values / largest[:, None]
-    values /= np.sqrt(np.einsum("ij,ij->i", values, values))[:, None]
-    return values
+    if coordinates:
+        is_dense = isinstance(given, np.ndarray)
+        given = coordinates.to_working(given) if is_dense else sparse_working(given, coordinates)
+    return stored_rows(given, metric)
 
 
 def parse_weights(sample_weight: Any, n_rows: int) -> Floats | None:
@@ -152,11 +226,3 @@ def parse_weights(sample_weight: Any, n_rows: int) -> Floats | None:
     if not weights.any():
         raise InputError("Every sample_weight is zero.")
     return weights
-
-
-def _check_distance_matrix(matrix: Floats) -> None:
-    if matrix.shape[0] != matrix.shape[1]:
-        raise InputError(f"A precomputed matrix must be square, but has shape {matrix.shape}.")
-    rounding = 1e-6 * matrix.max()
-    if len(rows := np.flatnonzero(np.abs(matrix.diagonal()) > rounding)):
-        raise InputError(f"The distance from row {rows[0]} to itself is not zero.")

@@ -1,12 +1,13 @@
 """The map from the user's columns to the coordinates that we compute in."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from clustval.data.arrays import Bools, Floats
+from clustval.data.errors import InputError, counted
 
 Scale = Literal[False, "standard", "minmax", "auto"]
 
@@ -17,7 +18,7 @@ _DOMINANCE = 10
 
 @dataclass(frozen=True, eq=False)
 class Coordinates:
-    """working = (given[:, kept] - origin[kept]) / divisor[kept].
+    """working = (given[:, kept] - origin[kept]) / divisor[kept], times `whitening` if there is one.
 
     `unit` is the power of two that was divided out of unscaled data of extreme size, else 1.
     """
@@ -26,6 +27,7 @@ class Coordinates:
     origin: Floats
     divisor: Floats
     unit: float = 1.0
+    whitening: Floats | None = None
 
     def to_working(self, given: Floats) -> Floats:
         working = given
@@ -33,9 +35,14 @@ class Coordinates:
             working = working - self.origin
         if np.count_nonzero(self.divisor != 1):
             working = working / self.divisor
-        return working if self.kept.all() else np.ascontiguousarray(working[:, self.kept])
+        if not self.kept.all():
+            working = np.ascontiguousarray(working[:, self.kept])
+        # Not by BLAS, whose rounding depends on a row's place and would part identical rows.
+        return working if self.whitening is None else np.einsum("ij,jk", working, self.whitening)
 
     def to_given(self, working: Floats) -> Floats:
+        if self.whitening is not None:
+            working = working @ np.linalg.pinv(self.whitening)
         given = np.tile(self.origin, (len(working), 1))
         given[:, self.kept] += working * self.divisor[self.kept]
         return given
@@ -74,6 +81,28 @@ def scaled_coordinates(
     deviation = np.sqrt(np.average(np.square(shares, out=shares), axis=0, weights=weights))
     divisor = span * np.where((deviation == 0) | is_indicator, 1.0, deviation)
     return Coordinates(_varying(low, high), low + span * mean, divisor)
+
+
+def whitened_coordinates(
+    values: Floats, low: Floats, high: Floats, weights: Floats | None, metric: str
+) -> Coordinates:
+    """Return coordinates whose Euclidean distance is the seuclidean or mahalanobis one."""
+    standard = scaled_coordinates(values, low, high, weights, "standard")
+    n = len(values) if weights is None else weights.sum()
+    unbiased = replace(standard, divisor=standard.divisor * math.sqrt(n / (n - 1) if n > 1 else 1))
+    if metric == "seuclidean" or (low == high).all():
+        return unbiased
+    rows = standard.to_working(values)
+    if weights is not None:
+        rows = (rows * np.sqrt(weights)[:, None])[weights > 0]
+    _, lengths, axes = np.linalg.svd(np.linalg.qr(rows, mode="r"), full_matrices=False)
+    spanned = lengths > 1e-7 * lengths[0]  # collinear columns add no direction
+    if spanned.sum() >= len(rows) - 1:
+        raise InputError(
+            f"{counted(len(rows), 'row')} are too few for the mahalanobis metric on "
+            f"{counted(values.shape[1], 'column')}: they would all be equally far apart."
+        )
+    return replace(unbiased, whitening=axes[spanned].T * (math.sqrt(n) / lengths[spanned]))
 
 
 def dominant_column(values: Floats) -> int | None:

@@ -48,6 +48,18 @@ def own_center_distances(values: Floats, labels: Ints, centers: Floats, out: Flo
         out[i] = math.sqrt(squared)
 
 
+@summing_kernel
+def center_squares(values: Floats, centers: Floats, out: Floats) -> None:
+    """Fill the squared distance from each row to each centre."""
+    for i in range(len(values)):
+        for cluster in range(len(centers)):
+            squared = 0.0
+            for axis in range(values.shape[1]):
+                offset = values[i, axis] - centers[cluster, axis]
+                squared += offset * offset
+            out[i, cluster] = squared
+
+
 @kernel
 def nearest_center_distances(values: Floats, excluded: Ints, centers: Floats, out: Floats) -> None:
     """Fill the distance from each row i to the nearest centre other than number excluded[i]."""

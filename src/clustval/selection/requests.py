@@ -41,6 +41,8 @@ def refusal(index: Index, points: Points) -> str | None:
     """Say why the index cannot take this kind of data, if it cannot."""
     if points.metric.name != "euclidean" and Takes.ANY_METRIC not in index.takes:
         return f"it is defined for Euclidean coordinates, not for the {points.metric.name} metric"
+    if points.is_sparse and Takes.SPARSE not in index.takes:
+        return "it needs dense coordinates; pass X.toarray() if that fits in memory"
     if index.degree is None and points.unit != 1:
         return "it depends on the unit, and these numbers are too extreme for it; rescale them"
     return None

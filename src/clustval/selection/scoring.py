@@ -13,6 +13,7 @@ from clustval.data.registry import keyword_defaults
 from clustval.data.settings import NoisePolicy, blocks
 from clustval.indices.registry import Index, Request, Score
 from clustval.selection.candidates import Candidate, Method
+from clustval.selection.estimation import estimate, needs_estimate
 from clustval.selection.requests import refusal
 from clustval.statistics.base import Clustering, Dataset, Statistic, Takes, Undefined
 from clustval.statistics.contingency import Contingency
@@ -114,12 +115,13 @@ def _is_small(statistic: object) -> bool:
 
 
 def _prepare(clusterings: Sequence[Clustering], requests: Sequence[Request]) -> None:
-    needed = {each for request in requests for each in request.index.statistics}
     by_data: dict[Dataset, list[Clustering]] = defaultdict(list)
     for clustering in clusterings:
         if 1 < clustering.n_clusters < clustering.n_points:
             by_data[clustering.data].append(clustering)
-    for group in by_data.values():
+    for data, group in by_data.items():
+        exact = [each.index for each in requests if not needs_estimate(each.index, data)]
+        needed = {each for index in exact for each in index.statistics}
         for statistic in needed:
             if issubclass(statistic, Statistic):
                 statistic.prepare(group, needed)
@@ -127,16 +129,20 @@ def _prepare(clusterings: Sequence[Clustering], requests: Sequence[Request]) -> 
 
 def _score(request: Request, candidate: Candidate, clustering: Clustering, details: bool) -> Score:
     index = request.index
-    if clustering.n_clusters == 1 and not index.one_cluster:
+    if clustering.n_clusters == 1 and not index.one_cluster and index.kind != "fuzzy":
         return Score.undefined("there is only one cluster")
     if clustering.n_clusters >= clustering.n_points:
         is_weighted = clustering.n_clusters < len(clustering.data)
         light = "a weight counts rows, and these add up to no more than the number of clusters"
         return Score.undefined(light if is_weighted else "every point is a cluster of its own")
-    arguments = (
-        clustering if each is Clustering else each.of(clustering) for each in index.statistics
-    )
-    score = _apply(index, arguments, _options(request, candidate))
+    options = _options(request, candidate)
+    if needs_estimate(index, clustering.data):
+        score = estimate(index, clustering, lambda sample: _apply(index, sample, options))
+    else:
+        arguments = (
+            clustering if each is Clustering else each.of(clustering) for each in index.statistics
+        )
+        score = _apply(index, arguments, options)
     if details:
         return _by_given_rows(score, clustering)
     return replace(score, per_point=None, per_cluster=None)
@@ -191,7 +197,11 @@ def _in_given_units(score: Score, index: Index, data: Dataset) -> Score:
     if not index.degree:
         return replace(score, parts={})  # the parts' own degrees are not declared
     with np.errstate(all="ignore"):
-        value = float(score.value * np.float64(data.points.distance_unit) ** index.degree)
+        factor = np.float64(data.points.distance_unit) ** index.degree
+        value = float(score.value * factor)
     if math.isfinite(score.value) and score.value != 0 and not 1e-300 < abs(value) < math.inf:
         return Score.undefined("its value is outside the range of floating point; rescale the data")
-    return Score(score.value if math.isnan(value) else value, passes=score.passes)
+    error = score.standard_error and score.standard_error * float(factor)
+    return Score(
+        score.value if math.isnan(value) else value, standard_error=error, passes=score.passes
+    )

@@ -63,7 +63,8 @@ class Clustering:
 
     The noise policy has been applied. `partition` is what the user gave, and `rows` says which of
     its rows these are, unless they are all of them in order. `siblings` holds the clusterings of
-    the same series by their number of clusters.
+    the same series by their number of clusters. `coverage` is the share of the points, counting
+    weights, that the noise policy kept.
     """
 
     data: Dataset
@@ -71,6 +72,7 @@ class Clustering:
     n_clusters: int
     partition: Partition
     rows: Ints | None = None
+    coverage: float = 1.0
     siblings: dict[int, "Clustering"] = field(default_factory=dict, repr=False)
     cache: dict[Any, Any] = field(default_factory=dict, repr=False)
 
@@ -78,7 +80,13 @@ class Clustering:
     def of(cls, data: Dataset, labels: Any) -> "Clustering":
         """Pair a data set with labels that leave no row unassigned."""
         partition = Partition.parse(labels)
-        return cls(data, partition.codes, partition.k, partition)
+        return cls(data, partition.codes, len(partition.names), partition)
+
+    def take(self, data: Dataset, rows: Ints) -> "Clustering":
+        """Return the clustering of `data`, which holds these rows, some from every cluster."""
+        source_rows = rows if self.rows is None else self.rows[rows]
+        labels = self.labels[rows]
+        return Clustering(data, labels, self.n_clusters, self.partition, source_rows, self.coverage)
 
     @property
     def values(self) -> Floats:

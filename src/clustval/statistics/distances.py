@@ -1,10 +1,31 @@
 """Distances between given rows, in any metric."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from clustval.data.arrays import Floats
 from clustval.data.errors import InputError
 from clustval.data.points import Points
+from clustval.data.settings import blocks
+from clustval.data.sparse import Sparse, row_sums
+from clustval.kernels import centers as center_kernels
+from clustval.kernels import distances as kernels
+from clustval.kernels import sparse as sparse_kernels
+
+PAIRS_AT_ONCE = 32
+
+_KERNELS = {"manhattan": kernels.manhattan, "gower": kernels.gower}
+# Numerator and denominator, from the columns present in both rows, in each alone and in neither.
+_BOOLEAN: dict[str, Callable[[Any, Any, Any, Any], tuple[Floats, Floats]]] = {
+    "jaccard": lambda both, a, b, none: (a + b, a + b + both),
+    "dice": lambda both, a, b, none: (a + b, a + b + 2 * both),
+    "sokalsneath": lambda both, a, b, none: (2 * (a + b), 2 * (a + b) + both),
+    "rogerstanimoto": lambda both, a, b, none: (2 * (a + b), 2 * (a + b) + both + none),
+    "russellrao": lambda both, a, b, none: (a + b + none, a + b + none + both),
+    "yule": lambda both, a, b, none: (2 * a * b, a * b + both * none),
+}
 
 
 def between(first: Points, second: Points) -> Floats:
@@ -12,31 +33,90 @@ def between(first: Points, second: Points) -> Floats:
 
     Both are parts of the same points (`Points.take`). The caller keeps the block small.
     """
-    from scipy.spatial.distance import cdist
-
     metric = first.metric
-    if metric.matrix is not None:
-        return metric.matrix[np.ix_(_row_numbers(first), _row_numbers(second))]
-    if metric.follows_euclidean:
-        return metric.from_euclidean(cdist(first.values, second.values))
-    name = "cityblock" if metric.name == "manhattan" else metric.name
-    distances: Floats = cdist(first.values, second.values, metric.function or name)
-    if not (distances >= 0).all():
-        raise InputError(f"The {metric.name} metric gave a distance that is negative or NaN.")
-    return distances
+    if metric.is_boolean:
+        return _between_sets(first, second)
+    if first.is_sparse:
+        sums = _sparse_sums(first.values, second.values, metric.follows_euclidean)
+        return metric.from_euclidean(np.sqrt(sums, out=sums)) if metric.follows_euclidean else sums
+    if metric.matrix is None and metric.name not in _KERNELS:
+        return _by_scipy(first, second)
+    out = np.empty((len(first), len(second)))
+    if metric.matrix is None:
+        _KERNELS[metric.name](first.values, np.ascontiguousarray(second.values.T), out)
+    else:
+        read = kernels.read_condensed if metric.matrix.ndim == 1 else kernels.read_square
+        read(metric.matrix, first.row_numbers, second.row_numbers, out)
+    return out
 
 
 def paired(first: Points, second: Points) -> Floats:
     """Return the distance from each row of `first` to the same row of `second`."""
     metric = first.metric
-    if metric.matrix is not None:
-        return metric.matrix[_row_numbers(first), _row_numbers(second)]
     if metric.follows_euclidean:
         offsets = first.values - second.values
-        return metric.from_euclidean(np.sqrt(np.einsum("ij,ij->i", offsets, offsets)))
-    rows = (slice(row, row + 1) for row in range(len(first)))
-    return np.array([between(first.take(row), second.take(row)).item() for row in rows])
+        return metric.from_euclidean(np.sqrt((offsets * offsets).sum(axis=1)))
+    # The diagonals of small blocks: the waste costs less than a call for each pair.
+    out = np.empty(len(first))
+    for rows in blocks(len(out), 1 if metric.function else PAIRS_AT_ONCE):
+        out[rows] = between(first.take(rows), second.take(rows)).diagonal()
+    return out
 
 
-def _row_numbers(points: Points) -> Floats:
-    return points.values[:, 0].astype(np.int64)
+def squares_to_centers(points: Points, centers: Floats) -> Callable[[slice], Floats]:
+    """Return a function that gives the squared Euclidean distances from rows to each centre."""
+    if points.is_sparse:
+        columns, sizes = np.ascontiguousarray(centers.T), np.vecdot(centers, centers)
+
+    def measure(rows: slice) -> Floats:
+        out = np.empty((rows.stop - rows.start, len(centers)))
+        if points.is_sparse:
+            starts, *entries = _packed(points.values)
+            some = (starts[rows.start : rows.stop + 1], entries[0], entries[1])
+            sparse_kernels.center_squares(some, columns, sizes, out)
+        else:
+            center_kernels.center_squares(points.values[rows], centers, out)
+        return out
+
+    return measure
+
+
+def _by_scipy(first: Points, second: Points) -> Floats:
+    from scipy.spatial.distance import cdist
+
+    metric = first.metric
+    if metric.follows_euclidean:
+        return metric.from_euclidean(cdist(first.values, second.values))
+    options = {"p": metric.p} if metric.name == "minkowski" else {}
+    distances: Floats = cdist(
+        first.values, second.values, metric.function or metric.name, **options
+    )
+    if metric.name in ("braycurtis", "jensenshannon"):
+        distances[np.isnan(distances)] = 0.0  # SciPy's answer for some rows that are alike
+    if distances.size and not 0 <= distances.min() <= distances.max() < np.inf:
+        raise InputError(
+            f"The {metric.name} metric gave a distance that is negative, infinite or NaN."
+        )
+    return distances
+
+
+def _between_sets(first: Points, second: Points) -> Floats:
+    products: Any = first.values @ second.values.T
+    both = products.toarray() if first.is_sparse else products
+    a, b = first.values.sum(axis=1)[:, None] - both, second.values.sum(axis=1) - both
+    above, below = _BOOLEAN[first.metric.name](both, a, b, first.n_columns - both - a - b)
+    return above / np.maximum(below, 1)
+
+
+def _sparse_sums(first: Sparse, second: Sparse, is_squared: bool) -> Floats:
+    if first.nnz < second.nnz:  # the second is transposed, so let that be the smaller
+        return np.ascontiguousarray(_sparse_sums(second, first, is_squared).T)
+    sizes = row_sums(second, second.data**2 if is_squared else np.abs(second.data))
+    out = np.zeros((first.shape[0], second.shape[0]))
+    packed = _packed(first), _packed(second), _packed(second.tocsc())
+    sparse_kernels.pair_sums(*packed, sizes, is_squared, out)
+    return out
+
+
+def _packed(matrix: Sparse) -> sparse_kernels.Packed:
+    return matrix.indptr, matrix.indices, matrix.data

@@ -12,6 +12,8 @@ from clustval.data.threads import stop_if_abandoned
 from clustval.kernels import kmeans as kernels
 from clustval.kernels.centers import own_center_distances
 from clustval.statistics.base import Dataset, shared
+from clustval.statistics.distances import squares_to_centers
+from clustval.statistics.scatter import BLOCK_CELLS
 
 CALL_WORK = 10**9  # coordinates that one kernel call may touch, about a second's worth
 
@@ -27,21 +29,20 @@ class Means(NamedTuple):
 
 def plus_plus_seeds(data: Dataset, k: int, rng: np.random.Generator) -> Floats:
     """Return k distinct rows, by the greedy k-means++ of Arthur and Vassilvitskii (2007)."""
-    values, weights = data.points.values, data.weights
-    seeds, nearest = np.empty(k, np.int64), np.empty(len(values))
+    weights, seeds = data.weights, np.full(k, -1)
     seeds[0] = np.searchsorted(weights.cumsum(), rng.random() * weights.sum(), side="right")
-    kernels.squared_distances(values[seeds[0]], values, _columns(data), nearest)
     draws = rng.random((k, 2 + int(math.log(k))))
-    for steps in blocks(k, CALL_WORK // (values.size * draws.shape[1]), start=1):
-        kernels.add_seeds(values, _columns(data), weights, draws[steps], nearest, seeds[steps])
+    (_add_sparse_seeds if data.points.is_sparse else _add_seeds)(data, draws, seeds)
     if (seeds < 0).any():
         distinct = counted(int((seeds >= 0).sum()), "distinct row")
         raise NoPartitionError(f"{distinct} cannot make {k} clusters.")
-    return values[seeds]
+    return data.points.dense(seeds)
 
 
 def lloyd(data: Dataset, centers: Floats, max_iter: int = 300, tol: float = 1e-4) -> Means:
     """Improve the centres until a round moves at most the share `tol` of the rows."""
+    if data.points.is_sparse:
+        return _sparse_lloyd(data, centers.copy(), max_iter, tol)
     values, weights = data.points.values, data.weights
     (n, d), k = values.shape, len(centers)
     centers = np.array(centers, dtype=np.float64, order="C")
@@ -55,6 +56,47 @@ def lloyd(data: Dataset, centers: Floats, max_iter: int = 300, tol: float = 1e-4
     own_center_distances(values, labels, centers, distances)
     squared = np.square(distances, out=distances)
     return Means(centers, labels, squared, float((squared * weights).sum()))
+
+
+def _add_seeds(data: Dataset, draws: Floats, seeds: Ints) -> None:
+    values, columns, nearest = data.points.values, _columns(data), np.empty(len(data))
+    kernels.squared_distances(values[seeds[0]], values, columns, nearest)
+    for steps in blocks(len(seeds), CALL_WORK // (values.size * draws.shape[1]), start=1):
+        kernels.add_seeds(values, columns, data.weights, draws[steps], nearest, seeds[steps])
+
+
+def _add_sparse_seeds(data: Dataset, draws: Floats, seeds: Ints) -> None:
+    def squares_to(rows: Ints) -> Floats:
+        return squares_to_centers(data.points, data.points.dense(rows))(slice(0, len(data)))
+
+    nearest = squares_to(seeds[:1])
+    for step in range(1, len(seeds)):
+        cumulative = (nearest[:, 0] * data.weights).cumsum()
+        if cumulative[-1] == 0:
+            return
+        rows = cumulative[:-1].searchsorted(draws[step] * cumulative[-1], side="right")
+        trials = np.minimum(squares_to(rows), nearest)
+        best = int((data.weights @ trials).argmin())
+        seeds[step], nearest = rows[best], trials[:, [best]]
+
+
+def _sparse_lloyd(data: Dataset, centers: Floats, max_iter: int, tol: float) -> Means:
+    from scipy.sparse import csr_array
+
+    n, k = len(data), len(centers)
+    labels, squared = np.full(n, -1), np.empty(n)
+    for _ in range(max_iter):
+        stop_if_abandoned()
+        measure, before = squares_to_centers(data.points, centers), labels.copy()
+        for rows in blocks(n, BLOCK_CELLS // k):
+            squares = measure(rows)
+            labels[rows], squared[rows] = squares.argmin(axis=1), squares.min(axis=1)
+        if np.count_nonzero(labels != before) <= tol * n:
+            break
+        members = csr_array((data.weights, (labels, np.arange(n))), shape=(k, n))
+        sizes = members.sum(axis=1)[:, None]
+        np.divide((members @ data.points.values).toarray(), sizes, out=centers, where=sizes > 0)
+    return Means(centers, labels, squared, float(squared @ data.weights))
 
 
 @shared

@@ -15,7 +15,7 @@ MAX_REPEATED_ROWS = 20_000_000
 
 def resolve(data: Dataset, partition: Partition, noise: NoisePolicy) -> Clustering:
     """Apply the noise policy, and leave out rows of weight zero."""
-    labels, k, rows = partition.codes, partition.k, None
+    labels, k, rows = partition.codes, len(partition.names), None
     weights = data.points.weights
     if weights is not None and not weights.all():
         data, rows = _weighty_part(data)
@@ -29,7 +29,8 @@ def resolve(data: Dataset, partition: Partition, noise: NoisePolicy) -> Clusteri
     if noise == "drop":
         kept = np.flatnonzero(~unassigned)
         source_rows = kept if rows is None else rows[kept]
-        return Clustering(data.take(kept), labels[kept], k, partition, source_rows)
+        coverage = float(data.weights[kept].sum() / data.weights.sum())
+        return Clustering(data.take(kept), labels[kept], k, partition, source_rows, coverage)
     if noise == "nearest":
         return Clustering(data, assign_to_nearest(data, labels), k, partition, rows)
     labels = labels.copy()
@@ -49,10 +50,7 @@ def assign_to_nearest(data: Dataset, labels: Ints) -> Ints:
 
 def repeat_rows(clustering: Clustering) -> Clustering:
     """Turn weights into copies of rows, for an index that has no weighted form."""
-    data, rows = _repeated(clustering.data)
-    source_rows = rows if clustering.rows is None else clustering.rows[rows]
-    labels = clustering.labels[rows]
-    return Clustering(data, labels, clustering.n_clusters, clustering.partition, source_rows)
+    return clustering.take(*repeated(clustering.data))
 
 
 @shared
@@ -62,7 +60,8 @@ def _weighty_part(data: Dataset) -> tuple[Dataset, Ints]:
 
 
 @shared
-def _repeated(data: Dataset) -> tuple[Dataset, Ints]:
+def repeated(data: Dataset) -> tuple[Dataset, Ints]:
+    """Return the data with each row as often as its weight says, and the source of each copy."""
     weights = data.weights
     if (weights % 1).any():
         raise Undefined("it counts rows, so it takes whole numbers only as sample_weight")

@@ -1,22 +1,33 @@
 """Sums and extremes of the distances between points, by point and by cluster.
 
 All clusterings of a data set share one pass. Distances are reduced into the *cells* of their common
-refinement, and each clustering then adds up its cells.
+refinement, and each clustering then adds up its cells. Where the distance is a squared length, its
+sums follow from the centres, and need no pass.
 """
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from clustval.data.arrays import Floats, Ints
 from clustval.data.labels import encode_labels
+from clustval.data.metric import Metric
+from clustval.data.points import Points
+from clustval.data.settings import blocks
 from clustval.kernels import pairs as kernels
 from clustval.kernels.pairs import GREATEST, LEAST, SUM
 from clustval.statistics.base import Clustering, Statistic, Takes, Undefined
-from clustval.statistics.scatter import MAX_TABLE_CLUSTERS, require_table
-from clustval.statistics.strips import Strips, blank, scan
+from clustval.statistics.distances import squares_to_centers
+from clustval.statistics.scatter import (
+    BLOCK_CELLS,
+    MAX_TABLE_CLUSTERS,
+    Scatter,
+    has_centers,
+    require_table,
+)
+from clustval.statistics.strips import Strips, blank, scan, strip_order
 
 # How much a pass records. Each level includes those below it.
 SUMS, EXTREMES, TABLES = range(3)
@@ -43,8 +54,15 @@ class _PairStatistic(Statistic):
     def prepare(cls, clusterings: Sequence[Clustering], needed: Collection[type]) -> None:
         level = max(each.level for each in needed if issubclass(each, _PairStatistic))
         pending = [c for c in clusterings if _Pass not in c.cache or c.cache[_Pass].level < level]
-        if pending:
-            _run_pass(pending, level)
+        if not pending:
+            return
+        points = pending[0].data.points
+        if points.metric.square_factor and all(map(has_centers, pending)):
+            passes = _square_passes(pending, level, points.metric.square_factor)
+        else:
+            passes = _run_pass(points, pending, level)
+        for clustering, result in zip(pending, passes):
+            clustering.cache[_Pass] = result
 
 
 class PairSums(_PairStatistic):
@@ -67,6 +85,12 @@ class PairSums(_PairStatistic):
                 raise Undefined(f"a weight counts rows, and those of {name} add up to 1 or less")
         super().__init__(clustering)
         self.own, self.others, self.nearest_mean = self._pass.per_point[SUM]
+
+    @classmethod
+    def known(cls, clustering: Clustering, sums: Floats) -> "PairSums":
+        """Return the statistic with `own`, `others` and `nearest_mean` as in the rows of `sums`."""
+        clustering.cache[_Pass] = _Pass(SUMS, sums[None], np.empty((3, 0, 0)))
+        return cls(clustering)
 
     @cached_property
     def own_mean(self) -> Floats:
@@ -147,12 +171,42 @@ def common_cells(clusterings: Sequence[Clustering]) -> Ints:
     return cells
 
 
-def _run_pass(clusterings: Sequence[Clustering], level: int) -> None:
-    data = clusterings[0].data
+def _square_passes(clusterings: Sequence[Clustering], level: int, factor: float) -> list[_Pass]:
+    """Take the sums from the centres, and the extremes from a pass over Euclidean lengths."""
+    if level == SUMS:
+        passes = [_blank_pass(clustering, level, 1) for clustering in clusterings]
+    else:
+        passes = _run_pass(replace(clusterings[0].data.points, metric=Metric()), clusterings, level)
+    for clustering, result in zip(clusterings, passes):
+        for extremes in (result.per_point[LEAST:, :2], result.tables[1:]):
+            extremes[:] = factor * extremes**2
+        _fill_square_sums(clustering, result, factor)
+    return passes
+
+
+def _fill_square_sums(clustering: Clustering, result: _Pass, factor: float) -> None:
+    """The squares from x to a cluster add up to size * |x - centre|² + the cluster's own."""
+    data, scatter, sizes = clustering.data, Scatter.of(clustering), clustering.sizes
+    measure = squares_to_centers(data.points, scatter.centers)
+
+    def summarise(rows: slice) -> None:
+        sums = factor * (measure(rows) * sizes + scatter.within_by_cluster)
+        summary = np.empty((1, 3, len(sums)))
+        kernels.summarise_points(sums.T.copy()[None], clustering.labels[rows], sizes, summary)
+        result.per_point[SUM, :, rows] = summary[SUM]
+
+    list(data.settings.map(summarise, blocks(len(data), min(4096, BLOCK_CELLS // len(sizes)))))
+    if result.tables.size:
+        spreads = scatter.within_by_cluster / sizes
+        means = scatter.center_gaps**2 + np.add.outer(spreads, spreads)
+        result.tables[0] = factor * means * np.outer(sizes, sizes)
+
+
+def _run_pass(points: Points, clusterings: Sequence[Clustering], level: int) -> list[_Pass]:
     layers = 1 if level == SUMS else 3
     cells = common_cells(clusterings)
-    order = cells.argsort(kind="stable")
-    strips = Strips(data.points.take(order), cells[order], layers)
+    order = strip_order(points, cells)
+    strips = Strips(points.take(order), cells[order], layers)
     cell_rows = np.empty(strips.n_cells, np.int64)
     cell_rows[cells] = np.arange(len(cells))
     cell_clusters = [clustering.labels[cell_rows] for clustering in clusterings]
@@ -169,13 +223,12 @@ def _run_pass(clusterings: Sequence[Clustering], level: int) -> None:
             table_rows.append(by_cluster if result.tables.size else result.tables)
         return table_rows
 
-    for strip, table_rows in scan(strips, data.settings, finish):
+    for strip, table_rows in scan(strips, clusterings[0].data.settings, finish):
         for clustering, result, by_cluster in zip(clusterings, passes, table_rows):
             if result.tables.size:
                 labels = clustering.labels[order[strip]]
                 _add_to_tables(result.tables, by_cluster, labels, strips.weights[strip])
-    for clustering, result in zip(clusterings, passes):
-        clustering.cache[_Pass] = result
+    return passes
 
 
 def _blank_pass(clustering: Clustering, level: int, layers: int) -> _Pass:

@@ -7,10 +7,12 @@ import numpy as np
 
 from clustval.data.arrays import Floats, Ints
 from clustval.data.settings import blocks
+from clustval.data.sparse import Sparse, entry_rows
 from clustval.kernels import centers as kernels
 from clustval.statistics.base import Clustering, Statistic, Takes, Undefined
 
 MAX_TABLE_CLUSTERS = 15_000
+MAX_SPARSE_CENTER_CELLS = 2**26
 BLOCK_CELLS = 2**18  # a block's second pass then finds it in cache
 
 
@@ -27,6 +29,22 @@ class Moments(NamedTuple):
         block = cls(np.zeros(n_clusters), np.zeros(shape), np.zeros(shape))
         kernels.moments(values, labels, weights, *block)
         return block
+
+    @classmethod
+    def of_sparse(cls, values: Sparse, labels: Ints, weights: Floats, n_clusters: int) -> "Moments":
+        rows, d = entry_rows(values), values.shape[1]
+        cells, entry_weights = labels[rows] * d + values.indices, weights[rows]
+
+        def sums(per_entry: Floats | float) -> Floats:
+            return np.bincount(cells, per_entry * entry_weights, n_clusters * d).reshape(-1, d)
+
+        sizes = np.bincount(labels, weights, n_clusters)
+        divisors = np.where(sizes > 0, sizes, 1.0)[:, None]
+        zeros, centers = sizes[:, None] - sums(1.0), sums(values.data) / divisors
+        # Correcting once puts the centre of identical rows exactly on them.
+        centers += (sums(values.data - centers.ravel()[cells]) - zeros * centers) / divisors
+        squares = sums((values.data - centers.ravel()[cells]) ** 2) + zeros * centers**2
+        return cls(sizes, centers, squares)
 
     def merge(self, other: "Moments") -> "Moments":
         """Chan, Golub and LeVeque's update, which subtracts no large numbers."""
@@ -50,20 +68,13 @@ class Scatter(Statistic):
         The sums of squares within clusters, between them, and of the two together.
     """
 
-    takes = Takes.WEIGHTS
+    takes = Takes.WEIGHTS | Takes.SPARSE
     is_bulky = False
 
     def __init__(self, clustering: Clustering) -> None:
         super().__init__(clustering)
-        data, k = clustering.data, self.n_clusters
-        self.n_columns = data.points.n_columns
-        parts = data.settings.map(
-            lambda rows: Moments.of_block(
-                clustering.values[rows], clustering.labels[rows], data.weights[rows], k
-            ),
-            blocks(len(data), max(BLOCK_CELLS // self.n_columns, 32 * k)),
-        )
-        _, self.centers, self.squares = reduce(Moments.merge, parts)
+        self.n_columns = clustering.data.points.n_columns
+        _, self.centers, self.squares = _moments(clustering)
         offsets = self.centers - self.centers[0]
         self.mean = self.centers[0] + self.sizes @ offsets / self.n_points
         self.within_by_cluster = self.squares.sum(axis=1)
@@ -89,6 +100,29 @@ class Scatter(Statistic):
             own = np.arange(rows.start, rows.stop)
             kernels.nearest_center_distances(self.centers[rows], own, self.centers, gaps[rows])
         return gaps
+
+
+def _moments(clustering: Clustering) -> Moments:
+    data, values, k = clustering.data, clustering.values, clustering.n_clusters
+    if not has_centers(clustering):
+        raise Undefined(
+            f"{k:,} dense centres of {data.points.n_columns:,} columns take too much memory; the "
+            "silhouette needs none"
+        )
+    if data.points.is_sparse:
+        return Moments.of_sparse(values, clustering.labels, data.weights, k)
+    parts = data.settings.map(
+        lambda rows: Moments.of_block(values[rows], clustering.labels[rows], data.weights[rows], k),
+        blocks(len(data), max(BLOCK_CELLS // data.points.n_columns, 32 * k)),
+    )
+    return reduce(Moments.merge, parts)
+
+
+def has_centers(clustering: Clustering) -> bool:
+    """Whether the centres fit in memory. Those of sparse rows are dense, and may not."""
+    points = clustering.data.points
+    cells = clustering.n_clusters * points.n_columns
+    return not points.is_sparse or cells <= MAX_SPARSE_CENTER_CELLS
 
 
 def require_table(n_clusters: int) -> None:

@@ -16,19 +16,21 @@ from clustval.kernels.pairs import GREATEST, LEAST, SUM, WIDEST_STRIP
 from clustval.statistics.distances import between
 
 STRIP = 256
+MATRIX_STRIP = 4096
+TILE_CELLS = 2**16
 MAX_DIRECT_COLUMNS = 12
 # Visiting a pair once needs strips that lie within one cell, which only pays if cells are large.
 MIN_MIRRORED_CELL = 48
 
 
 class Strips:
-    """Points sorted by cell, in the form that the fastest kernel for their metric reads."""
+    """Points in `strip_order`, in the form that the fastest kernel for their metric reads."""
 
     def __init__(self, points: Points, cells: Ints, layers: int) -> None:
         self.points, self.cells, self.layers = points, cells, layers
-        self.n_cells = int(cells[-1]) + 1
+        self.n_cells = int(cells.max()) + 1
         self.weights = np.ones(len(points)) if points.weights is None else points.weights
-        self.is_euclidean = points.metric.name == "euclidean"
+        self.is_euclidean = points.metric.name == "euclidean" and not points.is_sparse
         self.values, self.lifted = points.values, None
         if self.is_euclidean and points.n_columns > MAX_DIRECT_COLUMNS:
             self.lifted = _lift(points.values)
@@ -55,7 +57,8 @@ class Strips:
 
     def _reduce_any_metric(self, strip: slice, start: int, near: Floats, far: Floats) -> None:
         own, weights = self.points.take(strip), self.weights
-        for rows in blocks(len(self.points), 4 * STRIP, start):
+        height = TILE_CELLS // len(own) * (16 if own.is_sparse else 1)  # it is transposed each time
+        for rows in blocks(len(self.points), height, start):
             tile = between(self.points.take(rows), own)
             # A row is at distance 0 from itself, whatever rounding or a user's function says.
             both = np.arange(max(rows.start, strip.start), min(rows.stop, strip.stop))
@@ -63,6 +66,11 @@ class Strips:
             kernels.reduce_tile(
                 tile, False, rows.start, self.cells, weights, weights[strip], near, far
             )
+
+
+def strip_order(points: Points, cells: Ints) -> Ints:
+    """Return the rows sorted by cell or, for a matrix, which is quickest read so, as they are."""
+    return cells.argsort(kind="stable") if points.metric.matrix is None else np.arange(len(cells))
 
 
 def scan(
@@ -73,11 +81,14 @@ def scan(
     column_bytes = 8 * strips.layers * strips.n_cells
     # The width must not depend on the number of threads, or the rounding would.
     by_memory = settings.budget // (16 * column_bytes)
-    by_time = max(32, 10**10 // (n * strips.points.n_columns))
-    width = max(4, min(STRIP if n > WIDEST_STRIP else n, by_memory, by_time))
+    by_time = max(32, 10**10 // strips.points.values.size)
+    is_sorted = strips.points.metric.matrix is None
+    usual = n if n <= WIDEST_STRIP else STRIP if is_sorted else MATRIX_STRIP
+    width = max(4, min(usual, by_memory, by_time))
     plain = blocks(n, width)
     is_mirrored = (
-        n > max(WIDEST_STRIP, MIN_MIRRORED_CELL * strips.n_cells)
+        is_sorted
+        and n > max(WIDEST_STRIP, MIN_MIRRORED_CELL * strips.n_cells)
         and column_bytes * n <= settings.budget // 2
     )
     if is_mirrored:

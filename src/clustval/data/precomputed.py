@@ -1,0 +1,91 @@
+"""A user's matrix of distances, square or condensed: checked in blocks, and never copied."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from clustval.data.arrays import Floats
+from clustval.data.errors import InputError
+from clustval.data.matrix import as_matrix
+from clustval.data.settings import blocks
+
+ROUNDING = 1e-5  # of a long distance: what single precision may leave of a zero
+BLOCK_CELLS = 2**17
+
+
+def as_distances(X: Any) -> tuple[Floats, int]:
+    """Return the distances, flat if they are condensed, and the number of points."""
+    if hasattr(X, "tocsr"):
+        raise InputError("A precomputed matrix must hold every distance, so it cannot be sparse.")
+    if isinstance(X, np.ndarray) and X.ndim == 2 and X.flags.f_contiguous and X.shape[1] == len(X):
+        X = X.T
+    matrix, _ = as_matrix(X, keeps_single=True)
+    if matrix.shape[0] == matrix.shape[1]:
+        _check_square(matrix)
+        return matrix, len(matrix)
+    n = (1 + math.isqrt(1 + 8 * len(matrix))) // 2
+    if matrix.shape != (n * (n - 1) // 2, 1):
+        raise InputError(
+            "A precomputed matrix must be square, or condensed to n (n - 1) / 2 values as by "
+            f"SciPy's pdist, but has shape {np.shape(X)}."
+        )
+    _check_condensed(matrix[:, 0], n)
+    return matrix[:, 0], n
+
+
+def _check_square(matrix: Floats) -> None:
+    n = len(matrix)
+    # If M is symmetric then Mv = vM, which needs no slow walk down the columns.
+    probe = np.random.default_rng(0).uniform(1, 2, n)
+    by_row, by_column, least = np.empty(n), np.zeros(n), 0.0
+    with np.errstate(invalid="ignore"):
+        for rows in blocks(n, BLOCK_CELLS // n):
+            block = matrix[rows].astype(np.float64, copy=False)
+            by_row[rows] = block @ probe
+            by_column += probe[rows] @ block
+            least = min(least, block.min())
+    if not np.isfinite(by_row).all():
+        row = int(np.isfinite(by_row).argmin())
+        column = int(np.isfinite(matrix[row]).argmin())
+        raise _bad_distance(row, column, matrix[row, column])
+    rounding = ROUNDING * np.abs(by_row).max() / probe.sum()
+    if least < -rounding:
+        raise _bad_distance(*divmod(int(matrix.argmin()), n), least)
+    if len(wrong := np.flatnonzero(matrix.diagonal() > rounding)):
+        raise InputError(
+            f"The distance from row {wrong[0]} to itself is {matrix[wrong[0], wrong[0]]:g}. The "
+            "diagonal must be zero: pass distances, not similarities."
+        )
+    if np.abs(by_row - by_column).max() > rounding / 100:
+        _require_symmetric(matrix, rounding)
+
+
+def _require_symmetric(matrix: Floats, rounding: float) -> None:
+    side = math.isqrt(BLOCK_CELLS)
+    for rows in blocks(len(matrix), side):
+        for columns in blocks(len(matrix), side, rows.start):
+            differs = np.abs(matrix[rows, columns] - matrix[columns, rows].T) > rounding
+            if differs.any():
+                i, j = np.argwhere(differs)[0] + (rows.start, columns.start)
+                raise InputError(
+                    f"The matrix is not symmetric: the distance from row {i} to row {j} is "
+                    f"{matrix[i, j]:g}, and that back is {matrix[j, i]:g}."
+                )
+
+
+def _check_condensed(distances: Floats, n: int) -> None:
+    least, greatest = distances.min(), distances.max()
+    if np.isfinite(greatest) and least >= -ROUNDING * greatest:
+        return
+    place = int(distances.argmin() if np.isfinite(greatest) else distances.argmax())
+    ends = np.arange(n - 1, 0, -1).cumsum()
+    row = int(ends.searchsorted(place, side="right"))
+    raise _bad_distance(row, n - (ends[row] - place), distances[place])
+
+
+def _bad_distance(row: int, column: int, value: float) -> InputError:
+    return InputError(
+        f"The distance between rows {row} and {column} is {value:g}; it must be finite and 0 or "
+        "more."
+    )

@@ -1,0 +1,72 @@
+"""Distances from sparse rows, each matrix given as SciPy stores it: (starts, places, values)."""
+
+from typing import TypeAlias
+
+from clustval.data.arrays import Floats, Ints
+from clustval.kernels.compile import kernel
+
+Packed: TypeAlias = tuple[Ints, Ints, Floats]
+
+# A difference below this share of its terms has under ten correct digits, and is summed anew.
+CANCELLATION = 1e-5
+
+
+@kernel
+def pair_sums(
+    first: Packed, second: Packed, by_column: Packed, sizes: Floats, is_squared: bool, out: Floats
+) -> None:
+    """Fill the squared Euclidean, or the Manhattan, distances between two sets of rows.
+
+    `by_column` is `second` transposed, `sizes` its rows' distances from zero, and `out` all zeros.
+    """
+    (starts, places, values), (column_starts, column_rows, column_values) = first, by_column
+    for i in range(len(out)):
+        size = 0.0
+        for entry in range(starts[i], starts[i + 1]):
+            a, column = values[entry], places[entry]
+            size += a * a if is_squared else abs(a)
+            for other in range(column_starts[column], column_starts[column + 1]):
+                b = column_values[other]
+                overlap = a * b if is_squared else min(abs(a), abs(b)) * ((a > 0) == (b > 0))
+                out[i, column_rows[other]] += overlap
+        for j in range(len(sizes)):
+            out[i, j] = size + sizes[j] - 2 * out[i, j]
+        for j in range(len(sizes)):
+            if out[i, j] < CANCELLATION * (size + sizes[j]):
+                out[i, j] = merged_sum(first, i, second, j, is_squared)
+
+
+@kernel
+def merged_sum(first: Packed, i: int, second: Packed, j: int, is_squared: bool) -> float:
+    a, a_stop, b, b_stop = first[0][i], first[0][i + 1], second[0][j], second[0][j + 1]
+    total = 0.0
+    while a < a_stop or b < b_stop:
+        in_first = b == b_stop or (a < a_stop and first[1][a] <= second[1][b])
+        in_second = a == a_stop or (b < b_stop and second[1][b] <= first[1][a])
+        offset = (first[2][a] if in_first else 0.0) - (second[2][b] if in_second else 0.0)
+        total += offset * offset if is_squared else abs(offset)
+        a, b = a + in_first, b + in_second
+    return total
+
+
+@kernel
+def center_squares(rows: Packed, columns: Floats, sizes: Floats, out: Floats) -> None:
+    """Fill the squared distances to dense centres, given transposed and with squared lengths."""
+    starts, places, values = rows
+    for i in range(len(out)):
+        size = 0.0
+        for center in range(len(sizes)):
+            out[i, center] = sizes[center]
+        for entry in range(starts[i], starts[i + 1]):
+            value, column = values[entry], places[entry]
+            size += value * value
+            for center in range(len(sizes)):
+                out[i, center] += value * (value - 2 * columns[column, center])
+        for center in range(len(sizes)):
+            if out[i, center] < CANCELLATION * (size + sizes[center]):
+                entry, total = starts[i], 0.0
+                for column in range(len(columns)):
+                    is_stored = entry < starts[i + 1] and places[entry] == column
+                    total += ((values[entry] if is_stored else 0.0) - columns[column, center]) ** 2
+                    entry += is_stored
+                out[i, center] = total

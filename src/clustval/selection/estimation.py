@@ -1,0 +1,45 @@
+"""What `sample_size` does to an index: estimate it, leave it exact, or refuse."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from clustval.indices.registry import Index, Score
+from clustval.statistics.base import Clustering, Dataset, Undefined
+from clustval.statistics.estimates import ESTIMATORS, jackknife
+
+
+def needs_estimate(index: Index, data: Dataset) -> bool:
+    """Whether a sample was asked for, and the exact value would measure all pairs of rows."""
+    size = data.settings.sample_size
+    if size is None or len(data) <= size:
+        return False
+    has_no_tree = data.points.euclidean_values is None
+    return index.cost.startswith("n²") or (index.cost == "n log n" and has_no_tree)
+
+
+def estimate(
+    index: Index, clustering: Clustering, apply: Callable[[Sequence[Any]], Score]
+) -> Score:
+    """Return the score of a sample with its standard error. `apply` runs it on its statistics."""
+    if index.kind != "internal" or not ESTIMATORS.keys() >= set(index.statistics):
+        return Score.undefined(
+            "a sample gives no honest estimate of it, since it rests on extremes, neighbours or "
+            "other candidates; leave sample_size out"
+        )
+    try:
+        samples = [ESTIMATORS[each](clustering) for each in index.statistics]
+    except Undefined as reason:
+        return Score.undefined(reason)
+    count = max(map(len, samples))
+    whole, *replicates = map(apply, zip(*(each * (count // len(each)) for each in samples)))
+    if whole.reason or not replicates:
+        return whole
+    values = [each.value for each in replicates]
+    if not math.isfinite(whole.value + sum(values)):
+        return Score.undefined("the sample is too small to estimate it; raise sample_size")
+    value, error = jackknife(whole.value, values)
+    low, high = index.bounds
+    value = float(min(max(value, low), high))
+    return replace(whole, value=value, standard_error=error, per_point=None)
