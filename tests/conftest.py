@@ -91,7 +91,7 @@ class Reference:
     @staticmethod
     @cache
     def frame(name):
-        return pd.read_csv(Reference.path(name), float_precision="round_trip")
+        return pd.read_csv(Reference.path(name))
 
     def points(self, name):
         return self.frame(name).filter(regex=r"^x\d+$").to_numpy(float)

@@ -27,11 +27,15 @@ _HOMES = {
     "statistics.series": ["Series"],
     "tables": ["Table", "read_table"],
     "api.study": ["study"],
+    "api.study_result": ["Study"],
+    "experiments.regressors": ["LinearModel", "ModelTree"],
     "api.choosing": ["choose"],
     "api.verdict": ["Verdict"],
     "api.auto_cluster": ["AutoCluster"],
     "api.scorer": ["scorer"],
-    "api.fuzzy": ["FuzzyCMeans", "robustness"],
+    "api.fuzzy": ["FuzzyCMeans"],
+    "api.robustness": ["Robustness", "robustness"],
+    "statistics.fuzzy": ["FuzzyScatter"],
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 _SUBMODULES = ("datasets", "metrics", "plots")

@@ -8,6 +8,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 from clustval import __version__
 from clustval.cli import commands
+from clustval.cli.robustness import robustness
 from clustval.cli.study import study
 from clustval.data.errors import InputError, UndefinedIndexError
 
@@ -25,6 +26,7 @@ COMMANDS: list[Callable[..., None]] = [
     commands.sweep,
     commands.score,
     commands.compare,
+    robustness,
     study,
     commands.indices,
 ]
