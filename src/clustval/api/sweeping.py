@@ -5,6 +5,7 @@ from typing import Any
 
 from clustval.api.comparison import Comparison
 from clustval.api.options import open_data, open_partition, refuse_others
+from clustval.api.remarks import fit_remarks, scale_remarks, with_remarks
 from clustval.clusterers.estimator import find_clusterer
 from clustval.data.errors import InputError
 from clustval.data.partition import Partition
@@ -57,6 +58,7 @@ def sweep(
         or a parameter such as `eps` settles k, this is the range of results to keep.
     indices
         A list of names or of `cv.index(...)`, or "all"; by default a few dependable ones.
+        Naming one that presumes a scale, as `hy` does, sets `scale` unless you give it.
     grid
         Values to try for any of the algorithm's parameters, as in `{"eps": [0.1, 0.2]}`.
     **params
@@ -72,12 +74,22 @@ def sweep(
     data, rest = open_data(X, params)
     requests = parse_indices(indices, data.points)
     is_named = indices is not None and not is_all(indices)
-    presumed = [each.index.scale for each in requests if each.index.scale]
-    if presumed and is_named and params.get("scale") is None:
-        data, _ = open_data(X, params | {"scale": presumed[0]})
+    if is_named and params.get("scale") is None:
+        data = _on_presumed_scale(X, params, data, requests)
     steps = {step for each in requests for step in each.index.neighbors}
     candidates, failures = make_candidates(data, methods, ks, grid or {}, rest, steps)
     return score_comparison(data, candidates, requests, failures)
+
+
+def _on_presumed_scale(
+    X: Any, params: dict[str, Any], data: Dataset, requests: Sequence[Request]
+) -> Dataset:
+    index = next((each.index for each in requests if each.index.scale), None)
+    if index is None or data.points.metric.name != "euclidean" or data.points.is_sparse:
+        return data
+    scaled, _ = open_data(X, params | {"scale": index.scale})
+    remark = f"The choice of {index.name} depends on the units, so the sweep uses its scale."
+    return with_remarks(scaled, [remark])
 
 
 def compare(X: Any, candidates: Any, indices: Any = None, **options: Any) -> Comparison:
@@ -112,4 +124,5 @@ def score_comparison(
 ) -> Comparison:
     scores = score_candidates(data, candidates, requests, details=False)
     listed = [each for each in candidates if each.is_listed]
+    data = with_remarks(data, [*fit_remarks(listed), *scale_remarks(data.points, requests)])
     return Comparison(data, listed, {str(each): each for each in requests}, scores, failures)

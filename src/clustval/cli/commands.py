@@ -6,6 +6,8 @@ from clustval.cli.options import Computing, File, parse_grid, parse_indices, par
 from clustval.cli.output import Output
 from clustval.data.errors import InputError
 
+SOFT_INDICES = ["partition_coefficient", "partition_entropy", "xie_beni", "silhouette"]
+
 
 def sweep(
     file: File,
@@ -45,7 +47,9 @@ def score(
     file: File,
     /,
     *,
-    labels: str,
+    labels: str | None = None,
+    memberships: str | None = None,
+    fuzzifier: float = 2.0,
     index: list[str] | None = None,
     truth: str | None = None,
     output: Output = Output(),
@@ -60,13 +64,25 @@ def score(
         The table, or - for standard input.
     labels
         The column, or the file, that holds the clusters.
+    memberships
+        In place of labels, a column for each soft cluster, as in u1,u2,u3.
+    fuzzifier
+        The exponent that fuzzy indices raise the memberships to.
     index
         An index, as in cip or ancv:n_neighbors=5, or all. Repeat it for several.
     truth
         The column or file of reference labels, for the external indices.
     """
-    indices = parse_indices(index)
-    table, (found, reference, weights) = reading.load(file, labels, truth, computing.sample_weight)
+    if bool(labels) == bool(memberships):
+        raise InputError("Give either --labels or --memberships.")
+    columns = [each.strip() for each in memberships.split(",") if each] if memberships else []
+    indices = parse_indices(index or (SOFT_INDICES if columns else None))
+    wanted = (labels, truth, computing.sample_weight, *columns)
+    table, (found, reference, weights, *shares) = reading.load(file, *wanted)
+    if columns:
+        import numpy as np
+
+        found = cv.Partition(memberships=np.transpose(shares), fuzzifier=fuzzifier)
     keywords = computing.keywords(weights)
     output.show(cv.evaluate(table, found, indices, truth=reference, **keywords))
 

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from clustval.clusterers.registry import CLUSTERERS, Clusterer, Cut
 from clustval.data.errors import InputError, NoPartitionError
 from clustval.data.partition import Partition
@@ -32,7 +34,7 @@ def find_clusterer(algorithm: Any) -> Clusterer:
 
 def _fit(estimator: Any, data: Dataset, **params: Any) -> Cut:
     points = data.points
-    X = points.values if points.given is None else points.given
+    X = points.for_estimator()
     current = _parameters(estimator)
     unseeded = [name for name in _named(current, "random_state") if current[name] is None]
     params = dict.fromkeys(unseeded, data.settings.random_state) | params
@@ -41,12 +43,29 @@ def _fit(estimator: Any, data: Dataset, **params: Any) -> Cut:
     def cut(k: int | None) -> Partition:
         k_setting = {} if k is None else {_k_parameter(current): k}
         try:
-            return Partition(_configured(estimator, params | k_setting).fit_predict(X, **weights))
+            fitted = _configured(estimator, params | k_setting)
+            return _softened(Partition(fitted.fit_predict(X, **weights)), fitted, X)
         except Exception as error:  # whatever it was, the other candidates go on
             name = type(estimator).__name__
             raise NoPartitionError(f"{name} failed: {type(error).__name__}: {error}") from error
 
     return cut
+
+
+def _softened(crisp: Partition, fitted: Any, X: Any) -> Partition:
+    """Take the memberships from `predict_proba`, if there is one and it explains the labels."""
+    if not hasattr(fitted, "predict_proba"):
+        return crisp
+    shares = np.asarray(fitted.predict_proba(X), dtype=np.float64)
+    if not np.array_equal(shares.argmax(axis=1), crisp.labels):
+        return crisp
+    shares = shares[:, crisp.names]  # a component that wins no row is not a cluster
+    last = fitted.steps[-1][1] if hasattr(fitted, "steps") else fitted
+    return Partition(
+        memberships=shares / shares.sum(axis=1, keepdims=True),
+        fuzzifier=getattr(last, "fuzzifier", 2.0),
+        flaw=getattr(last, "flaw_", None),
+    )
 
 
 def _parameters(estimator: Any) -> dict[str, Any]:

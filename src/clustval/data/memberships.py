@@ -17,7 +17,9 @@ MOST_ROUNDING = 0.05
 class LazyMemberships(ABC):
     """Stands in for an array of memberships, and computes the rows that are asked for."""
 
-    shape: tuple[int, int]
+    @property
+    @abstractmethod
+    def shape(self) -> tuple[int, int]: ...
 
     @abstractmethod
     def __getitem__(self, rows: Ints | slice) -> Floats: ...

@@ -1,0 +1,130 @@
+"""One run of fuzzy c-means: its start, its rounds, and the memberships that follow from centres."""
+
+from dataclasses import dataclass
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from clustval.data.arrays import Floats, Ints
+from clustval.data.memberships import LazyMemberships
+from clustval.data.settings import Settings, blocks
+from clustval.kernels import fuzzy as kernels
+from clustval.statistics.base import Dataset, shared
+from clustval.statistics.lloyd import plus_plus_seeds
+from clustval.statistics.scatter import Moments
+
+BLOCK_WORK = 2**23
+
+
+class Pull(NamedTuple):
+    """What a block of rows does to each centre in one round. Blocks merge.
+
+    `masses` sums u^m, `offsets` sums u^m (x - centre), and `cost` is the objective J.
+    """
+
+    masses: Floats
+    offsets: Floats
+    cost: float
+
+    @classmethod
+    def of_block(cls, values: Floats, weights: Floats, centers: Floats, fuzzifier: float) -> "Pull":
+        masses, offsets = np.zeros(len(centers)), np.zeros(centers.shape)
+        cost = kernels.pull(values, weights, centers, fuzzifier, masses, offsets)
+        return cls(masses, offsets, cost)
+
+    def merge(self, other: "Pull") -> "Pull":
+        return Pull(
+            self.masses + other.masses, self.offsets + other.offsets, self.cost + other.cost
+        )
+
+
+class FuzzyMeans(NamedTuple):
+    """A fit, in working coordinates."""
+
+    centers: Floats
+    cost: float
+    n_iter: int
+    converged: bool
+
+
+class Spread(NamedTuple):
+    """The mean of the rows, and their root mean square distance from it."""
+
+    mean: Floats
+    radius: float
+
+
+@dataclass(frozen=True, eq=False)
+class CenterMemberships(LazyMemberships):
+    """The memberships that centres give to rows: u_i is proportional to d_i^(-1 / (m - 1))."""
+
+    values: Floats
+    centers: Floats
+    fuzzifier: float
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.values), len(self.centers)
+
+    def __getitem__(self, rows: Ints | slice) -> Floats:
+        values = self.values[rows]
+        out = np.empty((len(values), len(self.centers)))
+        for block in row_blocks(len(values), self.centers):
+            kernels.memberships(values[block], self.centers, self.fuzzifier, out[block])
+        return out
+
+
+def row_blocks(n_rows: int, centers: Floats) -> list[slice]:
+    """Cut the rows into blocks of about equal work, whatever the number of centres and columns."""
+    return blocks(n_rows, max(kernels.TILE, BLOCK_WORK // (centers.size + 8 * len(centers))))
+
+
+def nearest_centers(values: Floats, centers: Floats, settings: Settings) -> Ints:
+    """Return each row's nearest centre, which is where its membership is largest."""
+    labels = np.empty(len(values), np.int64)
+
+    def fill(rows: slice) -> None:
+        kernels.nearest_centers(values[rows], centers, labels[rows])
+
+    list(settings.map(fill, row_blocks(len(values), centers)))
+    return labels
+
+
+def starting_centers(data: Dataset, k: int, rng: np.random.Generator) -> Floats:
+    """Return the means of the rows nearest to each of k k-means++ seeds."""
+    values = data.points.values
+    labels = nearest_centers(values, plus_plus_seeds(data, k, rng), data.settings)
+    return Moments.of_block(values, labels, data.weights, k).centers
+
+
+def cmeans(
+    data: Dataset, centers: Floats, fuzzifier: float, max_iter: int, tol: float
+) -> FuzzyMeans:
+    """Improve the centres until none moves more than `tol` times the radius of the data."""
+    centers, still = centers.copy(), (tol * spread(data).radius) ** 2
+    n_iter, converged = 0, False
+    while True:
+        pull = _pull(data, centers, fuzzifier)
+        if n_iter == max_iter or (converged and tol > 0):
+            return FuzzyMeans(centers, pull.cost, n_iter, converged)
+        converged = kernels.move_centers(centers, pull.masses, pull.offsets) <= still
+        n_iter += 1
+
+
+@shared
+def spread(data: Dataset) -> Spread:
+    # With one centre every membership is 1, so a round sums the offsets and squares about it.
+    first = data.points.values[:1].copy()
+    pull = _pull(data, first, 2.0)
+    mean = first + pull.offsets / pull.masses
+    return Spread(mean[0], float(np.sqrt(_pull(data, mean, 2.0).cost / pull.masses[0])))
+
+
+def _pull(data: Dataset, centers: Floats, fuzzifier: float) -> Pull:
+    values, weights = data.points.values, data.weights
+    parts = data.settings.map(
+        lambda rows: Pull.of_block(values[rows], weights[rows], centers, fuzzifier),
+        row_blocks(len(values), centers),
+    )
+    return reduce(Pull.merge, parts)
