@@ -55,7 +55,7 @@ class TreeEdges(NamedTuple):
 
 @shared
 def _shared_counts(data: Dataset, n_neighbors: int) -> Ints:
-    # The graph first, so that the tree is grown from it and needs none of its own.
+    # The graph first, so that a tree that needs one finds it wide enough.
     neighbors, tree = widest_graph(data, n_neighbors).rows, spanning_tree(data)
     m, counts = min(n_neighbors, len(data) - 1), np.empty(len(tree.lengths), np.int64)
 
