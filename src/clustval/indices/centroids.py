@@ -1,4 +1,8 @@
-"""Indices of the distances to and between cluster centres."""
+"""Indices of the distances to and between cluster centres.
+
+Each of the n points lies at distance e from its own centre, and f from the nearest other. M_ab is
+the distance between two of the k centres, and Mmin and Mmax are its extremes.
+"""
 
 from math import inf
 
@@ -6,8 +10,8 @@ import numpy as np
 
 from clustval.data.arrays import Floats
 from clustval.data.errors import InputError
-from clustval.indices.registry import Score, index
-from clustval.statistics.base import Undefined
+from clustval.indices.registry import Score, index, ratio
+from clustval.statistics.base import Clustering, Dataset, Undefined, shared
 from clustval.statistics.centers import CenterDistances
 from clustval.statistics.scatter import Scatter
 
@@ -16,18 +20,23 @@ from clustval.statistics.scatter import Scatter
     best="min",
     bounds=(0, inf),
     source="Davies and Bouldin (1979)",
-    aliases=("db", "davies_bouldin_score"),
+    aliases=(
+        "db",
+        "davies_bouldin_score",
+        "negated_davies_bouldin",
+        "negated_davies_bouldin_index",
+    ),
     cost="n d",
-    peers="NbClust uses q=2. scikit-learn gives 0 for coincident centres and for tiny units.",
+    peers="NbClust uses q=2. scikit-learn gives 0 for coincident centres and for tiny units. "
+    "genieclust negates it.",
 )
 def davies_bouldin(scatter: Scatter, distances: CenterDistances, *, q: float = 1) -> Score:
     """Mean over clusters a of the largest (R_a + R_b) / M_ab.
 
-    M_ab is the distance between two centres, and R_a the power mean, with exponent q, of the
-    distances from a's points to its centre.
+    R_a is the power mean, with exponent q, of e over the points of a.
     """
-    if not q > 0:
-        raise InputError(f"q of davies_bouldin must be positive, not {q}.")
+    if not 0 < q < inf:
+        raise InputError(f"q of davies_bouldin must be a positive number, not {q}.")
     radii = distances.radii if q == 1 else _power_means(distances, q)
     overlap = np.add.outer(radii, radii)
     overlap /= scatter.center_gaps
@@ -37,6 +46,51 @@ def davies_bouldin(scatter: Scatter, distances: CenterDistances, *, q: float = 1
         name = scatter.clustering.name(int(np.isnan(worst).argmax()))
         raise Undefined(f"{name} and another consist of one and the same point")
     return Score(float(worst.mean()), per_cluster=worst)
+
+
+@index(
+    best="elbow",
+    bounds=(0, inf),
+    source="Lebart, Morineau and Piron (2000)",
+    aliases=("dindex",),
+    cost="n d",
+    peers="NbClust only plots it.",
+    degree=1,
+    one_cluster=True,
+)
+def d_index(distances: CenterDistances) -> Score:
+    """The mean of e."""
+    return Score.mean_of(distances.own, distances.clustering)
+
+
+@index(
+    best="max",
+    bounds=(0, inf),
+    source="Pakhira, Bandyopadhyay and Maulik (2004)",
+    cost="n d",
+    degree=2,
+)
+def pbm(scatter: Scatter, distances: CenterDistances) -> float:
+    """(Mmax E / (k mean(e)))², where E is the mean distance to the centre of all points."""
+    whole, own = _mean_radius(scatter.clustering.data), d_index(distances).value
+    spread = scatter.center_gaps.max() * whole
+    return ratio(spread, scatter.n_clusters * own, "all points coincide") ** 2
+
+
+@index(best="max", bounds=(0, 1), source="Wemmert and Gançarski, as given by Desgraupes (2017)")
+def wemmert_gancarski(distances: CenterDistances) -> Score:
+    """Mean over clusters, by size, of max(0, 1 - mean(e / f))."""
+    ratios = distances.own / distances.other
+    if np.isnan(ratios).any():
+        raise Undefined("a point lies on two centres at once")
+    merits = np.maximum(1 - distances.clustering.cluster_means(ratios), 0.0)
+    return Score(float(np.average(merits, weights=distances.sizes)), per_cluster=merits)
+
+
+@shared
+def _mean_radius(data: Dataset) -> float:
+    whole = Clustering.of(data, np.zeros(len(data), np.int64))
+    return d_index(CenterDistances.of(whole)).value
 
 
 def _power_means(distances: CenterDistances, q: float) -> Floats:

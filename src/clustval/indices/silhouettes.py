@@ -15,7 +15,7 @@ from clustval.statistics.pairs import PairSums
     best="max",
     bounds=(-1, 1),
     source="Rousseeuw (1987)",
-    aliases=("silhouette_score", "asw"),
+    aliases=("silhouette_score", "silhouette_index", "asw"),
     peers="NbClust scores a singleton 1. clusterCrit's Silhouette is `silhouette_cluster_mean`.",
 )
 def silhouette(pairs: PairSums) -> Score:
@@ -32,7 +32,7 @@ def silhouette(pairs: PairSums) -> Score:
     best="max",
     bounds=(-1, 1),
     source="Rousseeuw (1987)",
-    aliases=("silhouette_w", "silhouette_w_index"),
+    aliases=("silhouette_w", "silhouette_w_index", "clusterCrit.Silhouette"),
     peers="This is clusterCrit's Silhouette. With a singleton, clusterCrit gives NaN and "
     "genieclust leaves that cluster out.",
 )

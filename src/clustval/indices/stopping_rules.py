@@ -1,10 +1,20 @@
-"""Indices that compare a partition with its neighbours in a series over k."""
+"""Indices that compare a partition with its neighbours in a series over k.
 
+WSS(k) is the sum of squares within k clusters, of n points in d columns. In a hierarchy, the next
+partition divides one cluster, of p points: its sum of squares J1 falls to J2.
+"""
+
+import math
 from math import inf
 
-from clustval.indices.registry import index, ratio
+from clustval.indices.registry import Score, index, ratio, require_within
+from clustval.statistics.base import Undefined
+from clustval.statistics.pairs import PairSums
 from clustval.statistics.scatter import Scatter
-from clustval.statistics.series import Series
+from clustval.statistics.series import Series, Split
+
+NO_SCATTER = "the clusters have no scatter left to remove"
+HARTIGAN_THRESHOLD = 10
 
 
 @index(
@@ -20,4 +30,105 @@ def krzanowski_lai(scatter: Scatter, series: Series) -> float:
         each.n_clusters ** (2 / scatter.n_columns) * each.within
         for each in (Scatter.of(series.at(-1)), scatter, Scatter.of(series.at(1)))
     )
-    return abs(ratio(before - here, here - after, "the clusters have no scatter left to remove"))
+    return abs(ratio(before - here, here - after, NO_SCATTER))
+
+
+@index(
+    best="first",
+    source="Hartigan (1975)",
+    peers="NbClust multiplies by n - k, and selects by the largest step.",
+    one_cluster=True,
+    neighbors=(1,),
+)
+def hartigan(scatter: Scatter, series: Series) -> Score:
+    """(WSS(k) / WSS(k + 1) - 1)(n - k - 1): the gain from one more cluster.
+
+    It passes at 10 or less, which on real data often no k does.
+    """
+    gain = ratio(scatter.within, Scatter.of(series.at(1)).within, NO_SCATTER) - 1
+    value = gain * (scatter.n_points - scatter.n_clusters - 1)
+    return Score(value, passes=value <= HARTIGAN_THRESHOLD)
+
+
+@index(
+    best="first",
+    bounds=(0, 1),
+    source="Duda and Hart (1973), with the z of Milligan and Cooper (1985)",
+    aliases=("duda", "dudahart2"),
+    peers="NbClust is wrong when a part is a single point, as it is for `pseudo_t2` and `beale`.",
+    one_cluster=True,
+    neighbors=(1,),
+)
+def duda_hart(split: Split, *, z: float = 3.2) -> Score:
+    """J2 / J1: the share of its scatter that the next cluster to be divided would keep.
+
+    It passes, and the cluster stays whole, at 1 - 2 / (pi d) - z sqrt(2 (1 - 8 / (pi² d)) / (p d))
+    or more.
+    """
+    require_within("z", z, 0, inf)
+    value, d = ratio(split.after, split.before, NO_SCATTER), split.n_columns
+    deviation = math.sqrt(2 * (1 - 8 / (math.pi**2 * d)) / (split.size * d))
+    threshold = 1 - 2 / (math.pi * d) - z * deviation
+    return Score(value, parts={"threshold": threshold}, passes=value >= threshold)
+
+
+@index(
+    best="first",
+    bounds=(0, inf),
+    source="Duda and Hart (1973)",
+    aliases=("pseudot2",),
+    peers="NbClust transforms the threshold, which fails when that is negative.",
+    same_as="duda_hart",
+    one_cluster=True,
+    neighbors=(1,),
+)
+def pseudo_t2(split: Split, *, z: float = 3.2) -> Score:
+    """(p - 2)(J1 - J2) / J2. It passes when `duda_hart` does."""
+    return Score((split.size - 2) * _relative_gain(split), passes=duda_hart(split, z=z).passes)
+
+
+@index(
+    best="first",
+    bounds=(0, inf),
+    source="Beale (1969)",
+    peers="NbClust subtracts the 1 before it multiplies by (p - 1) / (p - 2).",
+    one_cluster=True,
+    neighbors=(1,),
+)
+def beale(split: Split, *, alpha: float = 0.1) -> Score:
+    """((J1 - J2) / J2) / (2^(2/d) (p - 1) / (p - 2) - 1): an F test of the next division.
+
+    It passes when its upper tail, with d and (p - 2) d degrees of freedom, is `alpha` or more.
+    """
+    from scipy.special import fdtrc
+
+    require_within("alpha of beale", alpha, 0, 1)
+    p, d = split.size, split.n_columns
+    value = _relative_gain(split) / (2 ** (2 / d) * (p - 1) / (p - 2) - 1)
+    tail = float(fdtrc(d, (p - 2) * d, value))
+    return Score(value, parts={"p_value": tail}, passes=tail >= alpha)
+
+
+@index(
+    best="before_first",
+    source="Frey and van Groenewoud (1972)",
+    peers="The rule is NbClust's reading of the paper.",
+    neighbors=(1,),
+)
+def frey(pairs: PairSums, series: Series) -> Score:
+    """The change from k to k + 1 in the mean distance between clusters, over that within them.
+
+    It passes below 1, so its choice can be one cluster. It is meant for hierarchies.
+    """
+    finer = series.at(1)
+    if finer.n_clusters >= finer.n_points:
+        raise Undefined("in the next partition every point is a cluster of its own")
+    after = PairSums.of(finer)
+    value = ratio(after.mean_between - pairs.mean_between, after.mean_within - pairs.mean_within)
+    return Score(value, passes=value < 1)
+
+
+def _relative_gain(split: Split) -> float:
+    if split.size <= 2:
+        raise Undefined("the next cluster to be divided has only two points")
+    return ratio(split.before - split.after, split.after, NO_SCATTER)

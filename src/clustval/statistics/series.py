@@ -1,6 +1,9 @@
 """The neighbours of a clustering in a series over k."""
 
+import numpy as np
+
 from clustval.statistics.base import Clustering, Statistic, Takes, Undefined
+from clustval.statistics.scatter import Scatter
 
 
 class Series(Statistic):
@@ -18,3 +21,34 @@ class Series(Statistic):
         if k == 1:
             return Clustering.of(clustering.data, clustering.labels * 0)
         raise Undefined(f"it needs a series of partitions with one, and only one, at k = {k}")
+
+
+class Split(Statistic):
+    """The cluster that the next partition of a hierarchy divides in two.
+
+    Attributes
+    ----------
+    size, before, after
+        Its number of points, its sum of squares, and that of its two parts together.
+    """
+
+    takes = Scatter.takes
+    kind = "series"
+
+    def __init__(self, clustering: Clustering) -> None:
+        super().__init__(clustering)
+        finer = Series.of(clustering).at(1)
+        parents = np.zeros(finer.n_clusters, np.int64)
+        if has_same_rows := np.array_equal(clustering.rows, finer.rows):  # type: ignore[arg-type]
+            parents[finer.labels] = clustering.labels
+        is_nested = has_same_rows and np.array_equal(parents[finer.labels], clustering.labels)
+        if not is_nested or finer.n_clusters != self.n_clusters + 1:
+            raise Undefined(
+                f"it needs a hierarchy, and the partition at k = {finer.partition.k} does not just "
+                "divide one of these clusters"
+            )
+        divided, scatter = int(np.bincount(parents).argmax()), Scatter.of(clustering)
+        self.size, self.n_columns = float(self.sizes[divided]), scatter.n_columns
+        self.before = float(scatter.within_by_cluster[divided])
+        after = float(Scatter.of(finer).within_by_cluster[parents == divided].sum())
+        self.after = min(after, self.before)

@@ -1,0 +1,125 @@
+"""Indices of the scatter matrices.
+
+For n points in d columns and k clusters, W_a is the d x d scatter matrix of the n_a points of cluster
+a, W is the sum of the W_a, T is the scatter matrix of all points, and B = T - W. An index that needs
+the determinant or the inverse of a singular matrix is undefined.
+"""
+
+import math
+from math import inf
+
+import numpy as np
+
+from clustval.data.arrays import Floats
+from clustval.indices.registry import index, ratio
+from clustval.statistics.base import Undefined
+from clustval.statistics.scatter_matrices import ScatterMatrices
+
+LARGEST_LOG = 700  # of a normal float64, roughly
+WRONG_SIGN = "clusterCrit's determinants can have the wrong sign"
+
+
+@index(
+    best="knee",
+    bounds=(1, inf),
+    source="Friedman and Rubin (1967)",
+    aliases=("rubin",),
+    peers=f"{WRONG_SIGN}: it gives -42.5 on iris. NbClust's `rubin` computes `trace_ratio`.",
+    one_cluster=True,
+)
+def det_ratio(matrices: ScatterMatrices) -> float:
+    """det(T) / det(W)."""
+    return _exp(float(np.log1p(matrices.discriminants).sum()))
+
+
+@index(
+    best="step",
+    bounds=(0, inf),
+    source="Scott and Symons (1971)",
+    aliases=("scott",),
+    peers=f"{WRONG_SIGN}, giving NaN, and it selects by the knee. NbClust does not centre T.",
+    one_cluster=True,
+)
+def log_det_ratio(matrices: ScatterMatrices) -> float:
+    """n log(det(T) / det(W))."""
+    return matrices.n_points * float(np.log1p(matrices.discriminants).sum())
+
+
+@index(
+    best="elbow",
+    bounds=(0, inf),
+    source="Marriott (1971)",
+    aliases=("marriot", "marriott"),
+    peers=f"{WRONG_SIGN}.",
+    degree=None,
+    one_cluster=True,
+)
+def ksq_detw(matrices: ScatterMatrices) -> float:
+    """k² det(W)."""
+    return _exp(2 * math.log(matrices.n_clusters) + matrices.log_det_within)
+
+
+@index(
+    best="step",
+    bounds=(0, inf),
+    source="Friedman and Rubin (1967)",
+    aliases=("friedman",),
+    peers="NbClust multiplies entry by entry, and does not centre. clusterCrit selects by the elbow.",
+    one_cluster=True,
+)
+def trace_wib(matrices: ScatterMatrices) -> float:
+    """trace(inverse(W) B)."""
+    return float(matrices.discriminants.sum())
+
+
+@index(
+    best="min",
+    source="Scott and Symons (1971)",
+    peers=f"{WRONG_SIGN}, giving NaN.",
+    degree=None,
+    one_cluster=True,
+)
+def scott_symons(matrices: ScatterMatrices) -> float:
+    """Sum over clusters of n_a log det(W_a / n_a): the fit of Gaussians of any shape.
+
+    Every cluster needs more than d points.
+    """
+    sizes = matrices.sizes
+    return float(sizes @ (matrices.log_dets_by_cluster - matrices.n_columns * np.log(sizes)))
+
+
+@index(
+    best="max",
+    source="Sarle (1983)",
+    aliases=("cubic_clustering_criterion",),
+    peers="NbClust does not centre, and chooses p in one pass over all axes, often too large.",
+)
+def ccc(matrices: ScatterMatrices) -> float:
+    """The cubic clustering criterion: BSS / TSS against what k cubes cut from a box would give.
+
+    It is log((1 - E) TSS / WSS) sqrt(n p / 2) / (0.001 + E)^1.2, where E is that expected share.
+    The box has the spreads along the principal axes for sides, and is cut along the p longest: as
+    many, below k, as are each at least one cube long.
+    """
+    n, k, scatter = matrices.n_points, matrices.n_clusters, matrices.scatter
+    gain = ratio(scatter.total, scatter.within, "all points coincide")
+    p, u = _sides_in_cubes(np.sqrt(np.linalg.eigvalsh(matrices.total)[::-1].clip(0)), k)
+    remainder = (1 / (n + u[:p])).sum() + (u[p:] ** 2 / (n + u[p:])).sum()
+    unexplained = (n - k) ** 2 / n * (1 + 4 / n) * remainder / (u**2).sum()
+    return float(np.log(unexplained * gain) * math.sqrt(n * p / 2) / (1.001 - unexplained) ** 1.2)
+
+
+def _sides_in_cubes(sides: Floats, k: int) -> tuple[int, Floats]:
+    logs = np.log(sides[sides > 0][: k - 1])
+    log_cubes = (logs.cumsum() - math.log(k)) / np.arange(1, len(logs) + 1)
+    p = int(np.flatnonzero(logs >= log_cubes)[-1]) + 1
+    return p, sides / math.exp(log_cubes[p - 1])
+
+
+def _exp(log: float) -> float:
+    if abs(log) > LARGEST_LOG:
+        raise Undefined(
+            f"its value, about 1e{log / math.log(10):.0f}, is outside the range of floating point; "
+            "log_det_ratio has no such limit"
+        )
+    return math.exp(log)

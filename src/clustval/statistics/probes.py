@@ -1,0 +1,42 @@
+"""Distances from the points of a cluster to chosen places."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from clustval.data.arrays import Floats
+from clustval.data.settings import blocks
+from clustval.statistics.base import Clustering, Statistic, Takes
+from clustval.statistics.distances import squares_to_centers
+from clustval.statistics.scatter import BLOCK_CELLS, Scatter, require_table
+
+
+class Probes(Statistic):
+    """Sums over one cluster's points, for each of some places: the rows of an array."""
+
+    cost = "n k d"
+    takes = Takes.WEIGHTS | Takes.SPARSE
+
+    def __init__(self, clustering: Clustering) -> None:
+        require_table(clustering.n_clusters)
+        super().__init__(clustering)
+        self.members = clustering.members()
+
+    @cached_property
+    def center_sums(self) -> Floats:
+        """The total distance from the points of cluster a to the centre of cluster b."""
+        centers = Scatter.of(self.clustering).centers
+        return np.array([self.sums(a, centers) for a in range(self.n_clusters)])
+
+    def sums(
+        self, cluster: int, places: Floats, term: Callable[[Floats], Floats] = np.asarray
+    ) -> Floats:
+        """Add up the points' distances to each place, or the `term` that each distance gives."""
+        data, members = self.clustering.data, self.members[cluster]
+        measure, weights = squares_to_centers(data.points.take(members), places), data.weights
+        parts = data.settings.map(
+            lambda rows: weights[members[rows]] @ term(np.sqrt(measure(rows))),
+            blocks(len(members), BLOCK_CELLS // len(places)),
+        )
+        return sum(parts, np.zeros(len(places)))

@@ -1,0 +1,102 @@
+"""The d x d matrices of sums of squares and products."""
+
+from functools import cached_property
+
+import numpy as np
+
+from clustval.data.arrays import Floats, Ints
+from clustval.data.settings import blocks
+from clustval.statistics.base import Clustering, Statistic, Takes, Undefined
+from clustval.statistics.scatter import BLOCK_CELLS, Scatter
+
+MAX_COLUMNS = 5_000
+# An eigenvalue of a correlation matrix below this is rounding, or has under four correct digits.
+SINGULAR = 1e-12
+
+
+class ScatterMatrices(Statistic):
+    """W and B, the scatter matrices within and between clusters, and their sum T."""
+
+    cost = "n d²"
+    takes = Takes.WEIGHTS | Takes.SPARSE
+
+    def __init__(self, clustering: Clustering) -> None:
+        super().__init__(clustering)
+        self.scatter = Scatter.of(clustering)
+        self.n_columns = d = self.scatter.n_columns
+        if d > MAX_COLUMNS:
+            raise Undefined(
+                f"it factors {d:,} x {d:,} matrices, and the limit is {MAX_COLUMNS:,} columns; "
+                "calinski_harabasz has none"
+            )
+        self._between_root = np.sqrt(self.sizes)[:, None] * (
+            self.scatter.centers - self.scatter.mean
+        )
+
+    @cached_property
+    def within(self) -> Floats:
+        return self._products(np.arange(len(self.clustering.data)))
+
+    @property
+    def total(self) -> Floats:
+        return self.within + self._between_root.T @ self._between_root
+
+    @property
+    def log_det_within(self) -> float:
+        return self._within_factors[0]
+
+    @cached_property
+    def discriminants(self) -> Floats:
+        """The eigenvalues of inverse(W) B, less some that are zero."""
+        whitened = self._between_root @ self._within_factors[1]
+        return np.linalg.svd(whitened, compute_uv=False) ** 2
+
+    @cached_property
+    def log_dets_by_cluster(self) -> Floats:
+        """The log-determinant of each cluster's own scatter matrix."""
+        log_dets = np.empty(self.n_clusters)
+        for cluster, rows in enumerate(self.clustering.members()):
+            factors = _factor(self._products(rows)) if len(rows) > self.n_columns else None
+            if factors is None:
+                name = self.clustering.name(cluster)
+                raise Undefined(f"the scatter matrix of {name} is singular: {self._flatness}")
+            log_dets[cluster] = factors[0]
+        return log_dets
+
+    @cached_property
+    def _within_factors(self) -> tuple[float, Floats]:
+        has_rows = len(self.clustering.data) - self.n_clusters >= self.n_columns
+        if not has_rows or (factors := _factor(self.within)) is None:
+            raise Undefined(f"the scatter matrix within clusters is singular: {self._flatness}")
+        return factors
+
+    @property
+    def _flatness(self) -> str:
+        return f"there are too few rows, or they do not vary in all {self.n_columns} directions"
+
+    def _products(self, rows: Ints) -> Floats:
+        """Sum the outer products of the rows' offsets from their own centres."""
+        data, d = self.clustering.data, self.n_columns
+
+        def of_block(part: slice) -> Floats:
+            some = rows[part]
+            offsets = data.points.dense(some) - self.scatter.centers[self.clustering.labels[some]]
+            if data.points.weights is not None:
+                offsets *= np.sqrt(data.weights[some])[:, None]
+            return offsets.T @ offsets
+
+        parts = data.settings.map(of_block, blocks(len(rows), max(d, BLOCK_CELLS // d)))
+        return sum(parts, np.zeros((d, d)))
+
+
+def _factor(matrix: Floats) -> tuple[float, Floats] | None:
+    """Return the log-determinant and an A with A A' = inverse(matrix), or None if it is singular."""
+    spreads = np.sqrt(matrix.diagonal())
+    if not spreads.all():
+        return None
+    # As correlations, so that columns in very different units do not look collinear.
+    eigenvalues, axes = np.linalg.eigh(matrix / spreads / spreads[:, None])
+    if eigenvalues[0] < SINGULAR:
+        return None
+    log_det = float(np.log(eigenvalues).sum() + 2 * np.log(spreads).sum())
+    return log_det, axes / spreads[:, None] / np.sqrt(eigenvalues)
