@@ -1,15 +1,17 @@
 """Neighbours, spanning trees, ANCV and DBCV."""
 
-import numpy as np
 import quitefastmst
 from hdbscan.validity import validity_index
 from scipy.spatial import cKDTree
+from sklearn.cluster import KMeans
 from sklearn.neighbors import NearestNeighbors
 
 import clustval as cv
 from benchmarks.harness import CLOCK, blobs, memory_row, race, ratio_row
 from clustval.data.points import Points
 from clustval.data.settings import Settings
+from clustval.indices.ancv import ancv
+from clustval.statistics.augmented_pairs import AugmentedTree
 from clustval.statistics.neighbors import neighbor_graph
 from clustval.statistics.spanning_tree import spanning_tree
 
@@ -55,17 +57,19 @@ def ancv_of_a_million():
     """The first partition pays for the graph and the tree, and the others share them."""
     X, y = blobs(1_000_000, 2, 10)
     cv.score(X[:999], y[:999], "ancv")
-    runs = {k: cv.cluster(X[:20_000], k=k, n_init=1) for k in range(2, 12)}
-    runs = {k: cKDTree(centers(X[:20_000], run.labels)).query(X)[1] for k, run in runs.items()}
     peer = once(lambda: cKDTree(X).query(X, 11))
-    first = once(lambda: cv.score(X, runs[10], "ancv", n_jobs=1))
+    first = once(lambda: cv.score(X, y, "ancv", n_jobs=1))
     yield ratio_row("ancv, 1,000,000 x 2", first, "cKDTree's 10 neighbours", peer, target=1 / 3)
-    further = (once(lambda: cv.compare(X, runs, ["ancv"], n_jobs=1)) - first) / (len(runs) - 1)
+
+    data = dataset(X)
+    runs = [KMeans(k, n_init=1, random_state=0).fit(X[:20_000]).predict(X) for k in range(2, 21, 3)]
+
+    def score(labels):
+        return ancv(AugmentedTree.of(cv.Clustering.of(data, labels)))
+
+    score(y)
+    further = once(lambda: list(map(score, runs))) / len(runs)
     yield ratio_row("ancv, each further k-means partition", further, "the first", first, target=10)
-
-
-def centers(X, labels):
-    return np.array([X[labels == label].mean(axis=0) for label in np.unique(labels)])
 
 
 def once(function):
