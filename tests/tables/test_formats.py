@@ -189,3 +189,12 @@ def test_unreadable_files_name_the_cause(read, content, message):
 def test_a_missing_file(tmp_path):
     with pytest.raises(InputError, match="No such file"):
         read_table(tmp_path / "absent.csv")
+
+
+def test_another_encoding_beyond_the_sample(read, monkeypatch):
+    monkeypatch.setattr("clustval.tables.decoding._SAMPLE_BYTES", 101)
+    text = "town,x\n" + "Bonn,1\nKiel,2\n" * 200 + "Köln,3\n"
+    assert read(text).frame["town"].iloc[-1] == "Köln"
+    assert read(text.encode("utf-16")).frame["town"].iloc[-1] == "Köln"
+    with pytest.raises(InputError, match="--encoding"):
+        read(text.encode("cp1252"))

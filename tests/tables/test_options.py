@@ -1,5 +1,6 @@
 """The command's options for reading."""
 
+import numpy as np
 import pytest
 from cyclopts import App
 
@@ -36,3 +37,18 @@ def test_options_reach_the_reader(saved):
 )
 def test_lists_of_columns(saved, arguments):
     assert parsed(*arguments).load(str(saved(TABLE)))[0].used == ["zone"]
+
+
+def test_a_messy_file_gives_the_clean_files_scores(command, saved, customers):
+    clean = saved(customers.to_csv(index=False), "clean.csv")
+    text = "Kunden\n\n" + customers.to_csv(index=False, sep=";", decimal=",", na_rep="n/a")
+    messy = saved(text.encode("cp1252"), "messy.csv")
+    runs = customers[["customer_id"]].assign(group=np.arange(40) % 3)
+    shuffled = saved(runs.sample(frac=1, random_state=0).to_csv(index=False), "shuffled.csv")
+    in_order = saved(runs["group"].to_csv(index=False, header=False), "in_order.csv")
+    first, second = (
+        command("score", table, "--labels", labels, "--json").json["scores"]
+        for table, labels in [(clean, in_order), (messy, shuffled)]
+    )
+    assert first == second
+    assert -1 < first["silhouette"] < 0.1

@@ -206,13 +206,13 @@ def _names_are_numbers(rows: list[Row], numeric: list[int]) -> bool:
     is_even = len(names) > 2 and np.allclose(steps, steps[0])
     is_outside = ((names < below.min(axis=0)) | (names > below.max(axis=0))).mean() > 0.9
     is_whole = all(rows[0][place].strip().isdigit() for place in np.array(numeric)[named])
-    if is_whole and (below % 1 != 0).mean() > 0.5:
-        return bool(counts_up or is_even or (is_outside and len(names) > 5))
-    if is_outside and (counts_up or is_even or len(names) > 5):
+    is_unlike = is_outside or (is_whole and (below % 1 != 0).mean() > 0.5)
+    # Few numbers must be both regular and unlike the data below; for many, one sign will do.
+    if is_unlike and (counts_up or is_even):
         return True
-    if is_whole and is_even and len(names) > 7:
+    if (is_outside and len(names) > 5) or (is_whole and is_even and len(names) > 7):
         return True
-    if is_whole and counts_up and len(names) > 2 and names[0] == 0:
+    if is_whole and len(names) > 2 and (names == np.arange(len(names))).all():
         raise InputError(
             f"The first row ({', '.join(_filled(rows[0]))}) may be the columns' names or data. "
             "Say which with --header 1 (names) or --header 0 (data)."

@@ -89,6 +89,10 @@ def read_source(path: PathLike, options: Options) -> Source:
         raise InputError(
             f"Cannot read {name}. {getattr(error, 'strerror', 0) or error}."
         ) from error
+    except UnicodeError as error:
+        raise InputError(
+            f"Cannot read {name}: {error}. Name its encoding with --encoding."
+        ) from error
     except InputError as error:
         raise InputError(f"Cannot read {name}. {error}") from error
 
