@@ -4,6 +4,7 @@ Numbers are mapped to [0, 1] and categories to whole numbers, so that min(|a - b
 cells of either kind. A gap is the only negative value.
 """
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -25,12 +26,14 @@ def mixed_frame(X: Any) -> Any:
         raise InputError("Gower's distance takes a table of columns, not a sparse matrix.")
     if hasattr(X, "columns") and not isinstance(X, pd.DataFrame):
         X = {each.name: each.to_list() for each in nw.from_native(X).iter_columns()}
-    elif isinstance(X, np.ndarray) and X.dtype.kind in "US":
-        raise InputError("This array has turned its numbers into text. Pass a frame or a list.")
     try:
         frame = pd.DataFrame(X).infer_objects()
     except ValueError as error:
         raise InputError(f"X cannot be read as a table: {error}") from None
+    if isinstance(X, np.ndarray) and X.dtype.kind == "U":  # NumPy made text of any numbers in it
+        for name, column in frame.items():
+            with suppress(ValueError):
+                frame[name] = column.astype(float)
     if frame.empty:
         raise InputError(f"X has no {'columns' if len(frame) else 'rows'}.")
     return frame

@@ -11,7 +11,7 @@ from clustval.data.matrix import as_matrix
 from clustval.data.settings import blocks
 
 ROUNDING = 1e-5  # of a long distance: what single precision may leave of a zero
-BLOCK_CELLS = 2**17
+BLOCK_CELLS = 2**18
 
 
 def as_distances(X: Any) -> tuple[Floats, int]:
@@ -42,9 +42,9 @@ def _check_square(matrix: Floats) -> None:
     with np.errstate(invalid="ignore"):
         for rows in blocks(n, BLOCK_CELLS // n):
             block = matrix[rows].astype(np.float64, copy=False)
+            least = min(least, block.min())
             by_row[rows] = block @ probe
             by_column += probe[rows] @ block
-            least = min(least, block.min())
     if not np.isfinite(by_row).all():
         row = int(np.isfinite(by_row).argmin())
         column = int(np.isfinite(matrix[row]).argmin())

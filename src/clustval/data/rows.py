@@ -30,7 +30,7 @@ def stored_rows(values: Floats, metric: Metric) -> Floats:
 
 
 def _unit_rows(values: Floats, metric: str) -> Floats:
-    unit = np.empty(values.shape)
+    unit: Floats = np.empty(values.shape)
     for rows in blocks(len(unit), CACHED_CELLS // unit.shape[1]):
         block = unit[rows]
         block[:] = values[rows]

@@ -49,18 +49,19 @@ def gower(rows: Floats, columns: Floats, out: Floats) -> None:
 @kernel
 def read_square(matrix: Floats, rows: Ints, columns: Ints, out: Floats) -> None:
     """Fill matrix[rows, columns], with 0 for what rounding left below it."""
-    is_run = True
-    for j in range(1, len(columns)):
-        is_run &= columns[j] == columns[j - 1] + 1
-    for i in range(len(rows) if len(columns) else 0):
+    for i in range(len(rows)):
         line = matrix[rows[i]]
-        if is_run:
-            run = line[columns[0] :]
-            for j in range(len(columns)):
-                out[i, j] = run[j] if run[j] > 0 else 0.0
-        else:
-            for j in range(len(columns)):
-                out[i, j] = line[columns[j]] if line[columns[j]] > 0 else 0.0
+        for j in range(len(columns)):
+            out[i, j] = line[columns[j]] if line[columns[j]] > 0 else 0.0
+
+
+@kernel
+def sum_square(matrix: Floats, first: int, cells: Ints, weights: Floats, sums: Floats) -> None:
+    """Add to sums[cell, i] the distances from row first + i to the cell's rows, in place."""
+    for row in range(len(matrix)):
+        line, totals, weight = matrix[row, first:], sums[cells[row]], weights[row]
+        for i in range(len(totals)):
+            totals[i] += weight * line[i] if line[i] > 0 and first + i != row else 0.0
 
 
 @kernel

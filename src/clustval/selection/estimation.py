@@ -25,8 +25,8 @@ def estimate(
     """Return the score of a sample with its standard error. `apply` runs it on its statistics."""
     if index.kind != "internal" or not ESTIMATORS.keys() >= set(index.statistics):
         return Score.undefined(
-            "a sample gives no honest estimate of it, since it rests on extremes, neighbours or "
-            "other candidates; leave sample_size out"
+            "it needs more than means and ranks of distances, which are all that a sample "
+            "estimates honestly; leave sample_size out"
         )
     try:
         samples = [ESTIMATORS[each](clustering) for each in index.statistics]

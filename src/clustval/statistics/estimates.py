@@ -4,7 +4,7 @@ Rows are drawn with replacement and in proportion to their weights, before any d
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,8 +12,9 @@ import numpy as np
 from clustval.data.arrays import Bools, Floats, Ints
 from clustval.data.settings import blocks
 from clustval.kernels.pairs import SUM, summarise_points
-from clustval.statistics.base import Clustering, Dataset, Statistic, shared
+from clustval.statistics.base import Clustering, Dataset, Statistic, Undefined, shared
 from clustval.statistics.distances import paired
+from clustval.statistics.pair_spread import ROUNDING, PairSpread
 from clustval.statistics.pairs import PairSums
 from clustval.statistics.ranks import Ranks, Tally
 from clustval.statistics.strips import Strips, scan
@@ -109,52 +110,75 @@ def _replicate_sums(
     return sums
 
 
+class _SampledSpread(PairSpread):
+    def __init__(self, clustering: Clustering, lengths: Floats, is_within: Bools) -> None:
+        Statistic.__init__(self, clustering)
+        self.n_pairs, n_within = _pair_counts(self.sizes)
+        shares = np.where(is_within, float(n_within), float(self.n_pairs - n_within))
+        self.mean = float(np.average(lengths, weights=shares))
+        self.deviation = math.sqrt(np.average((lengths - self.mean) ** 2, weights=shares))
+        if self.deviation <= math.sqrt(ROUNDING) * self.mean:
+            raise Undefined("all distances are equal")
+
+
+@shared
+def _spreads(clustering: Clustering) -> list[Statistic]:
+    return [_SampledSpread(clustering, *each) for each in _pair_replicates(clustering)]
+
+
 @shared
 def _ranks(clustering: Clustering) -> list[Statistic]:
-    """Ranks concern pairs, so pairs are drawn: as many within clusters as between them."""
-    data = clustering.data
-    count = GROUPS * (min(PAIRS_PER_ROW * _sample_size(data), MAX_PAIRS) // GROUPS)
-    first, second = _random_pairs(clustering, count)
-    lengths = np.empty(2 * count)
-    for part in blocks(2 * count, 2**20 * len(data) // data.points.values.size):
-        lengths[part] = paired(data.points.take(first[part]), data.points.take(second[part]))
-    order = lengths.argsort()
-    lengths, is_within, groups = lengths[order], order < count, order % GROUPS
     replicates: list[Statistic] = []
-    for group in range(-1, GROUPS):
-        kept = groups != group
-        part = replace(clustering, cache={})
+    for lengths, is_within in _pair_replicates(clustering):
+        part = replace(clustering, cache={Tally: _tally(lengths, is_within, clustering.sizes)})
         part.sizes = clustering.sizes
-        part.cache[Tally] = _tally(lengths[kept], is_within[kept], clustering.sizes)
         replicates.append(Ranks(part))
     return replicates
 
 
+def _pair_replicates(clustering: Clustering) -> Iterator[tuple[Floats, Bools]]:
+    """Yield sorted lengths of random pairs, and which half of them lie within clusters."""
+    points = clustering.data.points
+    count = GROUPS * (min(PAIRS_PER_ROW * _sample_size(clustering.data), MAX_PAIRS) // GROUPS)
+    first, second = _random_pairs(clustering, count)
+    lengths = np.empty(2 * count)
+    for part in blocks(2 * count, 2**20 * len(points) // max(len(points), points.values.size)):
+        lengths[part] = paired(points.take(first[part]), points.take(second[part]))
+    order = lengths.argsort()
+    lengths, is_within, groups = lengths[order], order < count, order % GROUPS
+    for group in range(-1, GROUPS):
+        kept = groups != group
+        yield lengths[kept], is_within[kept]
+
+
 def _random_pairs(clustering: Clustering, count: int) -> tuple[Ints, Ints]:
     """Return the rows of `count` pairs within clusters, and then of `count` between them."""
-    rng, sizes, n = (
-        clustering.data.settings.rng(),
-        np.bincount(clustering.labels),
-        len(clustering.data),
-    )
-    starts = sizes.cumsum() - sizes
+    data, labels, sizes = clustering.data, clustering.labels, clustering.sizes
+    rng, n = data.settings.rng(1), clustering.n_points
+    # Each row is a stretch, as long as its weight, of a line on which clusters follow each other.
+    by_cluster = labels.argsort(kind="stable")
+    ends, starts = data.weights[by_cluster].cumsum(), sizes.cumsum() - sizes
     firsts, seconds = [], []
-    for is_within, partners in ((True, sizes - 1), (False, n - sizes)):
+    for is_within, partners in ((True, np.maximum(sizes - 1, 0)), (False, n - sizes)):
         clusters = rng.choice(len(sizes), count, p=sizes * partners / (sizes @ partners))
         start, size = starts[clusters], sizes[clusters]
-        place, step = rng.integers(size), rng.integers(partners[clusters])
+        place, step = rng.random((2, count)) * [size, partners[clusters]]
+        mate = start + (np.floor(place) + 1 + step) % size
         firsts.append(start + place)
-        seconds.append(
-            start + (place + 1 + step) % size if is_within else (start + size + step) % n
-        )
-    by_cluster = clustering.labels.argsort(kind="stable")
-    return by_cluster[np.concatenate(firsts)], by_cluster[np.concatenate(seconds)]
+        seconds.append(mate if is_within else (start + size + step) % n)
+    first, second = by_cluster[ends[:-1].searchsorted([firsts, seconds], side="right")]
+    return first.ravel(), second.ravel()
+
+
+def _pair_counts(sizes: Floats) -> tuple[int, int]:
+    """Return the number of all pairs, and of those within clusters."""
+    n = sizes.sum()
+    return round(n * (n - 1) / 2), round(sizes @ np.maximum(sizes - 1, 0) / 2)
 
 
 def _tally(lengths: Floats, is_within: Bools, sizes: Floats) -> Tally:
     """Scale sorted lengths, half of them within clusters, up to all pairs."""
-    n_pairs = math.comb(int(sizes.sum()), 2)
-    n_within = sum(math.comb(int(size), 2) for size in sizes)
+    n_pairs, n_within = _pair_counts(sizes)
     n_between = n_pairs - n_within
     within, between = lengths[is_within], lengths[~is_within]
     count = len(within)
@@ -185,5 +209,6 @@ def _sample_size(data: Dataset) -> int:
 # Each gives the statistic of the sample, followed by its replicates unless it is exact after all.
 ESTIMATORS: dict[type, Callable[[Clustering], list[Statistic]]] = {
     PairSums: _pair_sums,
+    PairSpread: _spreads,
     Ranks: _ranks,
 }

@@ -33,6 +33,10 @@ def resolve(data: Dataset, partition: Partition, noise: NoisePolicy) -> Clusteri
         return Clustering(data.take(kept), labels[kept], k, partition, source_rows, coverage)
     if noise == "nearest":
         return Clustering(data, assign_to_nearest(data, labels), k, partition, rows)
+    if noise == "singletons" and (data.weights[unassigned] != 1).any():
+        data, copies = repeated(data)  # each copy of a row is a cluster of its own
+        labels, unassigned = labels[copies], unassigned[copies]
+        rows = copies if rows is None else rows[copies]
     labels = labels.copy()
     labels[unassigned] = k + (np.arange(unassigned.sum()) if noise == "singletons" else 0)
     return Clustering(data, labels, int(labels.max()) + 1, partition, rows)

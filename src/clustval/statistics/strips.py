@@ -12,11 +12,12 @@ from clustval.data.arrays import Floats, Ints
 from clustval.data.points import Points
 from clustval.data.settings import Settings, blocks
 from clustval.kernels import pairs as kernels
+from clustval.kernels.distances import sum_square
 from clustval.kernels.pairs import GREATEST, LEAST, SUM, WIDEST_STRIP
 from clustval.statistics.distances import between
 
 STRIP = 256
-MATRIX_STRIP = 4096
+MATRIX_STRIP = 8192
 TILE_CELLS = 2**16
 MAX_DIRECT_COLUMNS = 12
 # Visiting a pair once needs strips that lie within one cell, which only pays if cells are large.
@@ -56,7 +57,10 @@ class Strips:
         return near, far
 
     def _reduce_any_metric(self, strip: slice, start: int, near: Floats, far: Floats) -> None:
-        own, weights = self.points.take(strip), self.weights
+        own, weights, matrix = self.points.take(strip), self.weights, self.points.metric.matrix
+        if matrix is not None and self.layers == 1 and _is_whole_square(self.points, matrix):
+            sum_square(matrix, strip.start, self.cells, weights, near[SUM])
+            return
         height = TILE_CELLS // len(own) * (16 if own.is_sparse else 1)  # it is transposed each time
         for rows in blocks(len(self.points), height, start):
             tile = between(self.points.take(rows), own)
@@ -81,7 +85,7 @@ def scan(
     column_bytes = 8 * strips.layers * strips.n_cells
     # The width must not depend on the number of threads, or the rounding would.
     by_memory = settings.budget // (16 * column_bytes)
-    by_time = max(32, 10**10 // strips.points.values.size)
+    by_time = max(32, 10**10 // max(n, strips.points.values.size))
     is_sorted = strips.points.metric.matrix is None
     usual = n if n <= WIDEST_STRIP else STRIP if is_sorted else MATRIX_STRIP
     width = max(4, min(usual, by_memory, by_time))
@@ -121,6 +125,10 @@ def _scan_mirrored(strips: Strips, settings: Settings, width: int) -> Floats:
         _combine(whole[:, :, rows], near)
         _combine(whole[:, strips.cells[rows.start], rows.stop :], far[:, rows.stop :])
     return whole
+
+
+def _is_whole_square(points: Points, matrix: Floats) -> bool:
+    return matrix.ndim == 2 and np.array_equal(points.row_numbers, np.arange(len(matrix)))
 
 
 def _combine(into: Floats, part: Floats) -> None:
