@@ -59,7 +59,7 @@ def davies_bouldin(scatter: Scatter, distances: CenterDistances, *, q: float = 1
     one_cluster=True,
 )
 def d_index(distances: CenterDistances) -> Score:
-    """The mean of e."""
+    """mean(e): the mean distance from a point to its centre."""
     return Score.mean_of(distances.own, distances.clustering)
 
 
@@ -79,7 +79,7 @@ def pbm(scatter: Scatter, distances: CenterDistances) -> float:
 
 @index(best="max", bounds=(0, 1), source="Wemmert and Gançarski, as given by Desgraupes (2017)")
 def wemmert_gancarski(distances: CenterDistances) -> Score:
-    """Mean over clusters, by size, of max(0, 1 - mean(e / f))."""
+    """Mean over clusters, by size, of max(0, 1 - mean(e / f)): how much nearer its centre is."""
     ratios = distances.own / distances.other
     if np.isnan(ratios).any():
         raise Undefined("a point lies on two centres at once")

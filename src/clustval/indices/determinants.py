@@ -1,8 +1,8 @@
 """Indices of the scatter matrices.
 
-For n points in d columns and k clusters, W_a is the d x d scatter matrix of the n_a points of cluster
-a, W is the sum of the W_a, T is the scatter matrix of all points, and B = T - W. An index that needs
-the determinant or the inverse of a singular matrix is undefined.
+For n points in d columns and k clusters, W_a is the d x d scatter matrix of the n_a points of
+cluster a, W is the sum of the W_a, T is the scatter matrix of all points, and B = T - W. An index
+that needs the determinant or the inverse of a singular matrix is undefined.
 """
 
 import math
@@ -28,7 +28,7 @@ WRONG_SIGN = "clusterCrit's determinants can have the wrong sign"
     one_cluster=True,
 )
 def det_ratio(matrices: ScatterMatrices) -> float:
-    """det(T) / det(W)."""
+    """det(T) / det(W): the volume of all points over that within clusters."""
     return _exp(float(np.log1p(matrices.discriminants).sum()))
 
 
@@ -41,7 +41,7 @@ def det_ratio(matrices: ScatterMatrices) -> float:
     one_cluster=True,
 )
 def log_det_ratio(matrices: ScatterMatrices) -> float:
-    """n log(det(T) / det(W))."""
+    """n log(det(T) / det(W)): the likelihood ratio of k Gaussians of one shape against one."""
     return matrices.n_points * float(np.log1p(matrices.discriminants).sum())
 
 
@@ -55,7 +55,7 @@ def log_det_ratio(matrices: ScatterMatrices) -> float:
     one_cluster=True,
 )
 def ksq_detw(matrices: ScatterMatrices) -> float:
-    """k² det(W)."""
+    """k² det(W): the volume within clusters, which this keeps level on uniform data."""
     return _exp(2 * math.log(matrices.n_clusters) + matrices.log_det_within)
 
 
@@ -64,11 +64,11 @@ def ksq_detw(matrices: ScatterMatrices) -> float:
     bounds=(0, inf),
     source="Friedman and Rubin (1967)",
     aliases=("friedman",),
-    peers="NbClust multiplies entry by entry, and does not centre. clusterCrit selects by the elbow.",
+    peers="NbClust multiplies entry by entry, and does not centre. clusterCrit takes the elbow.",
     one_cluster=True,
 )
 def trace_wib(matrices: ScatterMatrices) -> float:
-    """trace(inverse(W) B)."""
+    """trace(inverse(W) B): the scatter between clusters, in units of that within."""
     return float(matrices.discriminants.sum())
 
 

@@ -31,7 +31,7 @@ def _generalised(*peers: str, **declaration: Any) -> Callable[[Formula], Formula
     return index(best="max", bounds=(0, inf), source=source, peers=" ".join(peers), **declaration)
 
 
-@index(best="max", bounds=(0, inf), source="Dunn (1974)")
+@index(best="max", bounds=(0, inf), source="Dunn (1974)", aliases=("dunn_index",))
 def dunn(extremes: PairExtremes) -> Score:
     """The least distance between clusters over the greatest distance within one."""
     return _quotient(_nearest(extremes), _diameter(extremes))

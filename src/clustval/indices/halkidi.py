@@ -64,7 +64,7 @@ def _weigh_scatter(scores: Sequence[Score]) -> Sequence[Score]:
     across=_weigh_scatter,
 )
 def sd(scatter: Scatter) -> Score:
-    """A `sd_scat` + `sd_dis`, where the weight A is `sd_dis` at the largest k.
+    """`sd_dis` plus `sd_scat` times a weight, which is `sd_dis` at the largest k.
 
     Its values therefore depend on the range of k.
     """

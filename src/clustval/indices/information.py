@@ -20,7 +20,12 @@ AVERAGES: dict[str, Callable[[float, float], float]] = {
 }
 
 
-@index(best="max", bounds=(0, inf), source="Shannon (1948)", aliases=("mi", "mutual_info_score"))
+@index(
+    best="max",
+    bounds=(0, inf),
+    source="Shannon (1948)",
+    aliases=("mi", "mi_score", "mutual_info_score"),
+)
 def mutual_info(table: Contingency) -> float:
     """Sum over classes r and clusters l of p(r, l) log(p(r, l) / (p(r) p(l)))."""
     return table.mutual_information
@@ -30,7 +35,7 @@ def mutual_info(table: Contingency) -> float:
     best="max",
     bounds=(0, 1),
     source="Strehl and Ghosh (2002)",
-    aliases=("nmi", "normalized_mutual_info_score"),
+    aliases=("nmi", "normalized_mi_score", "normalized_mutual_info_score"),
 )
 def normalized_mutual_info(table: Contingency, *, average: str = "arithmetic") -> float:
     """MI over an average of Hr and Hl: "arithmetic", "geometric", "min" or "max"."""
@@ -41,7 +46,7 @@ def normalized_mutual_info(table: Contingency, *, average: str = "arithmetic") -
     best="max",
     bounds=(-inf, 1),
     source="Vinh, Epps and Bailey (2010)",
-    aliases=("ami", "adjusted_mutual_info_score"),
+    aliases=("ami", "adjusted_mi_score", "adjusted_mutual_info_score"),
 )
 def adjusted_mutual_info(table: Contingency, *, average: str = "arithmetic") -> float:
     """(MI - E) / (average(Hr, Hl) - E): normalised mutual information, with chance at 0.

@@ -45,7 +45,7 @@ def jaccard(table: Contingency) -> float:
     best="max",
     bounds=(0, 1),
     source="Fowlkes and Mallows (1983)",
-    aliases=("folkes_mallows", "fowlkes_mallows_score"),
+    aliases=("folkes_mallows", "fm_score", "fowlkes_mallows_score"),
     peers="scikit-learn gives 0 for all singletons against themselves.",
 )
 def fowlkes_mallows(table: Contingency) -> float:

@@ -152,6 +152,9 @@ class Request:
             index = _EXTERNAL_MEANINGS.get(index.lower(), index)
         return cls.parse(index, **params)
 
+    def __hash__(self) -> int:
+        return hash(self.index)
+
     def __str__(self) -> str:
         settings = ",".join(f"{name}={value}" for name, value in self.params.items())
         return f"{self.index.name}:{settings}" if settings else self.index.name

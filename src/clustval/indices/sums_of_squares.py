@@ -1,7 +1,8 @@
 """Indices of the sums of squares within and between clusters.
 
-There are n points in k clusters. Cluster a has n_a points, whose squared distances to its centre add
-up to w_a. WSS is the sum of the w_a, TSS the same about the centre of all points, and BSS the rest.
+There are n points in k clusters. Cluster a has n_a points, whose squared distances to its centre
+add up to w_a. WSS is the sum of the w_a, TSS is the same about the centre of all points, and BSS is
+TSS - WSS.
 """
 
 import math
@@ -92,7 +93,7 @@ def banfield_raftery(scatter: Scatter) -> float:
 
 @index(best="knee", source="Hartigan (1975)")
 def log_ss_ratio(scatter: Scatter) -> float:
-    """log(BSS / WSS)."""
+    """log(BSS / WSS): scatter between clusters over scatter within, on a log scale."""
     if scatter.between == 0:
         raise Undefined("all centres coincide")
     return math.log(ratio(scatter.between, scatter.within))
@@ -107,7 +108,7 @@ def log_ss_ratio(scatter: Scatter) -> float:
     one_cluster=True,
 )
 def trace_ratio(scatter: Scatter) -> float:
-    """TSS / WSS."""
+    """TSS / WSS: by what factor the clusters cut the scatter."""
     return ratio(scatter.total, scatter.within, COINCIDE)
 
 

@@ -46,7 +46,7 @@ def whole_band(labelings: Sequence[Ints]) -> Band:
 
 def cut_band(data: Dataset, labelings: Sequence[Ints], whole: Band) -> list[Band]:
     """Return rising bands, each of which fits in memory or is one tied value."""
-    capacity = min(data.settings.budget // 9, MAX_HELD)  # the ninth byte is for strips
+    capacity = min(data.settings.budget // 10, MAX_HELD)  # leaves a fifth for the strips
 
     def pieces(band: Band) -> Iterator[Band]:
         if band.held <= capacity or band.low == band.high:

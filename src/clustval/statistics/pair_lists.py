@@ -63,7 +63,7 @@ class PairList:
         def run(strip: slice) -> Result:
             distances = self._distances(strip)
             if high < np.inf:
-                distances = distances[: kernels.keep_between(distances, low, high)]
+                distances = distances[: kernels.keep_between(distances, low, high)].copy()
             return finish(distances)
 
         return self.settings.map(run, self._strips(), "Listing distances")

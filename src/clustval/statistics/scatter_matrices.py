@@ -90,7 +90,7 @@ class ScatterMatrices(Statistic):
 
 
 def _factor(matrix: Floats) -> tuple[float, Floats] | None:
-    """Return the log-determinant and an A with A A' = inverse(matrix), or None if it is singular."""
+    """Return the log-determinant and an A with A A' = inverse(matrix), or None if singular."""
     spreads = np.sqrt(matrix.diagonal())
     if not spreads.all():
         return None
