@@ -20,12 +20,16 @@ def with_remarks(data: Dataset, remarks: Iterable[str]) -> Dataset:
 
 
 def scale_remarks(points: Points, requests: Iterable[Request]) -> list[str]:
-    """Name each index that presumes a scale which the columns do not have."""
+    """Name the indices that presume a scale which the columns do not have."""
+    names = defaultdict(list)
+    for index in dict.fromkeys(each.index for each in requests):
+        if index.scale and refusal(index, points) is None:
+            names[index.scale].append(index.name)
     return [
-        f"The choice of {index.name} depends on the units, and these columns are not on the scale "
-        f"that it presumes. Before choosing k with it, set scale to {index.scale!r}."
-        for index in dict.fromkeys(each.index for each in requests)
-        if index.scale and refusal(index, points) is None and not _has_scale(points, index.scale)
+        f"The choice of {listed(found)} depends on the units, and these columns are not on the "
+        f"presumed scale. Before choosing k that way, set scale to {scale!r}."
+        for scale, found in names.items()
+        if not _has_scale(points, scale)
     ]
 
 

@@ -81,7 +81,8 @@ class Robustness:
             troubles = {"collapsed": self.collapsed[fuzzifier], "did not converge": unsettled}
             for trouble, ks in troubles.items():
                 where = "every k" if len(ks) == len(fits) else f"k = {listed(ks, limit=14)}"
-                notes += [f"At fuzzifier {fuzzifier:g} the fit {trouble} for {where}."] * bool(ks)
+                if ks:
+                    notes.append(f"At fuzzifier {fuzzifier:g} the fit {trouble} for {where}.")
         return notes
 
     def plot(self) -> "Figure":

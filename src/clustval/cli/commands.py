@@ -82,7 +82,7 @@ def score(
     if columns:
         import numpy as np
 
-        found = cv.Partition(memberships=np.transpose(shares), fuzzifier=fuzzifier)
+        found = cv.Partition(memberships=np.array(shares).T, fuzzifier=fuzzifier)
     keywords = computing.keywords(weights)
     output.show(cv.evaluate(table, found, indices, truth=reference, **keywords))
 

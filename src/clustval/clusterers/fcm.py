@@ -1,6 +1,5 @@
 """Fuzzy c-means with restarts."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,9 +7,10 @@ import numpy as np
 from clustval.clusterers.kmeans import trial_rows
 from clustval.clusterers.registry import Cut, clusterer
 from clustval.data.arrays import Floats
-from clustval.data.errors import InputError, NoPartitionError, counted
+from clustval.data.errors import NoPartitionError, counted
 from clustval.data.memberships import parse_fuzzifier
 from clustval.data.partition import Partition
+from clustval.data.ranges import require_between
 from clustval.data.settings import require_whole
 from clustval.kernels.centers import nearest_center_distances
 from clustval.statistics.base import Dataset, Takes, shared
@@ -60,8 +60,7 @@ class FuzzySearch:
     def __post_init__(self) -> None:
         require_whole("n_init", self.n_init, least=1)
         require_whole("max_iter", self.max_iter, least=1)
-        if not 0 <= self.tol < math.inf:
-            raise InputError(f"tol must be 0 or more, not {self.tol}.")
+        require_between("tol", self.tol, 0, 1)
 
     def best_fit(self, data: Dataset, k: int) -> FuzzyMeans:
         """On many rows, the starts compete on a sample and only the winner sees all rows."""

@@ -40,7 +40,7 @@ def hy(fuzzy: FuzzyScatter) -> Score:
     peers="scikit-fuzzy's fpc.",
 )
 def partition_coefficient(fuzzy: FuzzyScatter) -> float:
-    """The mean over points of the sum of squared memberships: 1 / k if all are equal, 1 if crisp."""
+    """The mean over points of the sum of squared memberships: from 1 / k, to 1 if crisp."""
     return float(fuzzy.sums.squares.sum() / fuzzy.n_points)
 
 
@@ -62,6 +62,7 @@ def modified_partition_coefficient(fuzzy: FuzzyScatter) -> float:
     bounds=(0, inf),
     source="Xie and Beni (1991)",
     aliases=("xb",),
+    same_as="ray_turi",
     peers="UniversalCVI uses u^2 at any fuzzifier. clusterCrit's is xie_beni_nearest_pair.",
 )
 def xie_beni(fuzzy: FuzzyScatter) -> float:
@@ -79,7 +80,7 @@ def chen_linkens(fuzzy: FuzzyScatter) -> float:
     return max(0.0, fuzzy.sums.peaks - fuzzy.sums.overlap / n_pairs) / fuzzy.n_points
 
 
-@index(best="min", bounds=(0, inf), source="Bensaid et al. (1996)", status="experimental")
+@index(best="min", bounds=(0, inf), source="Bensaid et al. (1996)", votes=False)
 def bensaid(fuzzy: FuzzyScatter) -> float:
     """The sum over clusters of their part of the objective, per member, over their separation.
 
