@@ -17,7 +17,7 @@ def rows():
     X, _ = blobs(100_000, 2, 10)
     peer_time, _ = timed(lambda: [KMeans(k, n_init=1, random_state=0).fit(X) for k in KS])
     for name in NAMES:
-        sweep(X[:10_000], name)
+        sweep(X[:5000], name, [2, 9])
         our_time, partitions = timed(lambda name=name: sweep(X, name))
         np.testing.assert_array_equal([each.k for each in partitions], KS)
         work = f"{name}, k = 2..50, 100,000 x 2"
@@ -32,7 +32,7 @@ def rows():
         )
 
 
-def sweep(X, name):
+def sweep(X, name, ks=KS):
     """Make the partitions from scratch, neighbours and spanning tree included, and score none."""
     partition_at = CLUSTERERS[name].start(Dataset(Points.parse(X), Settings(n_jobs=1)), {})
-    return [partition_at(k) for k in KS]
+    return [partition_at(k) for k in ks]

@@ -1,6 +1,6 @@
 """The graph clusterers as their definitions read, on a full matrix of distances.
 
-Each returns, for a given k, the clusters as a set of frozensets, or None if there is no partition.
+Each returns a function from k to the clusters as a set of frozensets, or None if there are none.
 """
 
 import heapq
@@ -101,16 +101,14 @@ class Tree:
 def ctcehc(D):
     tree, n = Tree(D), len(D)
 
-    def follows(v, u):
-        return all(D[u, v] < D[w, v] for w in tree.joined[v] - {u})
+    def followers(u):
+        free = tree.joined[u].difference(*seeds)
+        return {v for v in free if all(D[u, v] < D[w, v] for w in tree.joined[v] - {u})}
 
-    seeds, taken = [], set()
+    seeds = []
     for row in sorted(range(n), key=lambda row: -len(tree.joined[row])):
-        if row not in taken:
-            seeds.append(
-                reachable(row, lambda u: {v for v in tree.joined[u] - taken if follows(v, u)})
-            )
-            taken |= seeds[-1]
+        if not any(row in seed for seed in seeds):
+            seeds.append(reachable(row, followers))
 
     def absorb_small(s):
         clusters = dict(enumerate(seeds))

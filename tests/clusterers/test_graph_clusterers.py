@@ -144,13 +144,22 @@ def test_refuses_a_bad_option(name, option, value, blobs):
         cv.cluster(blobs()[0], name, k=2, **{option: value})
 
 
-def test_neighborhoods_hold_every_tied_row_up_to_a_limit(monkeypatch):
-    X = np.random.default_rng(0).integers(3, size=(200, 2))
+def test_ddc_keeps_the_copies_of_a_much_repeated_row_together():
+    X = np.repeat([0, 1, 10, 11], [30, 20, 30, 20])
+    assert cv.cluster(X, "ddc", k=2).labels.tolist() == [0] * 50 + [1] * 50
+
+
+@pytest.mark.parametrize(
+    "X",
+    [np.random.default_rng(0).integers(top, size=(200, 2)) for top in (3, 12)] + [np.eye(40)],
+    ids=["many copies", "some copies", "equidistant"],
+)
+def test_neighborhoods_hold_every_tied_row_up_to_a_limit(X, monkeypatch):
     links = neighborhoods.tied_neighborhoods(Dataset(Points.parse(X)), 3)
     found = dict(enumerate(map(set, np.split(links.targets, links.offsets[1:-1]))))
     assert found == naive.neighborhoods(cdist(X, X), range(len(X)), 3)
-    monkeypatch.setattr(neighborhoods, "MAX_TIED_LINKS", 1000)
-    with pytest.raises(cv.InputError, match="equally near neighbours"):
+    monkeypatch.setattr(neighborhoods, "MAX_TIED_LINKS", 100)
+    with pytest.raises(cv.InputError, match="Equal distances add"):
         cv.cluster(X, "nthc", k=2)
 
 

@@ -9,6 +9,7 @@ from clustval.clusterers.registry import Cut, clusterer
 from clustval.data.arrays import Floats, Ints
 from clustval.data.errors import NoPartitionError, counted
 from clustval.data.labels import by_first_appearance
+from clustval.data.threads import stop_if_abandoned
 from clustval.kernels import hanging_trees as kernels
 from clustval.kernels.hanging_trees import Bridges, Pieces, Rows
 from clustval.statistics.agglomeration import rings
@@ -37,7 +38,7 @@ def ctcehc(data: Dataset) -> Cut:
 
     def cut(k: int) -> Ints:
         forest = deepcopy(seeds)
-        kernels.absorb_small(*forest, (len(data) - 1) // (4 * k))
+        _absorb_small(forest, (len(data) - 1) // (4 * k))
         merger = _Merger(forest, seeds.rows.pieces)
         if merger.count < k:
             raise NoPartitionError(f"ctcehc leaves only {counted(merger.count, 'cluster')}.")
@@ -79,6 +80,14 @@ def _bridges(tree: SpanningTree, labels: Ints) -> Bridges:
     rows = np.column_stack([tree.first, tree.second])[crossing].ravel()
     entries = np.unique(labels[rows], return_index=True)[1]
     return Bridges(rows, tree.lengths[crossing], rings(labels[rows]), entries)
+
+
+def _absorb_small(forest: _Forest, small: int) -> None:
+    sizes = forest.pieces.sizes
+    waiting = np.sort((sizes * len(sizes) + np.arange(len(sizes)))[sizes <= small])
+    while len(waiting):
+        stop_if_abandoned()
+        waiting = kernels.absorb_small(*forest, small, waiting)
 
 
 def _final_heirs(pieces: Pieces) -> Ints:

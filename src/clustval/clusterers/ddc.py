@@ -22,9 +22,9 @@ def ddc(data: Dataset, *, n_neighbors: int = 10, core_ratio: float = 0.3) -> Cut
     times the density of a peak above it is border, and subclusters spread only through the others.
     The k largest subclusters then take in the rest, so there is no partition for a larger k.
     """
-    require_between("core_ratio", core_ratio, 0, 1)
-    graph = nearest_neighborhoods(data, n_neighbors)
-    graph = graph.where(graph.is_mutual() & (graph.lengths > 0))
+    require_between("core_ratio", core_ratio, 0, 1, open_below=True)
+    neighbors = nearest_neighborhoods(data, n_neighbors)
+    graph = neighbors.where(neighbors.is_mutual() & (neighbors.lengths > 0))
     density = _density(graph, data.points.distance_unit)
     downhill = graph.where(density[graph.targets] < density[graph.sources])
     uphill = graph.where(density[graph.targets] > density[graph.sources])
@@ -36,7 +36,7 @@ def ddc(data: Dataset, *, n_neighbors: int = 10, core_ratio: float = 0.3) -> Cut
     labels = _spread(_steps(graph, downhill, is_border, np.bincount(reached) == 1), centres)
     by_density = np.argsort(-density)
     kernels.label_downhill(uphill.offsets, uphill.targets, uphill.lengths, by_density, labels)
-    labels = _ranked(labels, centres)
+    labels = _ranked(labels[_first_copies(neighbors)], centres)
     by_rows = _counts(labels[reached], labels[reachers])
     by_centres = _counts(labels[reachers], labels[reached])
     count, centre_data = int(labels.max()) + 1, data.take(centres)
@@ -73,6 +73,17 @@ def _spread(steps: Links, centres: Ints) -> Ints:
     is_reached = np.zeros(steps.n_rows, np.bool_)
     is_reached[kernels.reach(steps.offsets, steps.targets, centres)[1]] = True
     return np.where(is_reached, steps.where(is_reached[steps.sources]).components(), UNASSIGNED)
+
+
+def _first_copies(neighbors: Links) -> Ints:
+    """Map each row to itself or, if its only neighbours are its copies, to the first of them.
+
+    Such rows have no edges, and each would otherwise be a subcluster of its own.
+    """
+    firsts = np.arange(neighbors.n_rows)
+    copies = neighbors.where(neighbors.sums(neighbors.lengths)[neighbors.sources] == 0)
+    np.minimum.at(firsts, copies.sources, copies.targets)
+    return firsts
 
 
 def _ranked(labels: Ints, centres: Ints) -> Ints:

@@ -62,7 +62,7 @@ def _strong_links(graph: Links, overlap: float) -> Links:
     nearest = graph.where(graph.lengths == graph.lengths[graph.offsets[graph.sources]])
     is_strong = nearest.is_mutual()
     first, second = nearest.sources[~is_strong], nearest.targets[~is_strong]
-    shared = kernels.shared_neighbors(_lists(graph), first, second, np.zeros(graph.n_rows, bool))
+    shared = kernels.shared_neighbors(_lists(graph), first, second)
     is_strong[~is_strong] = 2 * shared / (graph.degrees[first] + graph.degrees[second]) >= overlap
     return nearest.where(is_strong)
 

@@ -12,14 +12,17 @@ import numpy as np
 from clustval.data.arrays import Bools, Floats, Ints
 from clustval.kernels.compile import kernel
 
+OUTSIDE, WAITING = -1, -2  # the labels of a row in no cluster, and of one yet to join its first
+
 
 class Groups(NamedTuple):
     """Clusters, each named after one of its rows."""
 
-    labels: Ints  # -1 for a row in none
+    labels: Ints
     sizes: Ints  # by name
     successors: Ints  # links the rows of each cluster into a ring
-    marks: Bools  # scratch, all False between calls
+    marks: Bools  # scratch: which rows are in `noted`; all False between calls
+    noted: Ints  # scratch: a set of rows in the making
 
 
 class Lists(NamedTuple):
@@ -30,24 +33,23 @@ class Lists(NamedTuple):
 
 
 @kernel
-def members(groups: Groups, cluster: int) -> Ints:
-    rows, row = np.empty(groups.sizes[cluster], np.int64), cluster
-    for place in range(len(rows)):
-        rows[place], row = row, groups.successors[row]
+def members(successors: Ints, cluster: int, size: int) -> Ints:
+    rows, row = np.empty(size, np.int64), cluster
+    for place in range(size):
+        rows[place], row = row, successors[row]
     return rows
 
 
 @kernel
-def shared_neighbors(graph: Lists, first: Ints, second: Ints, marks: Bools) -> Ints:
+def shared_neighbors(graph: Lists, first: Ints, second: Ints) -> Ints:
     """Count the neighbours that each row of `first` shares with the same row of `second`."""
-    counts = np.zeros(len(first), np.int64)
+    offsets, targets = graph
+    counts, seen = np.zeros(len(first), np.int64), np.full(len(offsets), -1)
     for pair in range(len(first)):
-        for row in _around(graph, first[pair]):
-            marks[row] = True
-        for row in _around(graph, second[pair]):
-            counts[pair] += marks[row]
-        for row in _around(graph, first[pair]):
-            marks[row] = False
+        for edge in range(offsets[first[pair]], offsets[first[pair] + 1]):
+            seen[targets[edge]] = pair
+        for edge in range(offsets[second[pair]], offsets[second[pair] + 1]):
+            counts[pair] += seen[targets[edge]] == pair
     return counts
 
 
@@ -60,33 +62,36 @@ def fronts(
     A run is one side's *front*: its rows that have a mutual neighbour on the other side, and their
     neighbours on their own side.
     """
-    labels, _, _, marks = groups
-    cluster, others = labels[joined[0]], _no_rows()
+    labels, sizes, successors, marks, noted = groups
+    cluster, count = labels[joined[0]], 0
     for row in joined:
-        _note_clusters(mutual, row, labels, cluster, others, marks)
-        for follower in _around(reverse, row):
-            if labels[follower] == cluster:
-                _note_clusters(mutual, follower, labels, cluster, others, marks)
-    _unmark(others, marks)
-    rows, bounds = _no_rows(), np.zeros(2 * len(others) + 1, np.int64)
+        count = _note(row, marks, noted, count)
+        count = _note_neighbors(reverse, row, labels, cluster, marks, noted, count)
+    others = _clusters_around(mutual, _take(marks, noted, count), groups, cluster)
+    rows, bounds = np.empty(512, np.int64), np.zeros(2 * len(others) + 1, np.int64)
     for place, other in enumerate(others):
-        small, large = _by_size(groups, cluster, other)
-        near, far = _no_rows(), _no_rows()
-        for row in members(groups, small):
-            for partner in _around(mutual, row):
-                if labels[partner] == large:
-                    _note(row, near, marks)
-                    _note(partner, far, marks)
-        for side, front in enumerate((near, far)):
-            for contact in range(len(front)):
-                for row in _around(graph, front[contact]):
-                    if labels[row] == labels[front[0]]:
-                        _note(row, front, marks)
-            _unmark(front, marks)
-            for row in front:
-                rows.append(row)
-            bounds[2 * place + side + 1] = len(rows)
-    return np.array(others), np.array(rows), bounds
+        small, large = _by_size(sizes, cluster, other)
+        count, row = 0, small
+        for _ in range(sizes[small]):
+            for edge in range(mutual.offsets[row], mutual.offsets[row + 1]):
+                if labels[mutual.targets[edge]] == large:
+                    count = _note(row, marks, noted, count)
+                    count = _note(mutual.targets[edge], marks, noted, count)
+            row = successors[row]
+        for contact in range(count):
+            row = noted[contact]
+            count = _note_neighbors(graph, row, labels, labels[row], marks, noted, count)
+        low = bounds[2 * place]
+        high = bounds[2 * place + 2] = low + count
+        if high > len(rows):
+            rows = np.concatenate((rows, np.empty(high, np.int64)))
+        for entry in range(count):  # one side fills the space from below, the other from above
+            row = noted[entry]
+            marks[row], is_small = False, labels[row] == small
+            rows[low if is_small else high - 1] = row
+            low, high = low + is_small, high - (not is_small)
+        bounds[2 * place + 1] = low
+    return others, rows[: bounds[-1]], bounds
 
 
 @kernel
@@ -119,89 +124,94 @@ def pivot_gaps(graph: Lists, lengths: Floats, groups: Groups, joined: Ints) -> t
 
     The gap is the larger of the two sides' gaps, or infinite if neither side has one.
     """
-    labels, _, _, marks = groups
-    cluster, others = labels[joined[0]], _no_rows()
-    for row in joined:
-        for pivot in _around(graph, row):
-            if labels[pivot] < 0:
-                _note_clusters(graph, pivot, labels, cluster, others, marks)
-    _unmark(others, marks)
+    labels, sizes, successors, _, _ = groups
+    cluster = labels[joined[0]]
+    others = _clusters_around(graph, _pivots_around(graph, joined, groups), groups, cluster)
     gaps = np.empty(len(others))
     for place, other in enumerate(others):
-        small, large = _by_size(groups, cluster, other)
-        pivots = _no_rows()
-        for row in members(groups, small):
-            for pivot in _around(graph, row):
-                if labels[pivot] < 0:
-                    _note(pivot, pivots, marks)
-        _unmark(pivots, marks)
-        shared = [pivot for pivot in pivots if _touches(graph, pivot, labels, large)]
+        small, large = _by_size(sizes, cluster, other)
+        pivots, shared = _pivots_around(graph, members(successors, small, sizes[small]), groups), 0
+        for pivot in pivots:
+            for edge in range(graph.offsets[pivot], graph.offsets[pivot + 1]):
+                if labels[graph.targets[edge]] == large:
+                    pivots[shared] = pivot
+                    shared += 1
+                    break
         gap = -1.0
         for side in (small, large):
-            gap = max(gap, _side_gap(graph, lengths, groups, shared, side))
+            gap = max(gap, _side_gap(graph, lengths, groups, pivots[:shared], side))
         gaps[place] = gap if gap >= 0 else np.inf
-    return np.array(others), gaps
+    return others, gaps
 
 
 @kernel
-def _side_gap(graph: Lists, lengths: Floats, groups: Groups, pivots: list[int], side: int) -> float:
-    """Compare the edges from the pivots to a cluster with those that lead on into it, or give -1."""
-    (offsets, targets), (labels, _, _, marks) = graph, groups
-    front, outer, n_outer, inner, n_inner = _no_rows(), 0.0, 0, 0.0, 0
+def _side_gap(graph: Lists, lengths: Floats, groups: Groups, pivots: Ints, side: int) -> float:
+    """Compare the edges from the pivots to a cluster with those that lead on, or give -1."""
+    (offsets, targets), (labels, _, _, marks, noted) = graph, groups
+    count, outer, n_outer, inner, n_inner = 0, 0.0, 0, 0.0, 0
     for pivot in pivots:
         for edge in range(offsets[pivot], offsets[pivot + 1]):
             if labels[targets[edge]] == side:
                 outer, n_outer = outer + lengths[edge], n_outer + 1
-                _note(targets[edge], front, marks)
-    for row in front:
+                count = _note(targets[edge], marks, noted, count)
+    for row in noted[:count]:
         for edge in range(offsets[row], offsets[row + 1]):
             if labels[targets[edge]] == side and not marks[targets[edge]]:
                 inner, n_inner = inner + lengths[edge], n_inner + 1
-    _unmark(front, marks)
+    _take(marks, noted, count)
     return abs(outer / n_outer - inner / n_inner) if n_inner else -1.0
 
 
 @kernel
-def _touches(graph: Lists, row: int, labels: Ints, cluster: int) -> bool:
-    found = False
-    for other in _around(graph, row):
-        found |= labels[other] == cluster
-    return found
+def _pivots_around(graph: Lists, rows: Ints, groups: Groups) -> Ints:
+    labels, _, _, marks, noted = groups
+    count = 0
+    for row in rows:
+        count = _note_neighbors(graph, row, labels, OUTSIDE, marks, noted, count)
+    return _take(marks, noted, count)
 
 
 @kernel
-def _note_clusters(
-    graph: Lists, row: int, labels: Ints, own: int, noted: list[int], marks: Bools
-) -> None:
-    """Note the clusters of a row's neighbours, other than `own`."""
-    for other in _around(graph, row):
-        if labels[other] != own and labels[other] >= 0:
-            _note(labels[other], noted, marks)
+def _clusters_around(graph: Lists, rows: Ints, groups: Groups, own: int) -> Ints:
+    (offsets, targets), (labels, _, _, marks, noted) = graph, groups
+    count = 0
+    for row in rows:
+        for edge in range(offsets[row], offsets[row + 1]):
+            label = labels[targets[edge]]
+            if label != own and label >= 0:
+                count = _note(label, marks, noted, count)
+    return _take(marks, noted, count)
 
 
 @kernel
-def _by_size(groups: Groups, one: int, other: int) -> tuple[int, int]:
-    return (one, other) if groups.sizes[one] <= groups.sizes[other] else (other, one)
+def _by_size(sizes: Ints, one: int, other: int) -> tuple[int, int]:
+    return (one, other) if sizes[one] <= sizes[other] else (other, one)
 
 
 @kernel
-def _around(graph: Lists, row: int) -> Ints:
-    return graph.targets[graph.offsets[row] : graph.offsets[row + 1]]
+def _note_neighbors(
+    graph: Lists, row: int, labels: Ints, label: int, marks: Bools, noted: Ints, count: int
+) -> int:
+    """Note a row's neighbours that have this label, without a branch."""
+    offsets, targets = graph
+    for edge in range(offsets[row], offsets[row + 1]):
+        other = noted[count] = targets[edge]
+        is_new = (labels[other] == label) & ~marks[other]
+        marks[other] |= is_new
+        count += is_new
+    return count
 
 
 @kernel
-def _no_rows() -> list[int]:
-    return [row for row in range(0)]  # noqa: C416  (this is how numba learns the type)
+def _note(row: int, marks: Bools, noted: Ints, count: int) -> int:
+    """Add a row to the first `count` of `noted` unless it is there, and return the new count."""
+    noted[count], is_new, marks[row] = row, not marks[row], True
+    return count + is_new
 
 
 @kernel
-def _note(row: int, noted: list[int], marks: Bools) -> None:
-    if not marks[row]:
-        marks[row] = True
-        noted.append(row)
-
-
-@kernel
-def _unmark(noted: list[int], marks: Bools) -> None:
-    for row in noted:
-        marks[row] = False
+def _take(marks: Bools, noted: Ints, count: int) -> Ints:
+    """Return the noted rows, and clear their marks."""
+    for place in range(count):
+        marks[noted[place]] = False
+    return noted[:count].copy()

@@ -12,6 +12,8 @@ import numpy as np
 from clustval.data.arrays import Floats, Ints
 from clustval.kernels.compile import kernel
 
+TURNS_PER_CALL = 4096
+
 
 class Rows(NamedTuple):
     """How each row hangs."""
@@ -79,12 +81,13 @@ def hang_from_centroids(rows: Rows, pieces: Pieces, which: Ints) -> None:
 
 
 @kernel
-def absorb_small(rows: Rows, pieces: Pieces, bridges: Bridges, small: int) -> None:
-    """Merge pieces of at most `small` rows into a neighbour, smallest first, until none is left."""
-    sizes, count = pieces.sizes, len(pieces.sizes)
-    heap = [sizes[piece] * count + piece for piece in range(count) if sizes[piece] <= small]
-    heapq.heapify(heap)
-    while heap:
+def absorb_small(rows: Rows, pieces: Pieces, bridges: Bridges, small: int, waiting: Ints) -> Ints:
+    """Merge some pieces of at most `small` rows into a neighbour, and return those still waiting.
+
+    `waiting` is a heap of size * count + number. A piece that has grown keeps its earlier turns.
+    """
+    sizes, count, heap = pieces.sizes, len(pieces.sizes), list(waiting)
+    for _ in range(min(len(heap), TURNS_PER_CALL)):
         piece = heapq.heappop(heap) % count
         if pieces.heirs[piece] == piece and sizes[piece] <= small:
             end, other = _best_exit(rows, pieces, bridges, piece)
@@ -92,6 +95,7 @@ def absorb_small(rows: Rows, pieces: Pieces, bridges: Bridges, small: int) -> No
             merge(rows, pieces, bridges, end >> 1, survivor)
             if sizes[survivor] <= small:
                 heapq.heappush(heap, sizes[survivor] * count + survivor)
+    return np.array(heap)
 
 
 @kernel

@@ -9,7 +9,7 @@ import numpy as np
 
 from clustval.data.arrays import Floats, Ints
 from clustval.data.threads import stop_if_abandoned
-from clustval.kernels.borders import Groups, members
+from clustval.kernels.borders import OUTSIDE, WAITING, Groups, members
 from clustval.statistics.merges import components
 
 # Given the rows that have just joined a cluster: the clusters whose distance to it is new, and
@@ -18,7 +18,9 @@ Revise = Callable[[Groups, Ints], tuple[Ints, Floats]]
 # Given the rows of two clusters: what decides between pairs at equal distances.
 TieBreak = Callable[[Ints, Ints], float]
 
-_UNMEASURED = (-1.0,)
+# A heap entry: the distance, what breaks a tie, and the pair. Ties are measured when they occur.
+_Entry = tuple[float, tuple[float, ...], int, int]
+_UNMEASURED = ()
 
 
 class Agglomeration(NamedTuple):
@@ -47,10 +49,10 @@ def agglomerate(labels: Ints, revise: Revise, tie_break: TieBreak) -> Agglomerat
 
 def _groups(labels: Ints) -> Groups:
     n, rows = len(labels), np.flatnonzero(labels >= 0)
-    names = np.full(n, -1)
+    names = np.full(n, OUTSIDE)
     names[rows] = rows[np.unique(labels[rows], return_index=True)[1]][labels[rows]]
     sizes = np.bincount(names[rows], minlength=n)
-    return Groups(names, sizes, rings(names), np.zeros(n, np.bool_))
+    return Groups(names, sizes, rings(names), np.zeros(n, np.bool_), np.empty(n + 1, np.int64))
 
 
 def rings(labels: Ints) -> Ints:
@@ -63,33 +65,29 @@ def rings(labels: Ints) -> Ints:
     return successors
 
 
-class _Entry(NamedTuple):
-    distance: float
-    tie: tuple[float, ...]  # measured only if another pair is as close
-    pair: tuple[int, int]
-
-
 class _Queue:
     """A heap of adjacent pairs. An entry is void unless it is the latest of two living clusters."""
 
     def __init__(self, groups: Groups, revise: Revise, tie_break: TieBreak) -> None:
         self.groups, self.revise, self.tie_break = groups, revise, tie_break
         self.heap: list[_Entry] = []
-        self.latest: dict[tuple[int, int], _Entry] = {}
+        self.latest: dict[int, dict[int, _Entry]] = {}  # by the lower name, then the higher
         self.measured: defaultdict[int, list[_Entry]] = defaultdict(list)
-        self.living = set(np.flatnonzero(groups.sizes).tolist())
-        for cluster in self.living:
-            self._revise(cluster, members(groups, cluster))
+        # The clusters come in one at a time, so that each pair is measured once.
+        groups.labels[groups.labels >= 0] = WAITING
+        for cluster in np.flatnonzero(groups.sizes).tolist():
+            self.latest[cluster] = {}
+            self._join(cluster, self._members(cluster))
 
     def merge_closest(self) -> tuple[int, int] | None:
         """Merge a pair and return it, if there is one."""
         while self._top():
-            entry = heapq.heappop(self.heap)
+            distance, tie, one, other = heapq.heappop(self.heap)
             rival = self._top()
-            if entry.tie is not _UNMEASURED or not rival or rival.distance > entry.distance:
-                self._merge(*sorted(entry.pair, key=self.groups.sizes.item))
-                return entry.pair
-            self._measure_tie(entry)
+            if tie or not rival or rival[0] > distance:
+                self._merge(*sorted((one, other), key=self.groups.sizes.item))
+                return one, other
+            self._measure_tie(distance, one, other)
         return None
 
     def _top(self) -> _Entry | None:
@@ -98,36 +96,39 @@ class _Queue:
         return self.heap[0] if self.heap else None
 
     def _is_valid(self, entry: _Entry) -> bool:
-        return self.latest[entry.pair] is entry and self.living.issuperset(entry.pair)
+        _, _, one, other = entry
+        return one in self.latest and other in self.latest and self.latest[one][other] is entry
 
     def _push(self, entry: _Entry) -> None:
-        self.latest[entry.pair] = entry
+        self.latest[entry[2]][entry[3]] = entry
         heapq.heappush(self.heap, entry)
 
-    def _measure_tie(self, entry: _Entry) -> None:
-        one, other = (members(self.groups, cluster) for cluster in entry.pair)
-        tie = (_rounded(self.tie_break(one, other)), *sorted([one.min(), other.min()]))
-        self._push(entry := entry._replace(tie=tie))
-        for cluster in entry.pair:
-            self.measured[cluster].append(entry)
+    def _members(self, cluster: int) -> Ints:
+        return members(self.groups.successors, cluster, self.groups.sizes[cluster])
+
+    def _measure_tie(self, distance: float, one: int, other: int) -> None:
+        sides = self._members(one), self._members(other)
+        tie = (_rounded(self.tie_break(*sides)), *sorted(rows.min() for rows in sides))
+        self._push(entry := (distance, tie, one, other))
+        self.measured[one].append(entry)
+        self.measured[other].append(entry)
 
     def _merge(self, small: int, large: int) -> None:
         stop_if_abandoned()
-        labels, sizes, successors, _ = self.groups
-        rows = members(self.groups, small)
-        labels[rows] = large
+        rows, sizes, successors = self._members(small), self.groups.sizes, self.groups.successors
         sizes[large] += sizes[small]
         successors[small], successors[large] = successors[large], successors[small]
-        self.living.remove(small)
-        for entry in filter(self._is_valid, self.measured.pop(large, ())):
-            self._push(entry._replace(tie=_UNMEASURED))
-        self._revise(large, rows)
+        del self.latest[small]
+        for distance, _, one, other in filter(self._is_valid, self.measured.pop(large, ())):
+            self._push((distance, _UNMEASURED, one, other))
+        self._join(large, rows)
 
-    def _revise(self, cluster: int, joined: Ints) -> None:
-        others, distances = self.revise(self.groups, joined)
-        for other, distance in zip(others.tolist(), distances.tolist()):
-            pair = (cluster, other) if cluster < other else (other, cluster)
-            self._push(_Entry(_rounded(distance), _UNMEASURED, pair))
+    def _join(self, cluster: int, rows: Ints) -> None:
+        self.groups.labels[rows] = cluster
+        others, distances = self.revise(self.groups, rows)
+        for other, distance in zip(others.tolist(), map(_rounded, distances.tolist())):
+            one, two = (cluster, other) if cluster < other else (other, cluster)
+            self._push((distance, _UNMEASURED, one, two))
 
 
 def _rounded(distance: float) -> float:

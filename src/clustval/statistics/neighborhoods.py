@@ -1,5 +1,6 @@
 """Neighbour graphs with lists of any length, for the clusterers that work on them."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -80,10 +81,23 @@ class Links(NamedTuple):
 def tied_neighborhoods(data: Dataset, n_neighbors: int) -> Links:
     """Link each row, nearest first, to every row no further than its `n_neighbors`-th nearest."""
     require_whole("n_neighbors", n_neighbors, least=1)
+    distances = neighbor_graph(data, n_neighbors + 1).distances
+    radii = distances[:, :n_neighbors].max(axis=1, initial=0.0)
+    if distances.all() or data.points.is_sparse:
+        return _within(data, radii, n_neighbors)
+    # Long lists are slow to search for, so search among the distinct rows and add the copies.
+    _, originals, twins = np.unique(
+        data.points.values, return_index=True, return_inverse=True, axis=0
+    )
+    distinct = _within(data.take(originals), radii[originals], n_neighbors)
+    return _with_copies(distinct, twins.ravel(), n_neighbors)
+
+
+def _within(data: Dataset, radii: Floats, n_neighbors: int) -> Links:
+    """Link each row to those within its radius, asking for twice as many until all are found."""
     n, graph = len(data), neighbor_graph(data, n_neighbors + 1)
-    width, parts = graph.rows.shape[1], [(np.empty(0, np.int64),) * 2 + (np.empty(0),)]
-    radii = graph.distances[:, :n_neighbors].max(axis=1, initial=0.0)
-    lists: Any = [(np.arange(n), graph)]
+    width, parts = graph.rows.shape[1], []
+    lists: Iterable[tuple[Ints, NeighborGraph]] = [(np.arange(n), graph)]
     while True:
         unfinished = []
         for rows, (targets, lengths) in lists:
@@ -94,13 +108,38 @@ def tied_neighborhoods(data: Dataset, n_neighbors: int) -> Links:
             unfinished.append(rows[goes_on])
         if not len(rows := np.concatenate(unfinished)):
             return Links.of(n, *map(np.concatenate, zip(*parts)))
-        if len(rows) * width > MAX_TIED_LINKS // 2:
-            raise NoPartitionError(
-                f"{len(rows):,} rows each have {width:,} or more equally near neighbours, too many "
-                "to list. Drop the repeated rows, or use 'ctcehc'."
-            )
+        _require_few_ties(len(rows) * (width - n_neighbors))
         width = min(2 * width, n - 1)
         lists = neighbor_blocks(data, width, rows)
+
+
+def _with_copies(distinct: Links, twins: Ints, n_neighbors: int) -> Links:
+    """Link the rows as their distinct rows, `twins`, are linked, and each row to its copies."""
+    copies, loops = np.bincount(twins), np.arange(distinct.n_rows)
+    pairs = np.r_[loops, distinct.sources], np.r_[loops, distinct.targets]
+    looped = Links.of(len(loops), *pairs, np.r_[np.zeros(len(loops)), distinct.lengths])
+    _require_few_ties(int(copies @ (looped.sums(copies[looped.targets]) - 1 - n_neighbors)))
+    edges = _runs(looped.offsets[twins], looped.degrees[twins])
+    sources, ends = np.arange(len(twins)).repeat(looped.degrees[twins]), looped.targets[edges]
+    counts = copies[ends]
+    targets = twins.argsort(kind="stable")[_runs((copies.cumsum() - copies)[ends], counts)]
+    links = Links.of(
+        len(twins), sources.repeat(counts), targets, looped.lengths[edges].repeat(counts)
+    )
+    return links.where(links.sources != links.targets)
+
+
+def _runs(starts: Ints, counts: Ints) -> Ints:
+    """Join the ranges of these starts and lengths."""
+    return np.arange(counts.sum()) + (starts + counts - counts.cumsum()).repeat(counts)
+
+
+def _require_few_ties(n_links: int) -> None:
+    if n_links > MAX_TIED_LINKS:
+        raise NoPartitionError(
+            f"Equal distances add {n_links:,} or more edges to the neighbour graph, and the limit "
+            f"is {MAX_TIED_LINKS:,}. Drop the repeated rows, or use 'ctcehc'."
+        )
 
 
 def nearest_neighborhoods(data: Dataset, n_neighbors: int) -> Links:
