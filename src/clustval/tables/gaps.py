@@ -19,7 +19,7 @@ def fill_gaps(values: Floats, gaps: Bools, sources: Ints, is_category: Bools) ->
     starts = np.flatnonzero(np.diff(sources, prepend=-1))
     feature_gaps = np.ascontiguousarray(gaps[:, starts].T)
     counts: Ints = np.count_nonzero(feature_gaps, axis=1)
-    is_blank = feature_gaps.all(axis=0)
+    is_blank = np.asarray(feature_gaps.all(axis=0))
     size = int(np.clip(_PAIRS // counts.sum(), _FEWEST_DONORS, _MOST_DONORS))
     rng = np.random.default_rng(0)
     standard = _standardised(values, is_category, rng)
