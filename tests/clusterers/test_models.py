@@ -18,6 +18,11 @@ def test_gmm_reaches_the_optimum_of_scikit_learn(blobs, covariance_type):
     ours = cv.cluster(points, "gmm", 3, **options)
     assert ours.info["bic"] == pytest.approx(peer.bic(points), rel=1e-6)
     assert cv.agreement(peer.predict(points), ours) == 1
+    order, peer_order = ours.centers[:, 1].argsort(), peer.means_[:, 1].argsort()
+    assert np.allclose(ours.centers[order], peer.means_[peer_order], atol=1e-3)
+    assert np.allclose(
+        ours.memberships[:, order], peer.predict_proba(points)[:, peer_order], atol=1e-3
+    )
 
 
 def test_gmm_counts_a_weight_as_repeated_rows(blobs):
@@ -51,9 +56,9 @@ def test_spectral_joins_the_nearest_parts_of_a_split_graph():
     assert cv.cluster(points, "spectral", 2).labels.tolist() == [0] * 40 + [1] * 40
 
 
-@pytest.mark.parametrize("preference", [None, -3, -40])
+@pytest.mark.parametrize("preference", [None, -0.5, -60])
 def test_affinity_propagation_equals_scikit_learn(preference):
-    points = np.random.default_rng(0).normal(size=(150, 3))
+    points = np.random.default_rng(0).normal(size=(450, 2))
     options = {"damping": 0.9, "max_iter": 1000, "convergence_iter": 100, "preference": preference}
     peer = AffinityPropagation(**options, random_state=0).fit(points)
     ours = cv.cluster(points, "affinity_propagation", preference=preference)

@@ -13,13 +13,14 @@ from clustval.data.labels import by_first_appearance
 from clustval.data.partition import Partition
 from clustval.data.ranges import require_between
 from clustval.data.settings import blocks, require_whole
-from clustval.kernels.messages import pass_messages
+from clustval.kernels.messages import RUN, Messages, pass_messages
 from clustval.statistics.all_distances import distance_matrix, require_matrices
 from clustval.statistics.base import Dataset, Takes
 from clustval.statistics.merges import too_few_distinct
+from clustval.statistics.search import search_order
 
 BISECTIONS = 20
-BLOCK_CELLS = 2**20
+BLOCK_CELLS = 2**21
 
 
 class Run(NamedTuple):
@@ -56,7 +57,8 @@ def affinity_propagation(
     require_whole("max_iter", max_iter, least=1)
     require_whole("convergence_iter", convergence_iter, least=1)
     require_matrices(data, "affinity_propagation", 3, instead="'kmeans' or 'ward'")
-    similarities = distance_matrix(data)
+    order = search_order(data)  # with near rows side by side, most messages can sleep
+    similarities = distance_matrix(data.take(order))
     np.square(similarities, out=similarities)
     least = similarities.min(where=similarities > 0, initial=np.inf)
     most = similarities.sum(axis=0).min()
@@ -85,7 +87,7 @@ def affinity_propagation(
 
     def cut(k: int | None) -> Partition:
         if k is not None and preference is None:
-            return _partition(similarities, run_for(k), unit, flaw=None)
+            return _partition(similarities, order, run_for(k), unit, flaw=None)
         if n_distinct == 1:
             return Partition(np.zeros(len(data), np.int64))
         is_given = preference is not None
@@ -93,7 +95,9 @@ def affinity_propagation(
         unsettled = f"affinity_propagation did not settle in {max_iter} rounds; raise damping"
         if not len(found.exemplars):
             raise NoPartitionError(f"{unsettled}.")
-        return _partition(similarities, found, unit, None if found.has_converged else unsettled)
+        return _partition(
+            similarities, order, found, unit, None if found.has_converged else unsettled
+        )
 
     return cut
 
@@ -110,20 +114,23 @@ def _propagate(
 ) -> tuple[Ints, bool]:
     """Return the exemplars, and whether they had settled."""
     n = len(data)
-    responsibilities, availabilities, support = np.zeros((n, n)), np.zeros((n, n)), np.zeros(n)
+    messages, support, weight = _no_messages(similarities), np.zeros(n), 0.0
     row_blocks = blocks(n, BLOCK_CELLS // n)
 
     def update(rows: slice) -> Floats:
-        matrices = similarities[rows], responsibilities[rows], availabilities[rows]
-        pass_messages(*matrices, rows.start, damping, support, share := np.zeros(n))
+        share = np.zeros(n)
+        pass_messages(messages, rows.start, rows.stop, damping, weight, support, share)
         return share
 
     elected, lasted = np.zeros(n, np.bool_), 0
     for _ in data.settings.track(range(max_iter), "Passing messages", max_iter):
-        support = sum(data.settings.map(update, row_blocks), np.zeros(n))
+        next_support = sum(data.settings.map(update, row_blocks), np.zeros(n))
+        plain = messages.plain_availabilities
+        plain[:] = damping * plain + (1 - damping) * np.minimum(support, 0.0)
+        support, weight = next_support, damping * weight + (1 - damping)
         # The next pass stores this round's availabilities; only their diagonal is needed now.
-        own = responsibilities.diagonal()
-        own_availability = damping * availabilities.diagonal() + (1 - damping) * (support - own)
+        own, stored = messages.responsibilities.diagonal(), messages.availabilities.diagonal()
+        own_availability = damping * stored + (1 - damping) * (support - own)
         previous, elected = elected, own_availability + own > 0
         lasted = lasted + 1 if np.array_equal(previous, elected) else 1
         if lasted >= convergence_iter and elected.any():
@@ -131,7 +138,16 @@ def _propagate(
     return np.flatnonzero(elected), False
 
 
-def _partition(similarities: Floats, run: Run, unit: float, flaw: str | None) -> Partition:
+def _no_messages(similarities: Floats) -> Messages:
+    n = len(similarities)
+    run_maxima = np.maximum.reduceat(similarities, np.arange(0, n, RUN), axis=1)
+    is_awake = np.arange(n)[:, None] // RUN == np.arange(run_maxima.shape[1])
+    return Messages(similarities, *np.zeros((2, n, n)), run_maxima, is_awake, *np.zeros((2, n)))
+
+
+def _partition(
+    similarities: Floats, order: Ints, run: Run, unit: float, flaw: str | None
+) -> Partition:
     """Assign the rows, move each exemplar to its cluster's most central row, and assign again."""
     labels = similarities[:, run.exemplars].argmax(axis=1)
     labels[run.exemplars] = np.arange(len(run.exemplars))
@@ -139,11 +155,11 @@ def _partition(similarities: Floats, run: Run, unit: float, flaw: str | None) ->
     for cluster in range(len(exemplars)):
         rows = np.flatnonzero(labels == cluster)
         exemplars[cluster] = rows[similarities[np.ix_(rows, rows)].sum(axis=0).argmax()]
-    nearest = similarities[:, exemplars].argmax(axis=1)
+    nearest = similarities[:, exemplars].argmax(axis=1)[order.argsort()]
     labels = by_first_appearance(nearest)
     info = {
         "preference": run.preference * unit * unit,
-        "exemplars": exemplars[nearest[np.unique(labels, return_index=True)[1]]].tolist(),
+        "exemplars": order[exemplars][nearest[np.unique(labels, return_index=True)[1]]].tolist(),
         "converged": run.has_converged,
     }
     return Partition(labels, info=info, flaw=flaw)

@@ -9,7 +9,7 @@ from clustval.clusterers.kmeans import kmeans
 from clustval.clusterers.registry import Cut, clusterer
 from clustval.data.arrays import Floats, Ints
 from clustval.data.errors import NoPartitionError, require_choice
-from clustval.data.labels import by_first_appearance
+from clustval.data.memberships import LazyMemberships
 from clustval.data.partition import Partition
 from clustval.data.ranges import require_positive
 from clustval.data.settings import blocks, require_whole
@@ -26,6 +26,42 @@ class Mixture(NamedTuple):
     covariances: Floats
 
 
+class Posteriors(LazyMemberships):
+    """Each row's probability of coming from each Gaussian of a mixture."""
+
+    def __init__(self, columns: Floats, mixture: Mixture) -> None:
+        self.columns, self.mixture = columns, mixture
+        try:
+            self.whiteners = np.linalg.inv(np.linalg.cholesky(mixture.covariances))
+        except np.linalg.LinAlgError:
+            raise NoPartitionError("A covariance of gmm is singular. Raise reg_covar.") from None
+        scales = np.einsum("kii->ki", self.whiteners) / math.sqrt(2 * math.pi)
+        self.log_peaks = np.log(mixture.sizes / mixture.sizes.sum()) + np.log(scales).sum(axis=1)
+        self.block_size = max(128, BLOCK_CELLS // mixture.means.size)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.columns.shape[1], len(self.log_peaks)
+
+    def __getitem__(self, rows: Ints | slice) -> Floats:
+        columns = self.columns[:, rows]
+        shares = np.empty((columns.shape[1], self.shape[1]))
+        for part in blocks(len(shares), self.block_size):
+            shares[part] = self.weigh(columns[:, part])[0].T
+        return shares
+
+    def weigh(self, columns: Floats) -> tuple[Floats, Floats, Floats]:
+        """Return the rows' probabilities and offsets, Gaussian by Gaussian, and log-densities."""
+        offsets = columns - self.mixture.means[:, :, None]
+        whitened = self.whiteners @ offsets
+        logs = self.log_peaks[:, None] - np.einsum("kdn,kdn->kn", whitened, whitened) / 2
+        greatest = logs.max(axis=0)
+        # The floor keeps sizes positive, and products clear of slow subnormal numbers.
+        shares = np.exp(np.maximum(logs - greatest, -100.0))
+        totals = shares.sum(axis=0)
+        return shares / totals, offsets, greatest + np.log(totals)
+
+
 @clusterer(source="Dempster, Laird and Rubin (1977)", cost="n k d²", takes=Takes.WEIGHTS)
 def gmm(
     data: Dataset,
@@ -36,7 +72,7 @@ def gmm(
     tol: float = 1e-4,
     reg_covar: float = 1e-6,
 ) -> Cut:
-    """Fit k Gaussians, and give each row to the likeliest. `info` has the log-likelihood and BIC.
+    """Fit k Gaussians. The memberships are posteriors, and `info` has the log-likelihood and BIC.
 
     `covariance_type` is "full", "tied", "diag" or "spherical". The start is the best of `n_init`
     runs of k-means, and the fit ends when the mean log-likelihood gains less than `tol`. The share
@@ -51,23 +87,22 @@ def gmm(
             f"gmm inverts a {d:,} x {d:,} matrix for each cluster, and the limit is "
             f"{MAX_COLUMNS:,} columns. Use 'kmeans', or reduce the columns first."
         )
-    columns = np.ascontiguousarray(data.points.values.T)
+    columns = np.array(data.points.values.T, order="C")
     variances = Scatter.of(Clustering.of(data, np.zeros(len(data), np.int64))).squares[0] / total
     ridge = np.diag(reg_covar * np.maximum(variances, 1e-100 * variances.max()))
     start_at = kmeans(data, n_init=n_init)
 
     def cut(k: int) -> Partition:
-        labels, mean_log = start_at(k).codes.copy(), -math.inf
-        mixture = _of_labels(Clustering.of(data, labels))
+        mixture, mean_log = _of_labels(Clustering.of(data, start_at(k))), -math.inf
         for _ in range(max_iter):
-            shaped = mixture._replace(covariances=_constrained(mixture, covariance_type) + ridge)
-            previous, (mixture, mean_log) = mean_log, _step(data, columns, shaped, labels)
+            covariances = _constrained(mixture, covariance_type) + ridge
+            fit = Posteriors(columns, mixture._replace(covariances=covariances))
+            previous, (mixture, mean_log) = mean_log, _step(data, fit)
             if abs(mean_log - previous) < tol:
                 break
         log_likelihood = total * (mean_log - d * math.log(data.points.unit))
         bic = _n_parameters(covariance_type, k, d) * math.log(total) - 2 * log_likelihood
-        info = {"log_likelihood": log_likelihood, "bic": bic}
-        return Partition(by_first_appearance(labels), info=info)
+        return _partition(data, fit, {"log_likelihood": log_likelihood, "bic": bic})
 
     return cut
 
@@ -81,36 +116,35 @@ def _of_labels(clustering: Clustering) -> Mixture:
     return Mixture(sizes, means, np.array(scatters) / sizes[:, None, None])
 
 
-def _step(data: Dataset, columns: Floats, mixture: Mixture, labels: Ints) -> tuple[Mixture, float]:
-    """Fill the labels, and return the next mixture with this one's mean log-likelihood."""
-    (k, d), total = mixture.means.shape, mixture.sizes.sum()
-    try:
-        whiteners = np.linalg.inv(np.linalg.cholesky(mixture.covariances))
-    except np.linalg.LinAlgError:
-        raise NoPartitionError("A covariance of gmm is singular. Raise reg_covar.") from None
-    log_peaks = np.log(mixture.sizes / total) + np.log(np.einsum("kii->ki", whiteners)).sum(axis=1)
+def _partition(data: Dataset, fit: Posteriors, info: dict[str, float]) -> Partition:
+    labels = np.concatenate(
+        [fit[rows].argmax(axis=1) for rows in blocks(len(data), fit.block_size)]
+    )
+    assert data.points.coordinates is not None  # Euclidean points always have them
+    centers = data.points.coordinates.to_given(fit.mixture.means)
+    partition = Partition(labels, memberships=fit, centers=centers, info=info)
+    if len(partition.names) < partition.k:
+        raise NoPartitionError(f"One of gmm's {partition.k} Gaussians is no row's likeliest.")
+    return partition
+
+
+def _step(data: Dataset, fit: Posteriors) -> tuple[Mixture, float]:
+    """Return the next mixture, and the mean log-likelihood of this one."""
 
     def sums_of(rows: slice) -> tuple[Floats, ...]:
-        offsets = columns[:, rows] - mixture.means[:, :, None]
-        whitened = whiteners @ offsets
-        logs = log_peaks[:, None] - np.einsum("kdn,kdn->kn", whitened, whitened) / 2
-        labels[rows], greatest = logs.argmax(axis=0), logs.max(axis=0)
-        # The floor keeps sizes positive, and products clear of slow subnormal numbers.
-        shares = np.exp(np.maximum(logs - greatest, -100.0))
-        density, weights = shares.sum(axis=0), data.weights[rows]
-        shares *= weights / density
-        weighted = np.multiply(offsets, shares[:, None], out=whitened)
-        log_sum = weights @ (greatest + np.log(density))
+        shares, offsets, log_densities = fit.weigh(fit.columns[:, rows])
+        shares *= data.weights[rows]
+        weighted = offsets * shares[:, None]
+        log_sum = data.weights[rows] @ log_densities
         return shares.sum(axis=1), weighted.sum(axis=2), weighted @ offsets.mT, log_sum
 
     sums: list[Floats] = [np.zeros(())] * 4
-    for part in data.settings.map(sums_of, blocks(len(data), max(128, BLOCK_CELLS // (k * d)))):
+    for part in data.settings.map(sums_of, blocks(len(data), fit.block_size)):
         sums = [so_far + more for so_far, more in zip(sums, part)]
     sizes, shifts, squares, log_sum = sums
     shifts = shifts / sizes[:, None]
     covariances = squares / sizes[:, None, None] - shifts[:, :, None] * shifts[:, None]
-    mean_log = float(log_sum / total - d / 2 * math.log(2 * math.pi))
-    return Mixture(sizes, mixture.means + shifts, covariances), mean_log
+    return Mixture(sizes, fit.mixture.means + shifts, covariances), float(log_sum / sizes.sum())
 
 
 def _constrained(mixture: Mixture, covariance_type: str) -> Floats:

@@ -30,7 +30,7 @@ def splinter(matrix: Floats, rows: Ints, totals: Floats, leader: int, moved: Boo
         row, n_mates, best = rows[leader], len(rows) - n_moved - 1, 0.0
         for i in range(len(rows)):
             to_moved[i] += matrix[row, np.uint64(rows[i])]
-            # The difference of the two mean distances, times both counts: whole numbers tie exactly.
+            # The difference of the mean distances, times both counts: whole numbers tie exactly.
             gain = (totals[i] - to_moved[i]) * n_moved - to_moved[i] * n_mates
             if gain > best and not moved[i]:
                 leader, best = i, gain

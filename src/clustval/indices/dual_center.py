@@ -1,0 +1,37 @@
+"""The dual-centre index."""
+
+from math import inf
+
+import numpy as np
+
+from clustval.data.settings import blocks
+from clustval.indices.registry import index, ratio
+from clustval.kernels.centers import TILE, nearest_center_distances
+from clustval.statistics.base import Takes
+from clustval.statistics.centers import BLOCK_WORK
+from clustval.statistics.scatter import Scatter
+
+
+@index(
+    best="min",
+    bounds=(0, inf),
+    source="Yue, Wang, Wang and Bao (2016), as summarised by Wang, Zhang and Yue (2025)",
+    status="experimental",
+    takes=Takes.WEIGHTS,
+    cost="n k d",
+)
+def dual_center(scatter: Scatter) -> float:
+    """The sum of squares about the centres, over that about the nearest dual centre.
+
+    A cluster's dual centre lies halfway between its centre and the nearest other.
+    """
+    data, centers = scatter.clustering.data, scatter.centers
+    by_coordinates = np.lexsort(centers.T[::-1])
+    is_nearest = scatter.center_gaps <= scatter.nearest_center_gaps[:, None] * (1 + 1e-12)
+    np.fill_diagonal(is_nearest, False)
+    nearest = by_coordinates[is_nearest[:, by_coordinates].argmax(axis=1)]
+    duals = (centers + centers[nearest]) / 2
+    distances, none_excluded = np.empty(len(data)), np.full(len(data), -1)
+    for rows in blocks(len(data), max(TILE, BLOCK_WORK // duals.size)):
+        nearest_center_distances(data.points.values[rows], none_excluded, duals, distances[rows])
+    return ratio(scatter.within, data.weights @ distances**2, "all points coincide")
