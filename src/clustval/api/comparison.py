@@ -12,6 +12,7 @@ from clustval.indices.registry import Request, Score
 from clustval.selection.candidates import Candidate
 from clustval.selection.recommend import recommend
 from clustval.selection.rules import MIN_COVERAGE, select
+from clustval.selection.vote import Vote, count_votes
 from clustval.statistics.base import Dataset
 
 if TYPE_CHECKING:
@@ -28,6 +29,8 @@ class Comparison:
         For each index, the `Score` of each candidate, with its parts and standard error.
     failures
         Why each missing candidate could not be made.
+    recommended
+        What `best()` returns, if that has been settled already.
     """
 
     data: Dataset
@@ -35,6 +38,7 @@ class Comparison:
     requests: dict[str, Request]
     details: dict[str, list[Score]]
     failures: dict[str, str] = field(default_factory=dict)
+    recommended: Candidate | None = None
 
     def best(
         self, index: str | Request | None = None, *, min_coverage: float = MIN_COVERAGE
@@ -45,7 +49,7 @@ class Comparison:
         while any assigns more. Raises `UndefinedIndexError` if no candidate qualifies.
         """
         if index is None:
-            return self._recommended
+            return self.recommended or self._judged
         name = self._column(index)
         return select(self.requests[name].index, self.candidates, self.details[name], min_coverage)
 
@@ -57,6 +61,11 @@ class Comparison:
             with suppress(UndefinedIndexError):
                 choices[name] = self.best(name)
         return choices
+
+    @property
+    def votes(self) -> list[Vote]:
+        """The candidates that the indices select, most votes first."""
+        return count_votes(self.requests, self.choices)
 
     @cached_property
     def is_over_k(self) -> bool:
@@ -129,7 +138,7 @@ class Comparison:
         return "\n".join([self.table.to_string(), "", *choices, *self.notes])
 
     @cached_property
-    def _recommended(self) -> Candidate:
+    def _judged(self) -> Candidate:
         return recommend(self.data, self.candidates)
 
     def _column(self, index: str | Request) -> str:
