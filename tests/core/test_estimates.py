@@ -45,7 +45,7 @@ def coverage(points, labels, indices, runs, **options):
 def test_intervals_cover(name):
     covered, errors = coverage(*mixture(*MIXTURES[name], n=1500), ESTIMATED, runs=15)
     assert covered.min() >= 0.8
-    assert errors.max() < 0.07
+    assert errors.max() < 0.1
 
 
 def test_intervals_cover_under_uneven_weights():

@@ -38,7 +38,9 @@ def _table_points(table: "Table", **keywords: Any) -> Points:
         return replace(Points.parse(table.features, **keywords), notes=tuple(table.notes))
     encoded = encode(table.features)
     points = Points.parse(encoded.values, is_indicator=encoded.is_category, **keywords)
-    return replace(points, names=tuple(encoded.names), notes=(*table.notes, *encoded.notes))
+    sources = tuple(table.features.columns[encoded.sources])
+    notes = (*table.notes, *encoded.notes)
+    return replace(points, names=tuple(encoded.names), notes=notes, sources=sources)
 
 
 def open_partition(X: Any, labels: Any, data: Dataset, whose: str = "") -> Partition:

@@ -30,7 +30,8 @@ class Points:
 
     `values` is finite, C-contiguous float64 and must not be written to: it may be the user's own
     array. If `is_sparse` it is a `csr_array` instead. `coordinates` maps between it and the user's
-    columns. `given` is X as the user passed it, unless it was scaled.
+    columns. `given` is X as the user passed it, unless it was scaled. For a table, `sources` names
+    the column behind each of `names`, which several share if it holds categories.
     """
 
     values: Floats
@@ -41,6 +42,7 @@ class Points:
     scale: Scale = False
     given: Any = None
     notes: tuple[str, ...] = ()
+    sources: tuple[str, ...] | None = None
 
     @classmethod
     def parse(

@@ -55,7 +55,9 @@ def paired(first: Points, second: Points) -> Floats:
     metric = first.metric
     if metric.follows_euclidean:
         offsets = first.values - second.values
-        return metric.from_euclidean(np.sqrt((offsets * offsets).sum(axis=1)))
+        if first.is_sparse:
+            return metric.from_euclidean(np.sqrt((offsets * offsets).sum(axis=1)))
+        return metric.from_euclidean(np.sqrt(np.einsum("ij,ij->i", offsets, offsets)))
     # The diagonals of small blocks: the waste costs less than a call for each pair.
     out = np.empty(len(first))
     for rows in blocks(len(out), 1 if metric.function else PAIRS_AT_ONCE):

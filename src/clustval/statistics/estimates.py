@@ -20,6 +20,7 @@ from clustval.statistics.ranks import Ranks, Tally
 from clustval.statistics.strips import Strips, scan
 
 GROUPS = 40
+STUDENT = 2.023 / 1.96  # t for so many groups, so that 1.96 standard errors make a 95% interval
 LEAST_PER_CLUSTER = 20
 PAIRS_PER_ROW, MAX_PAIRS = 50, 1_000_000
 
@@ -28,10 +29,12 @@ def jackknife(whole: float, replicates: Sequence[float]) -> tuple[float, float]:
     """Return the estimate less its bias, and its standard error.
 
     A bias of order 1 / m is removed. One of order 1 / sqrt(m), as when the silhouette takes the
-    least of several means that are nearly tied, is only halved, so the correction counts as error.
+    least of several means that are nearly tied, is at best halved, so the correction also counts as
+    error, with half as much again.
     """
     bias = (len(replicates) - 1) * (float(np.mean(replicates)) - whole)
-    return whole - bias, math.sqrt((len(replicates) - 1) * np.var(replicates) + bias**2)
+    variance = (len(replicates) - 1) * np.var(replicates)
+    return whole - bias, STUDENT * math.sqrt(variance + (1.5 * bias) ** 2)
 
 
 @dataclass(frozen=True)
