@@ -69,7 +69,7 @@ def of_matrices(points, labels):
 
 
 def ccc(n, k, total, gain):
-    s = np.sqrt(np.linalg.eigvalsh(total / (n - 1)))[::-1]
+    s = np.sqrt(np.linalg.eigvalsh(total / (n - 1)).clip(0))[::-1]
     for p in range(min(len(s), k - 1), 0, -1):
         u = s / (s[:p].prod() / k) ** (1 / p)
         if u[p - 1] >= 1:

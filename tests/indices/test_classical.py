@@ -80,7 +80,12 @@ def test_collinear_columns_are_singular_but_unequal_units_are_not(blobs, name):
 
 
 def test_ccc_allows_more_columns_than_rows(blobs):
-    assert math.isfinite(cv.score(*blobs(12, 30), "ccc"))
+    points, labels = blobs(12, 30)
+    weights = np.arange(12) % 3 + 1
+    rows, repeated = points.repeat(weights, 0), labels.repeat(weights)
+    total = naive.scatter_matrix(rows)
+    expected = naive.ccc(len(rows), 3, total, np.trace(total) / naive.wss(rows, repeated))
+    assert cv.score(points, labels, "ccc", sample_weight=weights) == matches(expected)
 
 
 def test_a_determinant_past_floating_point_is_undefined(blobs):
@@ -105,6 +110,12 @@ def test_one_cluster_has_a_value_only_where_the_definition_gives_one(blobs):
     points, labels = blobs(30)
     found = cv.evaluate(points, labels * 0, ["trace_ratio", "det_ratio", "trace_wib", "ccc", "tau"])
     assert list(found.values()) == matches([1, 1, 0, math.nan, math.nan])
+
+
+def test_sums_over_different_rows_are_not_compared():
+    cuts = {"two": [0, 0, 0, 1, 1, 1], "three": [0, 0, 1, 2, 2, -1]}
+    reasons = cv.compare([0, 1, 2, 4, 5, 70], cuts, ["hartigan"], noise="drop").reasons
+    assert "other rows" in reasons["hartigan"]["two"]
 
 
 def test_a_division_is_needed_to_test_one():

@@ -56,7 +56,7 @@ def _table(indices: list[Index]) -> Table:
     fixed = (Column(heading, no_wrap=True) for heading in columns)
     definition = Column("Definition", no_wrap=True, ratio=1)
     table = Table(*fixed, definition, box=None, expand=True, header_style="dim")
-    for index, name, *cells in zip(indices, *columns.values()):
+    for index, (name, *cells) in zip(indices, zip(*columns.values())):
         table.add_row(Text(name, "cyan"), *cells, _prose(index.description.partition("\n")[0]))
     return table
 

@@ -13,7 +13,8 @@ import numpy as np
 from clustval.data.arrays import Floats
 from clustval.indices.registry import index, ratio
 from clustval.statistics.base import Undefined
-from clustval.statistics.scatter_matrices import ScatterMatrices
+from clustval.statistics.scatter import Scatter
+from clustval.statistics.scatter_matrices import ScatterMatrices, principal_spreads
 
 LARGEST_LOG = 700  # of a normal float64, roughly
 WRONG_SIGN = "clusterCrit's determinants can have the wrong sign"
@@ -92,18 +93,19 @@ def scott_symons(matrices: ScatterMatrices) -> float:
     best="max",
     source="Sarle (1983)",
     aliases=("cubic_clustering_criterion",),
+    cost="n d²",
     peers="NbClust does not centre, and chooses p in one pass over all axes, often too large.",
 )
-def ccc(matrices: ScatterMatrices) -> float:
+def ccc(scatter: Scatter) -> float:
     """The cubic clustering criterion: BSS / TSS against what k cubes cut from a box would give.
 
     It is log((1 - E) TSS / WSS) sqrt(n p / 2) / (0.001 + E)^1.2, where E is that expected share.
     The box has the spreads along the principal axes for sides, and is cut along the p longest: as
     many, below k, as are each at least one cube long.
     """
-    n, k, scatter = matrices.n_points, matrices.n_clusters, matrices.scatter
+    n, k = scatter.n_points, scatter.n_clusters
     gain = ratio(scatter.total, scatter.within, "all points coincide")
-    p, u = _sides_in_cubes(np.sqrt(np.linalg.eigvalsh(matrices.total)[::-1].clip(0)), k)
+    p, u = _sides_in_cubes(principal_spreads(scatter.clustering.data), k)
     remainder = (1 / (n + u[:p])).sum() + (u[p:] ** 2 / (n + u[p:])).sum()
     unexplained = (n - k) ** 2 / n * (1 + 4 / n) * remainder / (u**2).sum()
     return float(np.log(unexplained * gain) * math.sqrt(n * p / 2) / (1.001 - unexplained) ** 1.2)

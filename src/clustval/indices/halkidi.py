@@ -22,7 +22,6 @@ from clustval.statistics.scatter import Scatter
 
 SD_SOURCE = "Halkidi, Vazirgiannis and Batistakis (2000)"
 SHRINKINGS = np.arange(1, 9) / 10
-MAX_CDBW_CLUSTERS = 2_000
 
 
 @index(
@@ -125,11 +124,6 @@ def cdbw(scatter: Scatter, probes: Probes, *, n_representatives: int = 10) -> Sc
     change their mean absolute step. The value, and at times the choice, depends on the unit.
     """
     require_whole("n_representatives", n_representatives, least=1)
-    if scatter.n_clusters > MAX_CDBW_CLUSTERS:
-        raise Undefined(
-            f"it links each two clusters, and the limit is {MAX_CDBW_CLUSTERS:,} clusters; dbcv "
-            "has none"
-        )
     degrees = np.maximum(scatter.sizes - 1, 0.0)
     deviations = np.sqrt(ratios_or_zero(scatter.within_by_cluster, degrees))
     if not deviations.any():

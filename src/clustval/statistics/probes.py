@@ -7,9 +7,11 @@ import numpy as np
 
 from clustval.data.arrays import Floats
 from clustval.data.settings import blocks
-from clustval.statistics.base import Clustering, Statistic, Takes
+from clustval.statistics.base import Clustering, Statistic, Takes, Undefined
 from clustval.statistics.distances import squares_to_centers
-from clustval.statistics.scatter import BLOCK_CELLS, Scatter, require_table
+from clustval.statistics.scatter import BLOCK_CELLS, Scatter
+
+MAX_CLUSTERS = 3_000
 
 
 class Probes(Statistic):
@@ -19,7 +21,11 @@ class Probes(Statistic):
     takes = Takes.WEIGHTS | Takes.SPARSE
 
     def __init__(self, clustering: Clustering) -> None:
-        require_table(clustering.n_clusters)
+        if clustering.n_clusters > MAX_CLUSTERS:
+            raise Undefined(
+                f"it measures between each two of {clustering.n_clusters:,} clusters, and the "
+                f"limit is {MAX_CLUSTERS:,}; silhouette and cip have none"
+            )
         super().__init__(clustering)
         self.members = clustering.members()
 

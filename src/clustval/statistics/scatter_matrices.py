@@ -6,7 +6,8 @@ import numpy as np
 
 from clustval.data.arrays import Floats, Ints
 from clustval.data.settings import blocks
-from clustval.statistics.base import Clustering, Statistic, Takes, Undefined
+from clustval.statistics.base import Clustering, Dataset, Statistic, Takes, Undefined, shared
+from clustval.statistics.distances import between
 from clustval.statistics.scatter import BLOCK_CELLS, Scatter
 
 MAX_COLUMNS = 5_000
@@ -15,7 +16,7 @@ SINGULAR = 1e-12
 
 
 class ScatterMatrices(Statistic):
-    """W and B, the scatter matrices within and between clusters, and their sum T."""
+    """W and B, the scatter matrices within and between clusters."""
 
     cost = "n d²"
     takes = Takes.WEIGHTS | Takes.SPARSE
@@ -23,23 +24,11 @@ class ScatterMatrices(Statistic):
     def __init__(self, clustering: Clustering) -> None:
         super().__init__(clustering)
         self.scatter = Scatter.of(clustering)
-        self.n_columns = d = self.scatter.n_columns
-        if d > MAX_COLUMNS:
-            raise Undefined(
-                f"it factors {d:,} x {d:,} matrices, and the limit is {MAX_COLUMNS:,} columns; "
-                "calinski_harabasz has none"
-            )
-        self._between_root = np.sqrt(self.sizes)[:, None] * (
-            self.scatter.centers - self.scatter.mean
-        )
+        self.n_columns = self.scatter.n_columns
 
     @cached_property
     def within(self) -> Floats:
         return self._products(np.arange(len(self.clustering.data)))
-
-    @property
-    def total(self) -> Floats:
-        return self.within + self._between_root.T @ self._between_root
 
     @property
     def log_det_within(self) -> float:
@@ -48,7 +37,8 @@ class ScatterMatrices(Statistic):
     @cached_property
     def discriminants(self) -> Floats:
         """The eigenvalues of inverse(W) B, less some that are zero."""
-        whitened = self._between_root @ self._within_factors[1]
+        offsets = self.scatter.centers - self.scatter.mean
+        whitened = np.sqrt(self.sizes)[:, None] * offsets @ self._within_factors[1]
         return np.linalg.svd(whitened, compute_uv=False) ** 2
 
     @cached_property
@@ -77,6 +67,11 @@ class ScatterMatrices(Statistic):
     def _products(self, rows: Ints) -> Floats:
         """Sum the outer products of the rows' offsets from their own centres."""
         data, d = self.clustering.data, self.n_columns
+        if d > MAX_COLUMNS:
+            raise Undefined(
+                f"it factors {d:,} x {d:,} matrices, and the limit is {MAX_COLUMNS:,} columns; "
+                "calinski_harabasz has none"
+            )
 
         def of_block(part: slice) -> Floats:
             some = rows[part]
@@ -87,6 +82,21 @@ class ScatterMatrices(Statistic):
 
         parts = data.settings.map(of_block, blocks(len(rows), max(d, BLOCK_CELLS // d)))
         return sum(parts, np.zeros((d, d)))
+
+
+@shared
+def principal_spreads(data: Dataset) -> Floats:
+    """Return the root of the sum of squares along each principal axis, largest first."""
+    if len(data) <= min(data.points.n_columns, MAX_COLUMNS):
+        # The products of the centred rows have the same eigenvalues, in a smaller matrix.
+        squares, shares = between(data.points, data.points) ** 2, data.weights / data.weights.sum()
+        means, roots = squares @ shares, np.sqrt(data.weights)
+        matrix = (
+            (np.add.outer(means, means) - squares - shares @ means) * np.outer(roots, roots) / 2
+        )
+    else:
+        matrix = ScatterMatrices.of(Clustering.of(data, np.zeros(len(data), np.int64))).within
+    return np.sqrt(np.linalg.eigvalsh(matrix)[::-1].clip(0))
 
 
 def _factor(matrix: Floats) -> tuple[float, Floats] | None:

@@ -16,11 +16,14 @@ class Series(Statistic):
         """Return the clustering with `step` more clusters than this one."""
         clustering = self.clustering
         k = clustering.partition.k + step
-        if k in clustering.siblings:
-            return clustering.siblings[k]
         if k == 1:
             return Clustering.of(clustering.data, clustering.labels * 0)
-        raise Undefined(f"it needs a series of partitions with one, and only one, at k = {k}")
+        if k not in clustering.siblings:
+            raise Undefined(f"it needs a series of partitions with one, and only one, at k = {k}")
+        sibling = clustering.siblings[k]
+        if not np.array_equal(np.asarray(sibling.rows), np.asarray(clustering.rows)):
+            raise Undefined(f"the partition at k = {k} leaves out other rows than this one")
+        return sibling
 
 
 class Split(Statistic):
@@ -39,9 +42,8 @@ class Split(Statistic):
         super().__init__(clustering)
         finer = Series.of(clustering).at(1)
         parents = np.zeros(finer.n_clusters, np.int64)
-        if has_same_rows := np.array_equal(clustering.rows, finer.rows):  # type: ignore[arg-type]
-            parents[finer.labels] = clustering.labels
-        is_nested = has_same_rows and np.array_equal(parents[finer.labels], clustering.labels)
+        parents[finer.labels] = clustering.labels
+        is_nested = np.array_equal(parents[finer.labels], clustering.labels)
         if not is_nested or finer.n_clusters != self.n_clusters + 1:
             raise Undefined(
                 f"it needs a hierarchy, and the partition at k = {finer.partition.k} does not just "
