@@ -84,8 +84,12 @@ def test_a_unit_acts_by_the_declared_degree(case, labelings, plain, power):
 
 def test_a_choice_depends_on_the_unit_only_where_a_scale_is_declared(case, labelings):
     names = [name for name, each in INTERNAL.items() if each.degree is None and not each.scale]
-    small, large = (cv.compare(case.points * unit, labelings, names) for unit in (1 / 64, 64))
-    assert small.to_dict()["best"] == large.to_dict()["best"]
+
+    def chosen(unit):
+        choices = cv.compare(case.points * unit, labelings, names).choices
+        return {name: each and each.name for name, each in choices.items()}
+
+    assert chosen(1 / 64) == chosen(64)
 
 
 def test_weights_equal_repeated_rows(case, labelings):

@@ -69,7 +69,7 @@ class PairList:
         return self.settings.map(run, self._strips(), "Listing distances")
 
     def _strips(self) -> list[slice]:
-        n, size = len(self.stops), min(STRIP_PAIRS, self.settings.budget // 128)
+        n, size = len(self.stops), min(STRIP_PAIRS, self.settings.budget // 256)
         if self.count <= size and self.columns is not None:
             return [slice(0, n)]
         starts = np.searchsorted(self.partners.cumsum(), np.arange(0, self.count, size))
