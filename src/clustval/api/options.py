@@ -27,8 +27,9 @@ def open_data(X: Any, keywords: dict[str, Any]) -> tuple[Dataset, dict[str, Any]
     )
     settings = Settings(**for_settings)
     require_aligned(X, for_points.get("sample_weight"), "weights")
-    parse = _table_points if hasattr(type(X), "features") else Points.parse
-    return Dataset(parse(X, **for_points), settings), rest
+    is_table = hasattr(type(X), "features")
+    points = (_table_points if is_table else Points.parse)(X, **for_points)
+    return Dataset(replace(points, original=X.features if is_table else X), settings), rest
 
 
 def _table_points(table: "Table", **keywords: Any) -> Points:

@@ -43,6 +43,7 @@ class Points:
     given: Any = None
     notes: tuple[str, ...] = ()
     sources: tuple[str, ...] | None = None
+    original: Any = None  # X, or a table's features, even if scaled: what a report describes
 
     @classmethod
     def parse(
@@ -76,7 +77,7 @@ class Points:
         working = _working(
             as_sparse(given) if self.is_sparse else given, self.coordinates, self.metric
         )
-        return replace(self, values=working, weights=None, given=None)
+        return replace(self, values=working, weights=None, given=None, original=None)
 
     def for_estimator(self) -> Any:
         """Return X for a user's own clusterer: as they gave it, or else as near as can be."""
@@ -94,7 +95,7 @@ class Points:
 
     def take(self, rows: Ints | slice) -> "Points":
         weights = None if self.weights is None else self.weights[rows]
-        return replace(self, values=self.values[rows], weights=weights, given=None)
+        return replace(self, values=self.values[rows], weights=weights, given=None, original=None)
 
     def dense(self, rows: Any) -> Floats:
         """Return the coordinates of a few rows as an array, even if the points are sparse."""
