@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from clustval.api.evaluation import NOISE_TREATMENTS
+from clustval.api.display.base import Displayed
+from clustval.api.evaluation import NOISE_TREATMENTS, estimate_notes
 from clustval.api.plain import plain
 from clustval.data.errors import InputError, UndefinedIndexError, listed
 from clustval.indices.registry import Request, Score
@@ -17,10 +18,15 @@ from clustval.statistics.base import Dataset
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
+
+    from clustval.api.display.comparisons import ComparisonDisplay
+
+MANY_INDICES = 8  # from here on the vote says more than each index does
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(Displayed):
     """Candidates, each scored by each index.
 
     Attributes
@@ -50,7 +56,7 @@ class Comparison:
         """
         if index is None:
             return self.recommended or self._judged
-        name = self._column(index)
+        name = self.column(index)
         return select(self.requests[name].index, self.candidates, self.details[name], min_coverage)
 
     @cached_property
@@ -66,6 +72,11 @@ class Comparison:
     def votes(self) -> list[Vote]:
         """The candidates that the indices select, most votes first."""
         return count_votes(self.requests, self.choices)
+
+    @property
+    def has_many_indices(self) -> bool:
+        """Whether there are so many indices that their vote is shown."""
+        return len(self.requests) >= MANY_INDICES
 
     @cached_property
     def is_over_k(self) -> bool:
@@ -101,6 +112,7 @@ class Comparison:
     @property
     def notes(self) -> list[str]:
         notes = self.data.points.remarks + self._edge_notes()
+        notes += estimate_notes(score for scores in self.details.values() for score in scores)
         if any(each.coverage < 1 for each in self.candidates):
             notes.append(f"Unassigned rows are {NOISE_TREATMENTS[self.data.settings.noise]}.")
         if self.failures:
@@ -121,27 +133,34 @@ class Comparison:
         rows = [
             {"name": each.name, "k": each.k, "coverage": each.coverage}
             | {"scores": {name: scores[row].value for name, scores in self.details.items()}}
+            | ({"standard_errors": errors} if (errors := self._errors(row)) else {})
             for row, each in enumerate(self.candidates)
         ]
         return {
             "k": best and best.k,
             "recommended": best and best.name,
             "best": {name: each and self.key(each) for name, each in self.choices.items()},
+            "votes": [
+                {"candidate": self.key(each.candidate), "indices": list(each.indices)}
+                for each in self.votes
+            ],
             "candidates": plain(rows),
             "reasons": self.reasons,
             "failures": self.failures,
             "notes": self.notes,
         }
 
-    def __repr__(self) -> str:
-        choices = (f"{name}: {each and each.name}" for name, each in self.choices.items())
-        return "\n".join([self.table.to_string(), "", *choices, *self.notes])
+    def plot(self, *indices: str | Request) -> "Figure":
+        """Draw the curve of each index, or of those named, with a ring around its choice."""
+        return self.display().figure([self.column(each) for each in indices or self.requests])
 
-    @cached_property
-    def _judged(self) -> Candidate:
-        return recommend(self.data, self.candidates)
+    def display(self) -> "ComparisonDisplay":
+        from clustval.api.display.comparisons import ComparisonDisplay
 
-    def _column(self, index: str | Request) -> str:
+        return ComparisonDisplay(self)
+
+    def column(self, index: str | Request) -> str:
+        """The index's label in `table`, given any of its names."""
         if str(index) in self.requests:
             return str(index)
         wanted = Request.parse(index).index
@@ -152,13 +171,23 @@ class Comparison:
             )
         return names[0]
 
+    @cached_property
+    def _judged(self) -> Candidate:
+        return recommend(self.data, self.candidates)
+
+    def _errors(self, row: int) -> dict[str, float]:
+        errors = {name: scores[row].standard_error for name, scores in self.details.items()}
+        return {name: error for name, error in errors.items() if error is not None}
+
     def _edge_notes(self) -> list[str]:
         ks = sorted({each.k for each in self.candidates})
         if len(ks) < 2 or self.candidates[0].method is None:
             return []
-        notes = []
+        notes, choices = [], self.choices
+        if self.has_many_indices:  # some of them always drift to the edge
+            choices = {"the most indices": self.votes[0].candidate if self.votes else None}
         for edge, word, is_open in ((ks[-1], "largest", True), (ks[0], "smallest", ks[0] > 2)):
-            names = [name for name, each in self.choices.items() if each and each.k == edge]
+            names = [name for name, each in choices.items() if each and each.k == edge]
             if names and is_open:
                 notes.append(
                     f"The choice of {listed(names, limit=4)} is the {word} k tried, {edge}, "

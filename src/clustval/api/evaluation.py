@@ -1,14 +1,20 @@
 """The scores of one clustering."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from clustval.api.display.base import Displayed
 from clustval.api.plain import plain
 from clustval.data.errors import counted
 from clustval.data.partition import Partition
 from clustval.indices.registry import Request, Score
 from clustval.statistics.base import Dataset
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from clustval.api.display.evaluations import EvaluationDisplay
 
 NOISE_TREATMENTS = {
     "nearest": "scored with the cluster of the nearest assigned row",
@@ -19,7 +25,7 @@ NOISE_TREATMENTS = {
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Evaluation(Mapping[str, float]):
+class Evaluation(Displayed, Mapping[str, float]):
     """A mapping from index to value, with NaN where an index is undefined.
 
     Attributes
@@ -53,7 +59,7 @@ class Evaluation(Mapping[str, float]):
 
     @property
     def notes(self) -> list[str]:
-        notes = self.data.points.remarks
+        notes = self.data.points.remarks + estimate_notes(self.details.values())
         if unassigned := int((self.partition.codes < 0).sum()):
             treatment = NOISE_TREATMENTS[self.data.settings.noise]
             rows = counted(unassigned, "unassigned row")
@@ -73,10 +79,18 @@ class Evaluation(Mapping[str, float]):
             "notes": self.notes,
         }
 
-    def __repr__(self) -> str:
-        width = max(map(len, self))
-        lines = [
-            f"{name:<{width}}  " + (f"undefined: {s.reason}" if s.reason else f"{s.value:.5g}")
-            for name, s in self.details.items()
-        ]
-        return "\n".join([repr(self.partition), *lines, *self.notes])
+    def plot(self) -> "Figure":
+        """Draw the rows in two dimensions, beside their silhouettes."""
+        return self.display().portrait.figure()
+
+    def display(self) -> "EvaluationDisplay":
+        from clustval.api.display.evaluations import EvaluationDisplay
+
+        return EvaluationDisplay(self)
+
+
+def estimate_notes(scores: Iterable[Score]) -> list[str]:
+    """Say that some values are estimates, if they are."""
+    if any(score.standard_error is not None for score in scores):
+        return ["A value with ± is an estimate from a sample, with its standard error."]
+    return []

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from clustval.api.comparison import Comparison
+from clustval.api.display.base import Displayed
 from clustval.api.options import open_data
 from clustval.api.sweeping import sweep
 from clustval.data.errors import InputError, listed
@@ -16,13 +17,15 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
+    from clustval.api.display.robustness import RobustnessDisplay
+
 FUZZIFIERS = (1.2, 1.5, 2.0, 3.0, 5.0)
 FUZZY_INDICES = ("hy", "xie_beni", "kwon", "chen_linkens", "mpc", "pcaes", "ecs")
 MAX_DEFAULT_K = 14
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Robustness:
+class Robustness(Displayed):
     """Each index's choice of k at each fuzzifier.
 
     Attributes
@@ -41,6 +44,11 @@ class Robustness:
             for name, chosen in comparison.choices.items():
                 choices[name][fuzzifier] = chosen.k if chosen else None
         return choices
+
+    @property
+    def favourites(self) -> dict[str, tuple[int | None, float]]:
+        """For each index its most frequent k, and the share of the fuzzifiers that give it."""
+        return {name: _most_frequent(list(row.values())) for name, row in self.choices.items()}
 
     @property
     def collapsed(self) -> dict[float, list[int]]:
@@ -62,7 +70,7 @@ class Robustness:
         """Each index's most frequent `k`, and the `share` of the fuzzifiers that give it."""
         import pandas as pd
 
-        table = pd.DataFrame(self._favourites.values(), list(self._favourites), ["k", "share"])
+        table = pd.DataFrame(self.favourites.values(), list(self.favourites), ["k", "share"])
         return table.astype({"k": "Int64"}).rename_axis("index")
 
     @property
@@ -95,40 +103,22 @@ class Robustness:
         """Return the result as plain data, ready for `json.dumps`."""
         return {
             "k": self.k,
-            "best": {name: k for name, (k, _) in self._favourites.items()},
-            "share": {name: share for name, (_, share) in self._favourites.items()},
+            "best": {name: k for name, (k, _) in self.favourites.items()},
+            "share": {name: share for name, (_, share) in self.favourites.items()},
             "fuzzifiers": list(self.comparisons),
             "choices": {name: list(row.values()) for name, row in self.choices.items()},
             "collapsed": list(self.collapsed.values()),
             "notes": self.notes,
         }
 
-    def __repr__(self) -> str:
-        return "\n".join([self._summary.to_string(), "", *self.notes])
+    def display(self) -> "RobustnessDisplay":
+        from clustval.api.display.robustness import RobustnessDisplay
 
-    def _repr_html_(self) -> str:
-        from html import escape
-
-        return "".join([self._summary.to_html(), *(f"<p>{escape(n)}</p>" for n in self.notes)])
+        return RobustnessDisplay(self)
 
     @property
     def _first(self) -> Comparison:
         return next(iter(self.comparisons.values()))
-
-    @property
-    def _favourites(self) -> dict[str, tuple[int | None, float]]:
-        return {name: _most_frequent(list(row.values())) for name, row in self.choices.items()}
-
-    @property
-    def _summary(self) -> "pd.DataFrame":
-        import pandas as pd
-
-        rows = [
-            [*(k or "-" for k in row.values()), favourite or "-", f"{share:.0%}"]
-            for row, (favourite, share) in zip(self.choices.values(), self._favourites.values())
-        ]
-        header = [*(f"m={fuzzifier:g}" for fuzzifier in self.comparisons), "usual k", "share"]
-        return pd.DataFrame(rows, list(self.choices), header)
 
 
 def robustness(

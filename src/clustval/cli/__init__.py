@@ -8,6 +8,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 from clustval import __version__
 from clustval.cli import commands
+from clustval.cli.choose import choose
 from clustval.cli.robustness import robustness
 from clustval.cli.study import study
 from clustval.data.errors import InputError, UndefinedIndexError
@@ -23,6 +24,7 @@ app = App(
     suppress_keyboard_interrupt=False,
 )
 COMMANDS: list[Callable[..., None]] = [
+    choose,
     commands.sweep,
     commands.score,
     commands.compare,

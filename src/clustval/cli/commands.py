@@ -1,10 +1,16 @@
 """The commands. Their docstrings are their help."""
 
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
 import clustval as cv
 from clustval.cli.inputs import Reading
 from clustval.cli.options import Computing, File, parse_grid, parse_indices, parse_ks, parse_named
-from clustval.cli.output import Output
+from clustval.cli.output import LabelledOutput, Output
 from clustval.data.errors import InputError
+
+if TYPE_CHECKING:
+    from clustval.api.comparison import Comparison
 
 SOFT_INDICES = ["partition_coefficient", "partition_entropy", "xie_beni", "silhouette"]
 
@@ -17,7 +23,7 @@ def sweep(
     k: str | None = None,
     index: list[str] | None = None,
     grid: list[str] | None = None,
-    output: Output = Output(),
+    output: LabelledOutput = LabelledOutput(),
     reading: Reading = Reading(),
     computing: Computing = Computing(),
 ) -> None:
@@ -38,9 +44,17 @@ def sweep(
     """
     algorithms = [parse_named(each) for each in algorithm or ["kmeans"]]
     ks, indices = None if k is None else parse_ks(k), parse_indices(index)
-    table, (weights,) = reading.load(file, computing.sample_weight)
-    keywords = computing.keywords(weights)
-    output.show(cv.sweep(table, algorithms, ks, indices, grid=parse_grid(grid), **keywords))
+    with output.working(file, computing.sample_weight):
+        table, (weights,) = reading.load(file, computing.sample_weight)
+        keywords = computing.keywords(weights)
+        found = cv.sweep(table, algorithms, ks, indices, grid=parse_grid(grid), **keywords)
+        found = _settled(found, indices)
+        if output.labels_out is not None:
+            from clustval.api.certainty import row_certainty
+
+            best = found.best()
+            output.write_labels(table, best.labels, row_certainty(found.data, best.partition))
+        output.show(found, file)
 
 
 def score(
@@ -78,13 +92,14 @@ def score(
     columns = [each.strip() for each in memberships.split(",") if each] if memberships else []
     indices = parse_indices(index or (SOFT_INDICES if columns else None))
     wanted = (labels, truth, computing.sample_weight, *columns)
-    table, (found, reference, weights, *shares) = reading.load(file, *wanted)
-    if columns:
-        import numpy as np
+    with output.working(file, *wanted):
+        table, (found, reference, weights, *shares) = reading.load(file, *wanted)
+        if columns:
+            import numpy as np
 
-        found = cv.Partition(memberships=np.array(shares).T, fuzzifier=fuzzifier)
-    keywords = computing.keywords(weights)
-    output.show(cv.evaluate(table, found, indices, truth=reference, **keywords))
+            found = cv.Partition(memberships=np.array(shares).T, fuzzifier=fuzzifier)
+        keywords = computing.keywords(weights)
+        output.show(cv.evaluate(table, found, indices, truth=reference, **keywords), file)
 
 
 def compare(
@@ -113,9 +128,12 @@ def compare(
             "Give --labels at least twice, or use `clustval score` for one clustering."
         )
     indices = parse_indices(index)
-    table, (weights, *found) = reading.load(file, computing.sample_weight, *labels)
-    candidates = dict(zip(labels, found))
-    output.show(cv.compare(table, candidates, indices, **computing.keywords(weights)))
+    with output.working(file, computing.sample_weight, *labels):
+        table, (weights, *columns) = reading.load(file, computing.sample_weight, *labels)
+        found = cv.compare(
+            table, dict(zip(labels, columns)), indices, **computing.keywords(weights)
+        )
+        output.show(_settled(found, indices), file)
 
 
 def indices(name: str | None = None, /, *, json: bool = False) -> None:
@@ -131,3 +149,11 @@ def indices(name: str | None = None, /, *, json: bool = False) -> None:
     from clustval.cli.catalogue import show_catalogue
 
     show_catalogue(name, json)
+
+
+def _settled(comparison: "Comparison", indices: Any) -> "Comparison":
+    """If the user named indices and they agree, that is the answer."""
+    picks = {each.name: each for each in comparison.choices.values() if each}
+    if indices in (None, "all") or len(picks) != 1:
+        return comparison
+    return replace(comparison, recommended=picks.popitem()[1])

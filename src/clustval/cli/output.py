@@ -1,10 +1,22 @@
 """Where a command's result goes."""
 
 import json as json_module
+import shlex
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from cyclopts import Parameter
+
+from clustval.data.errors import listed
+
+if TYPE_CHECKING:
+    from clustval.data.arrays import Floats, Ints
+    from clustval.report.records import Summary
+    from clustval.tables import Table
 
 
 @Parameter(name="*", group="Output")
@@ -16,16 +28,107 @@ class Output:
     ----------
     json
         Print one JSON object instead of a table.
+    report
+        Also write one HTML page that works offline, as in report.html.
     """
 
     json: bool = False
+    report: str | None = None
 
-    def show(self, result: Any) -> None:
+    @contextmanager
+    def working(self, *inputs: str | None) -> Iterator[None]:
+        """Refuse paths that cannot be written, then explain any wait for the compiler."""
+        from clustval.cli.compiling import announced_compiling
+
+        self._check(_files(inputs))
+        with announced_compiling():
+            yield
+
+    def show(self, result: Any, source: str = "-") -> None:
+        """Print the result, and write the report on the file named `source`."""
+        if not hasattr(result, "display"):
+            return print_json(result.to_dict()) if self.json else print(result)
+        display = result.display()
         if self.json:
-            print_json(result.to_dict())
+            record = result.to_dict()
+            print_json(record)
+            _tell(record["notes"])
         else:
-            print(result)
+            summary = display.full_summary()
+            _print_summary(summary)
+            _tell(summary.notes)
+        if self.report is not None:
+            title = display.title if source == "-" else f"{display.title} · {Path(source).name}"
+            display.write(self.report, title, shlex.join(["clustval", *sys.argv[1:]]))
+            _tell([f"Wrote {self.report}."])
+
+    def _check(self, inputs: list[str]) -> None:
+        from clustval.tables import check_destination
+
+        if self.report is not None:
+            check_destination(self.report, inputs, (".html", ".htm"))
+
+
+@Parameter(name="*", group="Output")
+@dataclass(frozen=True, kw_only=True)
+class LabelledOutput(Output):
+    """What to print and write.
+
+    Parameters
+    ----------
+    json
+        Print one JSON object instead of a table.
+    report
+        Also write one HTML page that works offline, as in report.html.
+    labels_out
+        Also write the table with each row's cluster and certainty: .csv, .tsv, .xlsx or .parquet.
+    """
+
+    labels_out: str | None = None
+
+    def write_labels(self, table: "Table", labels: "Ints", certainty: "Floats") -> None:
+        from clustval.tables import write_labels
+
+        if self.labels_out is not None:
+            added = {"cluster": labels, "certainty": certainty.round(2)}
+            names = write_labels(table, self.labels_out, added)
+            _tell([f"Wrote {self.labels_out}, with {listed(names)} added."])
+
+    def _check(self, inputs: list[str]) -> None:
+        from clustval.tables import check_output
+
+        super()._check(inputs)
+        if self.labels_out is not None:
+            check_output(self.labels_out, inputs)
 
 
 def print_json(record: Any) -> None:
     print(json_module.dumps(record, indent=2, allow_nan=False))
+
+
+def _print_summary(summary: "Summary") -> None:
+    from rich.console import Console
+
+    from clustval.report.text import ASCII, lines
+
+    console = Console(highlight=False)
+    with console.capture() as page:
+        for line in lines(summary):
+            console.print(line, soft_wrap=True)
+    text = page.get()
+    if console.options.ascii_only:
+        text = text.translate(ASCII).encode(console.encoding, "replace").decode(console.encoding)
+    print(text, end="", flush=True)
+
+
+def _tell(notes: Iterable[str]) -> None:
+    from clustval.report.wording import printable
+
+    for note in notes:
+        print(printable(note), file=sys.stderr)
+
+
+def _files(inputs: Iterable[str | None]) -> list[str]:
+    from clustval.tables import split_label_file
+
+    return [split_label_file(each)[0] for each in inputs if each]

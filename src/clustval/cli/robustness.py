@@ -9,7 +9,7 @@ from clustval.cli.options import (
     parse_ks,
     parse_value,
 )
-from clustval.cli.output import print_json
+from clustval.cli.output import Output
 
 
 def robustness(
@@ -22,7 +22,7 @@ def robustness(
     n_init: int = 10,
     max_iter: int = 300,
     keep_collapsed: bool = False,
-    json: bool = False,
+    output: Output = Output(),
     reading: Reading = Reading(),
     computing: Computing = Computing(),
 ) -> None:
@@ -44,22 +44,18 @@ def robustness(
         The most rounds of each start.
     keep_collapsed
         Let indices select a fit whose centres coincide.
-    json
-        Print one JSON object instead of a table.
     """
     ks, indices = None if k is None else parse_ks(k), parse_indices(index)
-    table, (weights,) = reading.load(file, computing.sample_weight)
-    result = cv.robustness(
-        table,
-        ks,
-        indices,
-        fuzzifiers=map(parse_value, fuzzifiers.split(",")),
-        n_init=n_init,
-        max_iter=max_iter,
-        keep_collapsed=keep_collapsed,
-        **computing.keywords(weights),
-    )
-    if json:
-        print_json(result.to_dict())
-    else:
-        print(result)
+    with output.working(file, computing.sample_weight):
+        table, (weights,) = reading.load(file, computing.sample_weight)
+        result = cv.robustness(
+            table,
+            ks,
+            indices,
+            fuzzifiers=map(parse_value, fuzzifiers.split(",")),
+            n_init=n_init,
+            max_iter=max_iter,
+            keep_collapsed=keep_collapsed,
+            **computing.keywords(weights),
+        )
+        output.show(result, file)

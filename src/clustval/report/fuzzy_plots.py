@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from matplotlib.figure import Figure
 
-from clustval.report.study_plots import FAINT, INK
+from clustval.report.style import FAINT, INK
 
 
 def choices_by_fuzzifier(

@@ -1,0 +1,234 @@
+"""One clustering of the data, seen from every side."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from clustval.api.display.base import new_figure
+from clustval.api.display.columns import count_columns, own_columns, sample_rows
+from clustval.data.arrays import Floats, Ints
+from clustval.data.errors import counted
+from clustval.data.partition import Partition
+from clustval.indices.registry import Request, Score
+from clustval.judge.landscape import MAX_AXES, leading_subspace
+from clustval.judge.sample import Sample
+from clustval.report.clusters import Silhouettes, View
+from clustval.report.profiles import Profiles
+from clustval.report.records import Card, Picture, Section
+from clustval.report.style import MOST_CLUSTERS, colour
+from clustval.report.wording import NOTHING, clipped, percent
+from clustval.selection.candidates import Candidate
+from clustval.selection.scoring import score_candidates
+from clustval.statistics.base import Dataset
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+DRAWN_ROWS, DRAWN_BY_DISTANCES, DRAWN_BY_FUNCTION = 3000, 1200, 300
+PROFILED_CELLS, FEWEST_PROFILED = 25_000_000, 10_000
+FEWEST_PER_CLUSTER = 5
+HALF_PAGE = (4.3, 3.7)
+
+
+@dataclass(frozen=True, eq=False)
+class Portrait:
+    """The records that describe a partition. Each is computed on first use, from a bounded sample.
+
+    Attributes
+    ----------
+    prepared
+        Where distances are not those of `data`: some of its rows as prepared, and their numbers.
+    silhouette
+        The silhouette of all rows, if it is known already.
+    """
+
+    data: Dataset
+    partition: Partition
+    prepared: tuple[Dataset, Ints] | None = None
+    silhouette: Score | None = None
+
+    @cached_property
+    def shown(self) -> Ints:
+        """The codes of the clusters that are shown: all, or the largest."""
+        return np.sort(np.argsort(-self.partition.sizes, kind="stable")[:MOST_CLUSTERS])
+
+    @cached_property
+    def labels(self) -> Ints:
+        """Each row's place among the shown clusters, or -1."""
+        places = np.full(len(self.partition.names) + 1, -1)
+        places[self.shown] = np.arange(len(self.shown))
+        return places[self.partition.codes]
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [clipped(self.partition.names[code]) for code in self.shown]
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return self.partition.sizes[self.shown]
+
+    @cached_property
+    def profiles(self) -> Profiles:
+        rows, weights = sample_rows(self.data, self.labels, self._profiled_rows)
+        columns = own_columns(self.data.points, rows).items()
+        return Profiles.of(columns, self.labels[rows], weights, self.names)
+
+    @cached_property
+    def view(self) -> View:
+        """The user's own columns if they are one or two numbers, or else the two main axes."""
+        part, rows, _ = self._drawn
+        labels = self.labels[rows]
+        if 0 < count_columns(self.data.points) <= 2:
+            columns = own_columns(self.data.points, rows)
+            are_numbers = all(dtype.kind in "iuf" for dtype in columns.dtypes)
+            if are_numbers and columns.notna().all(axis=None):
+                jitter = self.data.settings.rng().random(len(rows))
+                places = np.column_stack([columns.to_numpy(float), jitter])[:, :2]
+                x, y, *_ = [*map(clipped, columns.columns), ""]
+                return View(places, labels, self.names, (x, y), has_units=True)
+        if (values := part.points.euclidean_values) is None:
+            unweighted = Dataset(replace(part.points, weights=None), part.settings)
+            values = Sample.draw(unweighted).columns.values
+        places, shares = _main_axes(values)
+        x, y = (f"Main axis {n + 1} ({percent(s)} of the spread)" for n, s in enumerate(shares))
+        return View(places, labels, self.names, (x, y), has_units=False)
+
+    @cached_property
+    def silhouettes(self) -> Silhouettes:
+        score, rows, weights = self.silhouette, np.arange(len(self.data)), self.data.weights
+        if score is None or score.per_point is None:
+            score, (_, rows, weights) = self._sampled_silhouette(), self._drawn
+        shares = self.sizes / len(self.data)
+        if score.per_point is None:
+            return Silhouettes([], shares * np.nan, np.nan, shares, self.names, score.reason)
+        counts = ~np.isnan(score.per_point)
+        widths, labels, weights = (
+            score.per_point[counts],
+            self.labels[rows][counts],
+            weights[counts],
+        )
+        k = len(self.shown)
+        totals = np.bincount(labels + 1, weights, k + 1)[1:]
+        means = np.bincount(labels + 1, weights * widths, k + 1)[1:] / np.where(
+            totals, totals, np.nan
+        )
+        groups = [widths[labels == place] for place in range(k)]
+        return Silhouettes(groups, means, np.average(widths, weights=weights), shares, self.names)
+
+    def figure(self) -> "Figure":
+        """Draw the 2-D view beside the silhouettes."""
+        figure = new_figure(2 * HALF_PAGE[0], HALF_PAGE[1])
+        left, right = figure.subplots(1, 2)
+        self.view.draw(left)
+        self.silhouettes.draw(right)
+        return figure
+
+    def view_picture(self, title: str | None = None) -> Picture:
+        view = self.view
+        caption = "Each mark is a row."
+        if len(view.labels) < np.count_nonzero(self.data.weights):
+            caption = f"A sample of {counted(len(view.labels), 'row')}."
+        if (view.labels < 0).any():
+            caption += " Grey ones are in none of the clusters above."
+        if not view.has_units and len(self.shown) > 1:
+            caption += " Clusters that overlap here may lie apart in other directions."
+        draw = view.draw if title is None else replace(view, title=title).draw
+        return Picture.drawn(draw, HALF_PAGE, "A scatter plot of the rows, by cluster", caption)
+
+    def sections(self, stability: Floats | None = None) -> list[Section]:
+        """Return the cards, the profiles and the plots."""
+        if not len(self.shown):
+            return []
+        sections = [self._cards(stability)] if len(self.shown) > 1 else []
+        if self.profiles.features:
+            sections.append(Section("Profiles", self._profiles_meaning, grids=[self.profiles.grid]))
+        pictures = [self.view_picture()]
+        if not self.silhouettes.reason:
+            caption = "Rows below 0 are nearer to another cluster than to their own."
+            description = "The silhouettes of each cluster's rows"
+            pictures.append(Picture.drawn(self.silhouettes.draw, HALF_PAGE, description, caption))
+        title = "How distinct they are" if len(self.shown) > 1 else "The shape of the data"
+        return [*sections, Section(title, pictures=pictures)]
+
+    def _cards(self, stability: Floats | None) -> Section:
+        facts = {"Silhouette": self.silhouettes.means}
+        introduction = "Under each are the averages and shares that most set it apart."
+        if not self.profiles.features:
+            introduction = ""
+        if stability is not None:
+            facts["Stability"] = stability[self.shown]
+            introduction += (
+                " Stability is how well a cluster comes back when resamples of the rows are "
+                "clustered afresh: 1 is perfectly, and below 0.6 it should not be relied on."
+            )
+        if len(self.shown) < len(self.partition.names):
+            introduction += f" These are the largest {len(self.shown)} of {self.partition.k:,}."
+        cards = [
+            Card(
+                f"Cluster {name}" if name.replace(".", "").isdigit() else name,
+                colour(place),
+                int(size),
+                size / len(self.data),
+                self.profiles.traits(place),
+                _facts(facts, place),
+            )
+            for place, (name, size) in enumerate(zip(self.names, self.sizes))
+        ]
+        return Section("The clusters", introduction, cards)
+
+    @property
+    def _profiles_meaning(self) -> str:
+        meaning = "Averages in the original units, and the share of rows in each category."
+        if len(self.shown) > 1:
+            meaning += " Orange is above the figure for all rows, and blue below."
+        if self._profiled_rows < len(self.data):
+            meaning += f" They are estimated from about {counted(self._profiled_rows, 'row')}."
+        return meaning
+
+    @cached_property
+    def _profiled_rows(self) -> int:
+        return max(FEWEST_PROFILED, PROFILED_CELLS // max(count_columns(self.data.points), 1))
+
+    @cached_property
+    def _drawn(self) -> tuple[Dataset, Ints, Floats]:
+        """The rows that are plotted, their numbers in `data`, and what each stands for."""
+        space, numbers = self.prepared or (self.data, np.arange(len(self.data)))
+        points, size = space.points, DRAWN_ROWS
+        if points.euclidean_values is None:
+            size = DRAWN_BY_FUNCTION if points.metric.function else DRAWN_BY_DISTANCES
+        rows, weights = sample_rows(space, self.partition.codes[numbers], size)
+        settings = replace(space.settings, sample_size=None, progress=False)
+        return Dataset(points.take(rows), settings), numbers[rows], weights
+
+    def _sampled_silhouette(self) -> Score:
+        part, rows, _ = self._drawn
+        is_sample = len(rows) < np.count_nonzero(self.data.weights)
+        if is_sample and len(rows) < FEWEST_PER_CLUSTER * self.partition.k:
+            return Score.undefined("a sample holds too few rows of each cluster")
+        candidate = Candidate("", Partition(self.partition.codes[rows]))
+        (scores,) = score_candidates(
+            part, [candidate], [Request.parse("silhouette")], True
+        ).values()
+        return scores[0]
+
+
+def _facts(values: Mapping[str, Floats], place: int) -> list[tuple[str, str]]:
+    return [
+        (name, NOTHING if np.isnan(each[place]) else f"{each[place]:z.2f}")
+        for name, each in values.items()
+        if not np.isnan(each).all()
+    ]
+
+
+def _main_axes(values: Floats) -> tuple[Floats, Floats]:
+    """Return the first two principal components, and each one's share of the variance."""
+    centered = values - values.mean(axis=0, dtype=float)
+    total = np.square(centered).sum() or 1.0
+    if centered.shape[1] > 2 * MAX_AXES:
+        centered = centered @ leading_subspace(centered)
+    axes = np.linalg.eigh(centered.T @ centered)[1][:, ::-1][:, :2]
+    places = np.column_stack([centered @ axes, np.zeros(len(values))])[:, :2]
+    return places, np.square(places).sum(axis=0) / total

@@ -1,0 +1,133 @@
+"""How the answer of `choose` is shown."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from clustval.api.display.base import Display, data_record
+from clustval.api.display.choices import Choices, splits_picture
+from clustval.api.display.portrait import Portrait
+from clustval.api.verdict import Verdict
+from clustval.data.arrays import Floats
+from clustval.data.errors import counted, listed
+from clustval.report.records import Cell, Grid, Section, Summary
+from clustval.report.splits import Splits
+from clustval.report.wording import NOTHING, percent
+from clustval.selection.candidates import Candidate
+
+MOST_PRINTED, PRINTED_TRAITS = 20, 2
+
+
+class VerdictDisplay(Display):
+    title = "Clusters in the data"
+
+    def __init__(self, verdict: Verdict) -> None:
+        self.verdict = verdict
+        self.choices = Choices(verdict.comparison, verdict.comparison.recommended)
+
+    @cached_property
+    def portrait(self) -> Portrait:
+        return self.portrait_of(self.verdict.levels[0])
+
+    def portrait_of(self, level: Candidate) -> Portrait:
+        verdict = self.verdict
+        return Portrait(
+            verdict.data, level.partition, (verdict.comparison.data, verdict.judged_rows)
+        )
+
+    @property
+    def splits(self) -> Splits:
+        labels = self.portrait.labels[self.verdict.judged_rows]
+        return self.choices.splits(labels, [level.k for level in self.verdict.levels])
+
+    def summary(self) -> Summary:
+        grids = [self._cluster_grid(None)] if self.verdict.k > 1 else []
+        return replace(self.opening(), grids=grids)
+
+    def full_summary(self) -> Summary:
+        if self.verdict.k == 1:
+            return self.summary()
+        grids = [self._cluster_grid(self.verdict.stability), self.choices.index_grid()]
+        return replace(self.opening(), grids=grids)
+
+    def opening(self) -> Summary:
+        return Summary(self.verdict.headline, self.verdict.explanation, notes=self.verdict.notes)
+
+    def tiles(self) -> dict[str, str]:
+        verdict = self.verdict
+        tiles = {
+            "Clusters": "None" if verdict.k == 1 else f"{verdict.k:,}",
+            "Rows": f"{len(verdict.data):,}",
+        }
+        if verdict.k > 1:
+            tiles["Rows on a border"] = percent(verdict.doubtful.mean())
+        return tiles | {"Outlying rows": percent(verdict.outliers.mean())}
+
+    def sections(self) -> list[Section]:
+        verdict = self.verdict
+        sections = self.portrait.sections(verdict.stability if verdict.k > 1 else None)
+        if len(verdict.levels) > 1:
+            sections.append(self._other_levels)
+        introduction = (
+            "The classical indices, on the best clustering found for each number of clusters. A "
+            "ring marks each one's own choice, and the grey band is the verdict."
+        )
+        if verdict.k == 1:
+            introduction = (
+                "The classical indices cannot answer that there are no clusters: each picks the "
+                "best way to cut the data, marked by a ring, even where every cut is arbitrary."
+            )
+        if len(verdict.comparison.candidates) > 1:
+            pictures = [*self.choices.curve_pictures(), splits_picture(self.splits)]
+            sections.append(Section("Other numbers of clusters", introduction, pictures=pictures))
+        return sections
+
+    def record(self) -> dict[str, str]:
+        record = data_record(self.verdict.data)
+        del record["Noise policy"]  # every row gets a cluster
+        return record
+
+    @property
+    def _other_levels(self) -> Section:
+        verdict = self.verdict
+        pictures = [
+            self.portrait_of(level).view_picture(counted(level.k, "cluster"))
+            for level in verdict.levels[1:]
+        ]
+        ks = sorted(level.k for level in verdict.levels)
+        rows = [
+            [
+                Cell(f"Cluster {parent} of {coarse}"),
+                Cell(f"{listed(np.flatnonzero(parents == parent), limit=30)} of {fine}"),
+            ]
+            for coarse, (fine, parents) in zip(ks, verdict.nesting.items())
+            for parent in np.unique(parents)
+        ]
+        introduction = (
+            "The data are well described at more than one level of detail, and the finer clusters "
+            "nest inside the coarser. Take the level that suits your purpose."
+        )
+        grid = Grid(["Coarser cluster", "The finer clusters in it"], rows, prose=(0, 1))
+        return Section("Other levels", introduction, pictures=pictures, grids=[grid])
+
+    def _cluster_grid(self, stability: Floats | None) -> Grid:
+        portrait, k = self.portrait, self.verdict.k
+        sizes = portrait.sizes[:MOST_PRINTED]
+        columns = {
+            "cluster": list(map(Cell, portrait.names)),
+            "rows": [Cell(f"{size:,}", bar=size / sizes.max()) for size in sizes],
+        }
+        if stability is not None:
+            columns["stability"] = [Cell(NOTHING if np.isnan(s) else f"{s:.2f}") for s in stability]
+        prose = [len(columns)]
+        if portrait.profiles.features:
+            columns["what sets it apart"] = [Cell(self._traits(c)) for c in range(len(sizes))]
+        caption = f"These are the largest {len(sizes)} of {k:,}." if len(sizes) < k else ""
+        return Grid(list(columns), list(zip(*columns.values())), caption, prose)
+
+    def _traits(self, cluster: int) -> str:
+        traits = self.portrait.profiles.traits(cluster)[:PRINTED_TRAITS]
+        return ", ".join(
+            f"{'high' if each.is_high else 'low'} {each.name} ({each.value})" for each in traits
+        )

@@ -1,0 +1,118 @@
+"""Every plot as a function of a result. Each draws on `ax`, or on new axes, and returns them.
+
+Those of one clustering take an `Evaluation`, a `Comparison` or a `Verdict`. They show its
+recommended clustering, unless `candidate` is another, such as `comparison.best("cip")` or one of
+`verdict.levels`.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, TypeAlias
+
+from clustval.api.comparison import Comparison
+from clustval.api.display.base import new_figure
+from clustval.api.display.choices import Choices
+from clustval.api.display.portrait import HALF_PAGE, Portrait
+from clustval.api.evaluation import Evaluation
+from clustval.api.verdict import Verdict
+from clustval.data.errors import InputError
+from clustval.indices.registry import Request
+from clustval.report.clusters import draw_sizes
+from clustval.report.curves import draw_votes
+from clustval.selection.candidates import Candidate
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+__all__ = ["curve", "parts", "profiles", "scatter", "silhouettes", "sizes", "splits", "votes"]
+
+Result: TypeAlias = Evaluation | Comparison | Verdict
+WIDE = (7.5, 3.7)
+
+
+def scatter(
+    result: Result, candidate: Candidate | None = None, *, ax: "Axes | None" = None
+) -> "Axes":
+    """Show the rows by cluster: in their own two columns, or else along the two main axes."""
+    return _on(ax, _portrait(result, candidate).view.draw)
+
+
+def silhouettes(
+    result: Result, candidate: Candidate | None = None, *, ax: "Axes | None" = None
+) -> "Axes":
+    """Show the silhouettes of each cluster's rows, from best placed to worst."""
+    return _on(ax, _portrait(result, candidate).silhouettes.draw)
+
+
+def sizes(
+    result: Result, candidate: Candidate | None = None, *, ax: "Axes | None" = None
+) -> "Axes":
+    """Show the number of rows in each cluster."""
+    portrait = _portrait(result, candidate)
+    return _on(ax, partial(draw_sizes, sizes=portrait.sizes, names=portrait.names))
+
+
+def profiles(
+    result: Result, candidate: Candidate | None = None, *, ax: "Axes | None" = None
+) -> "Axes":
+    """Show each cluster's means in the original units, for the columns that differ most."""
+    return _on(ax, _portrait(result, candidate).profiles.draw, WIDE)
+
+
+def curve(
+    result: Comparison | Verdict, index: str | Request, *, ax: "Axes | None" = None
+) -> "Axes":
+    """Show an index for each candidate, with a ring around its choice."""
+    choices = _choices(result)
+    return _on(ax, choices.curve(choices.comparison.column(index)).draw, choices.field.size)
+
+
+def parts(
+    result: Comparison | Verdict, index: str | Request, *, ax: "Axes | None" = None
+) -> "Axes":
+    """Show the ingredients of an index, such as compactness and separation, for each candidate."""
+    choices = _choices(result)
+    return _on(ax, choices.curve(choices.comparison.column(index)).draw_parts)
+
+
+def votes(result: Comparison | Verdict, *, ax: "Axes | None" = None) -> "Axes":
+    """Show how many indices select each candidate."""
+    choices = _choices(result)
+    counts = {choices.label(each.candidate): len(each.indices) for each in choices.comparison.votes}
+    return _on(ax, partial(draw_votes, votes=counts))
+
+
+def splits(result: Comparison | Verdict, *, ax: "Axes | None" = None) -> "Axes":
+    """Show how the rows flow from few clusters to many, around the recommended number."""
+    _choices(result)
+    return _on(ax, result.display().splits.draw, WIDE)
+
+
+def _on(
+    ax: "Axes | None", draw: Callable[["Axes"], None], size: tuple[float, float] = HALF_PAGE
+) -> "Axes":
+    ax = new_figure(*size).subplots() if ax is None else ax
+    draw(ax)
+    return ax
+
+
+def _portrait(result: Result, candidate: Candidate | None) -> Portrait:
+    if not isinstance(result, Result):
+        raise InputError("Plot the result of cv.evaluate, cv.sweep, cv.compare or cv.choose.")
+    if candidate is None:
+        return result.display().portrait
+    if not isinstance(candidate, Candidate) or len(candidate.partition) != len(result.data):
+        raise InputError(
+            "The candidate must label all of the result's rows, as comparison.best(index) and "
+            "verdict.levels do."
+        )
+    if isinstance(result, Verdict):
+        return result.display().portrait_of(candidate)
+    return Portrait(result.data, candidate.partition)
+
+
+def _choices(result: Comparison | Verdict) -> Choices:
+    if not isinstance(result, Comparison | Verdict):
+        raise InputError("This plot needs the result of cv.sweep, cv.compare or cv.choose.")
+    comparison = result.comparison if isinstance(result, Verdict) else result
+    return Choices(comparison, comparison.recommended)

@@ -1,0 +1,1 @@
+"""Plots, text and the HTML page, drawn from plain records."""

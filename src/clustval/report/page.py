@@ -1,0 +1,77 @@
+"""HTML: the page that stands alone, and the fragment that a notebook shows."""
+
+import base64
+import io
+import math
+import warnings
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from clustval.report.records import Cell, Section, Summary
+from clustval.report.wording import percent
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+SPARK_WIDTH, SPARK_HEIGHT, SPARK_MARGIN = 120, 22, 4
+# Text stays text, so that the browser's own fonts show any script. The salt makes pages repeatable.
+SVG_SETTINGS = {"svg.fonttype": "none", "svg.hashsalt": "clustval"}
+
+
+def as_fragment(summary: Summary) -> str:
+    """Return the summary as HTML for a notebook."""
+    return _templates().get_template("fragment.html").render(summary=summary)
+
+
+def as_page(
+    title: str,
+    summary: Summary,
+    tiles: Mapping[str, str],
+    sections: Sequence[Section],
+    record: Mapping[str, str],
+) -> str:
+    """Return one HTML file with no scripts and nothing to fetch.
+
+    `tiles` are the key figures under the answer, and `record` is what reproduces the result.
+    """
+    page = _templates().get_template("page.html")
+    return page.render(title=title, summary=summary, tiles=tiles, sections=sections, record=record)
+
+
+@cache
+def _templates() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("clustval.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"percent": percent, "address": _address, "spark": _spark}
+    environment.tests["finite"] = lambda value: value is not None and math.isfinite(value)
+    return environment
+
+
+def _address(figure: "Figure") -> str:
+    """Return a figure as a data address. As an image, nothing in it can run or clash."""
+    import matplotlib
+
+    svg = io.BytesIO()
+    with matplotlib.rc_context(SVG_SETTINGS), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(svg, format="svg", dpi=200, metadata={"Date": None})
+    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+
+
+def _spark(cell: Cell) -> dict[int, str]:
+    """Return the x,y of each place of a small curve that has a value."""
+    step = (SPARK_WIDTH - 2 * SPARK_MARGIN) / max(len(cell.curve) - 1, 1)
+    rise = SPARK_HEIGHT - 2 * SPARK_MARGIN
+    return {
+        place: f"{SPARK_MARGIN + place * step:.0f},{SPARK_MARGIN + (1 - height) * rise:.1f}"
+        for place, height in enumerate(cell.curve)
+        if not math.isnan(height)
+    }
