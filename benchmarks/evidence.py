@@ -17,13 +17,12 @@ ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs" / "which-index.md"
 SHIPPED = ROOT / "src" / "clustval" / "indices" / "evidence.json"
 
-SETS_OF_A_KIND, MAX_ROWS, KS = 3, 600, range(2, 21)
-ALGORITHMS = ["kmeans", "average", "single", "spectral"]
+SETS_OF_A_KIND, MAX_ROWS, KS = 2, 600, range(2, 21)
+ALGORITHMS = ["kmeans", "single", "spectral"]
 FAMILIES = {
-    "compact": "round touching skewed heavy_tailed solids nested one_column",
-    "many": "many grid",
+    "compact": "round touching mixed_gaps skewed heavy_tailed solids nested one_column many grid",
     "uneven": "uneven dense_in_sparse stretched crossing",
-    "scenes": "scene narrow_gaps dotted bridged necks",
+    "scenes": "scene narrow_gaps dotted bridged necks grazing",
     "curves": "enclosed rings arcs spirals lines shells linked bent",
     "noisy": "noisy noisy_scene noisy_curves outliers",
     "tables": "table mixed_units irrelevant_columns high_dimensional embedding",
@@ -36,7 +35,10 @@ def main():
     parser.add_argument("suite", type=Path, help="the folder of public labelled sets")
     parser.add_argument("--store", type=Path, help="a folder to resume from")
     arguments = parser.parse_args()
-    contests = run(arguments.suite, arguments.store)
+    write(run(arguments.suite, arguments.store))
+
+
+def write(contests):
     SHIPPED.write_text(shipped(contests))
     page = PAGE.read_text(encoding="utf-8")
     for name, text in sections(contests).items():
@@ -47,20 +49,23 @@ def main():
 def run(suite, store):
     """Return the picks of each contest, with the family of each set as its kind."""
     family_of = {kind: family for family, kinds in FAMILIES.items() for kind in kinds.split()}
+    assert set(family_of) == set(CLUSTERED_KINDS), "give each kind a family"
     family_of[suite.resolve().name] = PUBLIC
     selecting = [each for each in INDICES if each.kind != "external" and each.best != "none"]
     fuzzy = [each.name for each in selecting if each.kind == "fuzzy"]
-    resampling = [each.name for each in selecting if "algorithm" in each.defaults]
     options = {"n_sets": SETS_OF_A_KIND, "max_rows": MAX_ROWS, "scale": "auto", "store": store}
 
     def picks(algorithm, indices):
         data = [*CLUSTERED_KINDS, suite]
         found = cv.study(data, algorithm, KS, indices, progress=True, **options).picks
+        found = found[found["true_k"] <= max(KS)]
         return found.assign(kind=[family_of[kind] for kind in found["kind"]])
 
     hard = picks(ALGORITHMS, None)
+    # With its usual 100 references and ten starts, gap alone would take longer than all the rest.
+    gap = picks([("kmeans", {"n_init": 2})], [cv.index("gap", n_refs=10)]).assign(index="gap")
     return {
-        "kmeans": pd.concat([hard[hard["algorithm"] == "kmeans"], picks("kmeans", resampling)]),
+        "kmeans": pd.concat([hard[hard["algorithm"] == "kmeans"], gap]),
         "any": hard[hard["algorithm"] == POOLED],
         "fcm": picks("fcm", fuzzy),
     }

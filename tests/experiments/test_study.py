@@ -7,6 +7,7 @@ from scipy.stats import spearmanr
 from sklearn import metrics
 
 import clustval as cv
+from clustval.experiments import runs
 from clustval.indices import registry
 
 INDICES = ["silhouette", "davies_bouldin", "dunn"]
@@ -106,9 +107,9 @@ def test_an_interrupted_study_resumes_without_repeating_work(sets, tmp_path, mon
         patch.setattr(Stripes, "interrupt_at", 80)
         with pytest.raises(KeyboardInterrupt):
             run()
-    resumed = run(n_jobs=2)
+    resumed = run(memory="64MB")
     assert set(Stripes.seen) == {80}
-    fresh = run(store=None, n_jobs=2)
+    fresh = run(store=None)
     pd.testing.assert_frame_equal(resumed.scores, fresh.scores)
     pd.testing.assert_frame_equal(resumed.picks, fresh.picks)
     run(scale="standard")
@@ -123,6 +124,24 @@ def test_stored_results_of_another_format_are_refused(sets, tmp_path, text, mess
     next(tmp_path.iterdir()).write_text(text)
     with pytest.raises(cv.InputError, match=message):
         cv.study(sets, k=KS, indices=INDICES, store=tmp_path)
+
+
+def test_other_processes_give_the_same_results_with_a_local_estimator(sets, monkeypatch):
+    class Halves:
+        def fit_predict(self, X):
+            return X[:, 0] > 0
+
+    alone = cv.study(sets, ["kmeans", Halves()], KS, INDICES, n_jobs=1)
+    monkeypatch.setattr(runs, "SECONDS_BEFORE_PROCESSES", 0)
+    spread = cv.study(sets, ["kmeans", Halves()], KS, INDICES, n_jobs=2)
+    pd.testing.assert_frame_equal(spread.scores, alone.scores)
+    pd.testing.assert_frame_equal(spread.picks, alone.picks)
+
+
+def test_an_index_that_never_answers_scores_nothing_and_says_why(sets):
+    result = cv.study(sets, "average", KS, ["silhouette", "calinski_harabasz"], metric="cityblock")
+    assert result.table.loc["calinski_harabasz", ["agreement", "answered"]].tolist() == [0, 0]
+    assert "Euclidean" in result.notes[0]
 
 
 def test_a_folder_gives_the_same_as_its_arrays(sets, folder):
@@ -202,7 +221,8 @@ def test_one_partition_for_each_set_gives_the_regression(sets, tmp_path):
     touching = [
         cv.datasets.generate("touching", n_rows=90, random_state=seed) for seed in range(12)
     ]
-    result = cv.study(touching, k="true", indices=INDICES)
+    result = cv.study(touching, k="true", indices=[*INDICES, "ball_hall"])
+    assert "leaves out ball_hall" in repr(result)
     assert result.scores["k"].tolist() == [each.ks[0] for each in touching]
     assert result.to_dict()["recommended"] == result.regression().correlations.idxmax()
     assert "regression.csv" in [path.name for path in result.save(tmp_path)]
@@ -216,3 +236,13 @@ def test_one_partition_for_each_set_gives_the_regression(sets, tmp_path):
 )
 def test_the_case_studies_recommend_what_the_paper_does(name, winner):
     assert [cv.study(name, random_state=seed).recommended for seed in range(5)].count(winner) >= 4
+
+
+def test_the_command_runs_a_case_study_with_the_papers_noise_policy(command, monkeypatch):
+    def first_sets(name, random_state):
+        return cv.datasets.case_study(name, random_state=random_state)[:16]
+
+    monkeypatch.setattr("clustval.experiments.sources.case_study", first_sets)
+    as_in_paper = cv.study("mixed_density", noise="cluster").to_dict()
+    assert command("study", "mixed_density", "--json").json == as_in_paper
+    assert command("study", "mixed_density", "--json", "--noise", "nearest").json != as_in_paper

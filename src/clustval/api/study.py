@@ -99,6 +99,8 @@ def study(
     axes = {name: list(values) for name, values in (grid or {}).items()}
     known = {name: None for each in methods.values() for name in each.clusterer.defaults}
     check_parameters(listed(methods), axes | options, known)
+    for name, method in methods.items():
+        check_parameters(name, method.params, method.clusterer.defaults)
     if isinstance(k, str) and k != "true":
         raise InputError(f"k must be a number, a range or 'true', not {k!r}.")
     ks = k if k is None or isinstance(k, str) else parse_ks(k)

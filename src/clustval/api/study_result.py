@@ -6,8 +6,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
+from clustval.api.display.base import Displayed
+from clustval.api.display.studies import StudyDisplay
 from clustval.api.plain import plain
 from clustval.data.errors import InputError, counted, listed, require_choice
 from clustval.experiments.measures import MEASURES, Friedman, summarise
@@ -21,9 +24,11 @@ from clustval.tables.write import inert
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+USUALLY = 0.95
+
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Study:
+class Study(Displayed):
     """How well each index chose on each data set.
 
     Where a method takes an `algorithm`, the default is the choice among the candidates of all
@@ -87,7 +92,8 @@ class Study:
         Parameters
         ----------
         indices
-            The predictors: by default every index that is maximised or minimised.
+            The predictors: by default every index that is maximised or minimised, but for those
+            that are often undefined, since a row needs a value for each.
         folds
             The number of folds for cross-validation, or the fold of each row of `scores`.
         """
@@ -97,7 +103,9 @@ class Study:
             require_choice("maximised or minimised index of this study", name, rules)
         if not rules:
             raise InputError("A regression needs an index that is maximised or minimised.")
-        chosen = {name: rules[name] for name in indices or rules}
+        n_values = np.isfinite(self.scores[list(rules)]).sum()
+        usual = n_values.index[n_values >= USUALLY * n_values.max()]
+        chosen = {name: rules[name] for name in indices or usual}
         return Regression.of(self.scores, chosen, list(TARGETS), folds, self.design.settings.rng())
 
     def plot(self, algorithm: str | None = None) -> "Figure":
@@ -145,6 +153,10 @@ class Study:
             paths.append(folder / f"{name}.csv")
             with atomic_path(paths[-1]) as scratch:
                 table.map(inert).to_csv(scratch, index=False)
+        if self.picks.empty:
+            paths.append(folder / "regression.txt")
+            with atomic_path(paths[-1]) as scratch:
+                scratch.write_text(f"{self._regression}\n", encoding="utf-8")
         for name, figure in self.figures.items():
             paths.append(folder / f"{name}.png")
             with atomic_path(paths[-1]) as scratch:
@@ -161,8 +173,16 @@ class Study:
                 f"{first['candidate']} on {first['set']}: {first['reason']}"
             )
         if self.picks.empty:
+            names = [str(each) for each in self.design.requests]
+            if unused := [name for name in names if name not in self._regression.predictors]:
+                notes.append(
+                    f"The regression leaves out {listed(unused)}: it needs indices that are "
+                    "maximised or minimised, and nearly always have a value."
+                )
             return notes
         picks = self._picks(None)
+        silent = picks[picks.groupby("index")["k"].transform("count") == 0]
+        notes += silent.drop_duplicates("index")["reason"].tolist()
         if absent := sorted(set(self.picks["index"]) - set(picks["index"])):
             notes.append(
                 f"The table leaves out {listed(absent)}, whose rules read one curve over k. "
@@ -195,16 +215,13 @@ class Study:
             record["friedman"] = vars(test) | {"mean_ranks": test.mean_ranks.to_dict()}
         return dict(plain(record))
 
-    def __repr__(self) -> str:
-        if self.picks.empty:
-            return "\n".join([repr(self._regression), *self.notes])
-        lines = [self._heading, "", self._readable.to_string(), ""]
-        return "\n".join([*lines, *self._conclusions, *self.notes])
-
-    @property
-    def _heading(self) -> str:
+    def display(self) -> StudyDisplay:
         sets = counted(self.scores["set"].nunique(), "data set")
-        return f"{sets}, {len(self.scores):,} candidates from {listed(self.design.methods)}"
+        scope = f"{sets}, with {len(self.scores):,} candidates from {listed(self.design.methods)}."
+        if self.picks.empty:
+            texts = self.table.map("{:.2f}".format).assign(tree_splits=self.table["tree_splits"])
+            return StudyDisplay(self, texts, [scope, *self._regression.sentences])
+        return StudyDisplay(self, self._readable, [scope, *self._conclusions])
 
     @property
     def _readable(self) -> pd.DataFrame:
@@ -220,7 +237,7 @@ class Study:
 
     @property
     def _conclusions(self) -> list[str]:
-        lines = [f"Recommended: {self.recommended}"]
+        lines = ["Brackets hold 95% intervals."]
         if self._can_test:
             test = self.friedman()
             lines.append(repr(test))

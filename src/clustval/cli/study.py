@@ -2,12 +2,21 @@
 
 import runpy
 import sys
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import clustval as cv
 from clustval.cli.options import Computing, parse_grid, parse_indices, parse_ks, parse_named
 from clustval.cli.output import Output
 from clustval.data.errors import InputError
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudyComputing(Computing):
+    """The shared keywords, with the noise policy left open: a case study has its own."""
+
+    noise: Literal["nearest", "drop", "singletons", "cluster"] | None = None  # type: ignore[assignment]
 
 
 def study(
@@ -22,7 +31,7 @@ def study(
     max_rows: int | None = None,
     out: Path | None = None,
     output: Output = Output(),
-    computing: Computing = Computing(),
+    computing: StudyComputing = StudyComputing(),
 ) -> None:
     """Find out which index to trust, on data whose classes are known.
 
@@ -55,18 +64,19 @@ def study(
         if not path.is_file():
             raise InputError(f"There is no file {path}.")
         runpy.run_path(str(path))
-    result = cv.study(
-        data[0] if len(data) == 1 else data or None,
-        [parse_named(each) for each in algorithm or ()] or None,
-        k if k in (None, "true") else parse_ks(str(k)),
-        parse_indices(index),
-        grid=parse_grid(grid),
-        n_sets=sets,
-        truth=truth,
-        max_rows=max_rows,
-        store=out and out / "progress",
-        **computing.keywords(computing.sample_weight),
-    )
-    if out:
-        print(f"Wrote {len(result.save(out))} files to {out}.", file=sys.stderr)
-    output.show(result)
+    with output.working():
+        result = cv.study(
+            data[0] if len(data) == 1 else data or None,
+            [parse_named(each) for each in algorithm or ()] or None,
+            k if k in (None, "true") else parse_ks(str(k)),
+            parse_indices(index),
+            grid=parse_grid(grid),
+            n_sets=sets,
+            truth=truth,
+            max_rows=max_rows,
+            store=out and out / "progress",
+            **computing.keywords(computing.sample_weight),
+        )
+        if out:
+            print(f"Wrote {len(result.save(out))} files to {out}.", file=sys.stderr)
+        output.show(result)

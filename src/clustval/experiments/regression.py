@@ -74,7 +74,9 @@ class Regression:
         table = pd.DataFrame(_zero_to_one(values[kept] * signs), columns=[*rules, *targets])
         fold_of_row = _folds(scores["set"], folds, rng)[kept]
         true_k = scores["true_k"].to_numpy()[kept]
-        return cls(table[list(rules)], table[list(targets)], true_k, fold_of_row, sum(~kept))
+        return cls(
+            table[list(rules)], table[list(targets)], true_k, fold_of_row, int(np.sum(~kept))
+        )
 
     def _fit_each(self, fit: Callable[[Floats, Floats], Any]) -> dict[str, Any]:
         predictors = self.predictors.to_numpy()
@@ -146,6 +148,20 @@ class Regression:
                 for name, target in self.targets.items()
             }
         )
+
+    @property
+    def sentences(self) -> list[str]:
+        """How well each target is predicted, in words."""
+        held_out = "cross-validated" if np.ptp(self.folds) else "training"
+        reached = self.figures["correlation"].xs(held_out, level="rows")
+        lines = [
+            f"{name}: {held_out} correlation {reached[name, 'linear']:.2f} for the linear model "
+            f"and {reached[name, 'tree']:.2f} for the tree; the true k alone gives {from_k:.2f}."
+            for name, from_k in self.from_k_alone.items()
+        ]
+        if self.n_dropped:
+            lines.append(f"Dropped for an undefined value: {counted(self.n_dropped, 'partition')}.")
+        return lines
 
     def __repr__(self) -> str:
         names, show = list(self.predictors), {"float_format": "{:.2f}".format}

@@ -1,18 +1,22 @@
 """Run a design on many data sets: on all cores, and without repeating what is already stored."""
 
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import pandas as pd
+from joblib import Parallel, delayed
 
 import clustval
+from clustval.experiments.measures import MEASURES
 from clustval.experiments.store import Store, fingerprint
 from clustval.experiments.trials import Design, Outcome, Trial, run_trial
 
+# About what it costs to start a process and load the kernels there.
+SECONDS_BEFORE_PROCESSES = 4
 _COLUMNS = {
-    "picks": ["algorithm", "index", "candidate", "k", "finds_k", "agreement", "correlation"],
+    "picks": ["algorithm", "index", "candidate", "k", *MEASURES, "reason"],
     "failures": ["candidate", "reason"],
 }
 
@@ -24,13 +28,34 @@ def run_trials(design: Design, trials: Sequence[Trial], store: Store | None) -> 
         keys = {trial: fingerprint([prefix, trial.points, trial.levels]) for trial in trials}
         outcomes = {trial: found for trial in trials if (found := store.load(keys[trial]))}
     waiting = [trial for trial in trials if trial not in outcomes]
-    quiet = replace(design, settings=replace(design.settings, progress=False, client=None))
-    finished = design.settings.map(partial(run_trial, quiet), waiting, "Data sets")
+    finished = design.settings.track(_outcomes(design, waiting), "Data sets", len(waiting))
     for outcome, trial in zip(finished, waiting):
         outcomes[trial] = outcome
         if store:
             store.save(keys[trial], outcome)
     return [outcomes[trial] for trial in trials]
+
+
+def _outcomes(design: Design, trials: Sequence[Trial]) -> Iterator[Outcome]:
+    """Yield the outcomes in order: here at first, and from other processes if it takes long.
+
+    Many indices on a small set are mostly Python, which threads cannot share.
+    """
+    cores, started = design.settings.threads, time.monotonic()
+    is_local = design.settings.client is None and design.settings.device == "cpu"
+    for done, trial in enumerate(trials):
+        workers = min(cores, len(trials) - done)
+        if is_local and workers > 1 and time.monotonic() - started >= SECONDS_BEFORE_PROCESSES:
+            work = delayed(run_trial)
+            shared = _quiet(design, threads=cores // workers)
+            pool = Parallel(workers, return_as="generator", batch_size=1, max_nbytes=None)
+            yield from pool(work(shared, each) for each in trials[done:])
+            return
+        yield run_trial(_quiet(design, threads=cores), trial)
+
+
+def _quiet(design: Design, threads: int) -> Design:
+    return replace(design, settings=replace(design.settings, progress=False, n_jobs=threads))
 
 
 def _what_matters(design: Design) -> list[Any]:

@@ -1,7 +1,6 @@
 """A study's work on one data set: cluster it, score the candidates, see what each index picks."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypedDict
@@ -159,9 +158,10 @@ def _picks(
     picks = []
     for request in requests:
         column = [scores[each][str(request)] for each in candidates]
-        chosen = None
-        with suppress(UndefinedIndexError):
-            chosen = select(request.index, candidates, column)
+        try:
+            chosen, reason = select(request.index, candidates, column), None
+        except UndefinedIndexError as error:
+            chosen, reason = None, str(error)
         truth = chosen and (truths.get(chosen) or _against_truth(chosen, trial))
         picks.append(
             {
@@ -171,6 +171,7 @@ def _picks(
                 "finds_k": chosen is not None and chosen.k in true_ks,
                 "agreement": truth["agreement"] if truth else 0.0,
                 "correlation": _rank_correlation(request.index.best, column, agreements),
+                "reason": reason,
             }
         )
     return picks

@@ -5,8 +5,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from clustval.experiments.measures import MEASURES, Friedman
+from clustval.report.style import FAINT, INK
 
-INK, FAINT = "#1f5f8b", "#dddddd"
 ROW_INCHES = 0.22
 
 
