@@ -24,11 +24,11 @@ def rows():
         yield ratio_row(work, our_time, "scikit-learn's k-means, one start", peer_time, target=1)
     for name in NAMES:
         yield memory_row(
-            f"{name}, k = 10, 1,000,000 x 2",
+            f"{name}, k = 10, 100,000 x 2",
             "import clustval as cv; from benchmarks.harness import blobs\n"
-            f"X, _ = blobs(1_000_000, 2, 10); cv.cluster(X[:9999], '{name}', k=10)",
+            f"X, _ = blobs(100_000, 2, 10); cv.cluster(X[:9999], '{name}', k=10)",
             f"cv.cluster(X, '{name}', k=10, n_jobs=1)",
-            limit_mb=2048,
+            limit_mb=256,
         )
 
 

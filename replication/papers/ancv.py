@@ -7,6 +7,8 @@ import math
 from functools import cache
 
 import numpy as np
+from scipy.spatial.distance import cdist
+from sklearn.preprocessing import minmax_scale
 
 import clustval as cv
 from replication import ancv_figures as paper
@@ -27,11 +29,12 @@ INDICES = {
     "COP": cv.index("cop", separation="cluster"),
     "IMI": cv.index("imi"),
     "OS": cv.index("os"),
-    "PCAES": cv.index("pcaes", normaliser="min"),
+    "PCAES": cv.index("pcaes"),
     "SV": cv.index("sv"),
     "Sym": cv.index("sym"),
     "ANCV": cv.index("ancv"),
 }
+FUZZY = [INDICES["IMI"], INDICES["PCAES"]]
 EPSILONS = [cv.index("ancv", epsilon=epsilon) for epsilon in range(1, 12)]
 SUITE_INDICES = ["ancv", "dcvi", "lccv", "dbcv", "dunn", "silhouette", "calinski_harabasz"]
 SUITE_ROWS = 2000
@@ -46,9 +49,21 @@ def parameters(algorithm, key):
     }.get(algorithm, {})
 
 
-def sweep(X, algorithm, indices, scale="minmax", **params):
+def sweep(X, algorithm, indices, **params):
     ks = range(2, math.ceil(math.sqrt(len(X))) + 1)
-    return cv.sweep(X, algorithm, ks, indices, scale=scale, **params)
+    return cv.sweep(X, algorithm, ks, indices, scale="minmax", **params)
+
+
+def softened(X, labels):
+    """Return the memberships that fuzzy c-means would give to these clusters' centroids.
+
+    The paper does not say how it scores hard clusters with fuzzy indices. This gives most of its
+    results, and memberships of 0 and 1 do not.
+    """
+    centers = np.array([X[labels == label].mean(axis=0) for label in np.unique(labels)])
+    nearness = 1 / np.maximum(cdist(X, centers, "sqeuclidean"), 1e-100)
+    memberships = nearness / nearness.sum(axis=1, keepdims=True)
+    return cv.Partition(memberships=memberships, centers=centers, fuzzifier=2.0)
 
 
 class Runs:
@@ -57,14 +72,19 @@ class Runs:
     def __init__(self, folder):
         self.data = {key: folder.load(f"papers/ancv-{key}") for key in SETS}
         self.classes = {key: len(set(labels)) for key, (_, labels) in self.data.items()}
-        self.sweep = cache(self._sweep)
+        self.sweep, self.soft_sweep = cache(self._sweep), cache(self._soft_sweep)
 
     def _sweep(self, key, algorithm):
         indices = [*INDICES.values()] if algorithm == "ctcehc" else ["ancv"]
         return sweep(self.data[key][0], algorithm, indices + EPSILONS, **parameters(algorithm, key))
 
-    def pick(self, key, algorithm, index="ancv"):
-        chosen = self.sweep(key, algorithm).choices[str(index)]
+    def _soft_sweep(self, key, algorithm):
+        X, hard = minmax_scale(self.data[key][0]), self.sweep(key, algorithm).candidates
+        return cv.compare(X, {each.name: softened(X, each.labels) for each in hard}, FUZZY)
+
+    def pick(self, key, algorithm, index=INDICES["ANCV"]):
+        run = self.soft_sweep if index in FUZZY else self.sweep
+        chosen = run(key, algorithm).choices[str(index)]
         return chosen and chosen.k
 
     def quality(self, key, labels, measure="f_measure"):
@@ -143,7 +163,12 @@ def suite_table(folder):
     def row(algorithm):
         hits, reachable = np.zeros(len(SUITE_INDICES), int), 0
         for X, labels in sets:
-            found, k = sweep(X, algorithm, SUITE_INDICES), len(set(labels))
+            try:
+                found, k = sweep(X, algorithm, SUITE_INDICES), len(set(labels))
+            except cv.InputError as error:
+                if "No candidate" not in str(error):
+                    raise
+                continue  # a miss for every index
             hits += [bool(each) and each.k == k for each in found.choices.values()]
             at_k = (each.labels for each in found.candidates if each.k == k)
             reachable += any(cv.agreement(labels, each) > 0.9 for each in at_k)
