@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from clustval.data.arrays import Floats
+from clustval.data.device import on_host
 from clustval.data.errors import InputError
 
 _USE_GOWER = 'metric="gower" takes categories and gaps.'
@@ -16,7 +17,7 @@ def as_matrix(X: Any, keeps_single: bool = False) -> tuple[Floats, tuple[str, ..
     A flat sequence is a set of one-dimensional points. With `keeps_single`, float32 stays so.
     """
     refuse_path(X)
-    names = None
+    X, names = on_host(X), None
     if hasattr(X, "columns"):
         X, names = _frame_cells(X)
     elif hasattr(X, "tocsr"):

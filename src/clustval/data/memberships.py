@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from clustval.data.arrays import Floats, Ints
+from clustval.data.device import on_host
 from clustval.data.errors import InputError, counted
 
 SINGLE_PRECISION = 1e-5
@@ -72,7 +73,7 @@ def parse_centers(centers: Any, n_clusters: int) -> Floats:
 
 def _numbers(table: Any, what: str) -> Floats:
     try:
-        return np.array(table, dtype=np.float64, order="C")
+        return np.array(on_host(table), dtype=np.float64, order="C")
     except (TypeError, ValueError) as error:
         raise InputError(f"The {what} must be a full table of numbers ({error}).") from None
 

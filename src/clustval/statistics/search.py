@@ -27,6 +27,7 @@ PROBES = 24
 FEW_COLUMNS = 4  # up to here, the tree always prunes well
 TREE_COST = 8  # measuring a row in a leaf takes as long as this many in a matrix product
 SPARE = 8  # places in a shortlist beyond those asked for
+LEAST_DEVICE_PAIRS = 2**20  # a smaller search is over before its copies could reach a GPU
 
 
 @shared
@@ -97,6 +98,9 @@ class Search:
         """Return rows and reaches with a line for each query, of which only `picks` are filled."""
         shape = (len(self.queries), self.size)
         answers = np.empty(shape, np.int64), np.empty(shape)
+        if self._suits_device(picks):
+            self._fill_on_device(answers, picks)
+            return answers
         tree = kd_tree(self.data)
         if tree is None:
             self._fill(answers, self._by_blocks, picks)
@@ -108,6 +112,42 @@ class Search:
         n, d = self.data.points.values.shape
         self._run(walk, picks, 8192 if d <= FEW_COLUMNS else min(4096, 2**31 // (n * d)))
         return answers
+
+    def among(self, picks: Ints, shortlists: Ints) -> Answers:
+        """Return the answers to `picks` among the rows of their shortlists."""
+        rows, reaches = _blank(len(picks), self.size)
+        values, queries = self.data.points.values, self.queries.values[picks]
+        asking = take_tags(self.asking, picks)
+        kernels.search_shortlists(values, self.tags, queries, asking, shortlists, rows, reaches)
+        return rows, reaches
+
+    def _suits_device(self, picks: Ints) -> bool:
+        """The GPU measures every pair, which cannot match the tree on few columns."""
+        points = self.data.points
+        return (
+            self.data.settings.device == "cuda"
+            and points.euclidean_values is not None
+            and points.n_columns > FEW_COLUMNS
+            and len(picks) * len(points) >= LEAST_DEVICE_PAIRS
+        )
+
+    def _fill_on_device(self, answers: Answers, picks: Ints) -> None:
+        from clustval.statistics.device import MAX_QUERIES, device_rows
+
+        settings, device = self.data.settings, device_rows(self.data)
+        room = settings.budget // 32
+
+        def fill_batch(some: Ints) -> None:
+            lists = device.shortlists(self.tags, self.queries, self.asking, some, self.size, room)
+
+            def fill_block(part: slice) -> None:
+                answers[0][some[part]], answers[1][some[part]] = self.among(some[part], lists[part])
+
+            list(settings.map(fill_block, blocks(len(some), TILE[1])))
+
+        batches = blocks(len(picks), min(MAX_QUERIES, room // self.size))
+        for batch in settings.track(batches, "Finding neighbours", len(batches)):
+            fill_batch(picks[batch])
 
     def _walker(self, tree: KdTree, answers: Answers) -> Callable[[Ints], int]:
         """Return a function that answers queries from the tree, and counts the rows measured."""
@@ -176,10 +216,7 @@ class _Products:
             self._squared(asking),
             search.size + SPARE,
         )
-        rows, reaches = _blank(len(picks), search.size)
-        kernels.search_shortlists(
-            self.values, search.tags, queries, asking, shortlists, rows, reaches
-        )
+        rows, reaches = search.among(picks, shortlists)
         rows[np.square(reaches[:, -1] / self.extent) * (1 + 1e-9) >= bounds[:, -1]] = -1
         return rows, reaches
 
