@@ -23,8 +23,10 @@ def _traced(rng: Generator, n: int, curves: list[Path], widest: float = 0.17) ->
     # The fewer the points, the wider the gap must be to show.
     widest *= min(1, (sizes / lengths).min() / 25) ** 0.5
     widths = widest * rng.uniform(0.1, 1) ** 0.7 / draws.spread(rng, len(curves), 1.4)
+    # Along a hair-thin curve the eye bridges breaks as long as the gap to the next one.
+    widths, leeway = (widths / 10, 1.8) if rng.random() < 0.2 else (widths, 1)
     groups = [
-        paths.trace(rng, curve, size, 1 - 3 * width, width)
+        paths.trace(rng, curve, size, leeway - 3 * width, width)
         for curve, size, width in zip(curves, sizes, widths)
     ]
     return flat_sketch(groups, pick(rng, [1, paths.turn(rng)]))

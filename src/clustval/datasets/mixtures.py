@@ -53,6 +53,28 @@ def touching(rng: Generator, n: int) -> Sketch:
     return Sketch(mixture(rng, sizes, d, separation, stretch=pick(rng, [1, 2, 4]), slack=1.15))
 
 
+def mixed_gaps(rng: Generator, n: int) -> Sketch:
+    """Clusters of which some overlap while others lie far off."""
+    sizes = draws.sizes(rng, n, count(rng, 3, 10, n / 40), ratio=4)
+    clusters = mixture(
+        rng,
+        sizes,
+        pick(rng, COLUMNS[2:]),
+        rng.uniform(1.4, 1.9),
+        profile=pick(rng, [clouds.gaussian, clouds.gaussian, clouds.peaked]),
+        stretch=pick(rng, [1, 2.5, 5]),
+        width_ratio=pick(rng, [1.3, 2.5]),
+        slack=1.3,
+    )
+    middle, width = np.vstack(clusters).mean(axis=0), np.mean([c.std(axis=0) for c in clusters])
+    # The outermost move further out, so that they meet no other.
+    by_distance = np.argsort([-np.linalg.norm(c.mean(axis=0) - middle) for c in clusters])
+    for far in by_distance[: count(rng, 1, max(1, len(sizes) // 2))]:
+        outwards = clusters[far].mean(axis=0) - middle
+        clusters[far] += outwards / np.linalg.norm(outwards) * width * rng.uniform(3, 12)
+    return Sketch(clusters)
+
+
 def uneven(rng: Generator, n: int) -> Sketch:
     """Clusters of very different sizes and densities."""
     k = count(rng, 2, 10, n / 40)

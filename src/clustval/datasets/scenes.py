@@ -62,15 +62,35 @@ def noisy_scene(rng: Generator, n: int) -> Sketch:
     n_noise = int(n * rng.uniform(0.03, 0.22))
     k, makers = count(rng, 2, 11, n / 120), pick(rng, [pieces.SOLID, pieces.ANY])
     shapes = _pieces(rng, n - n_noise, k, makers, even=False, density_ratio=2)
-    sketch = flat_sketch(packed(rng, shapes, log_uniform(rng, 3, 8)))
+    sketch = flat_sketch(packed(rng, shapes, log_uniform(rng, 2.3, 7)))
     noise = draws.background(rng, sketch.points, n_noise)
-    if rng.random() < 0.35:
+    if rng.random() < 0.45:
         low, high = noise.min(axis=0, initial=0), noise.max(axis=0, initial=0)
         streak = noise[: min(n_noise // 3, int(1.5 * n**0.5))]
         phase = streak[:, 0] / (high[0] - low[0]) * rng.uniform(0, 10) + rng.uniform(0, 6)
         height = 0.5 + 0.3 * np.sin(phase) + rng.normal(0, 0.004, len(streak))
         streak[:, 1] = low[1] + (high[1] - low[1]) * height
     return sketch.with_noise(noise)
+
+
+def grazing(rng: Generator, n: int) -> Sketch:
+    """Shapes with soft edges that run into each other, leaving only a dip in density."""
+    k, even = count(rng, 2, 6, n / 100), rng.random() < 0.4
+    makers = (*pieces.SOLID, pieces.crescent, pieces.crescent, pieces.oval, pieces.oval)
+    shapes = _pieces(rng, n, k, makers, even=even, density_ratio=1.6)
+    gap = rng.uniform(2.2, 5)
+    blur = gap * float(np.median([shape.spacing for shape in shapes])) * rng.uniform(0.2, 0.36)
+    groups = packed(rng, shapes, gap)
+    if even:
+        return flat_sketch([_frayed(group, 3 * blur) for group in groups])
+    return flat_sketch([group + blur * paths.scatter(rng, len(group)) for group in groups])
+
+
+def _frayed(places: Places, reach: float) -> Places:
+    """Push the outer points of an even shape outwards, so that it thins towards its edge."""
+    offsets = places[:, None] - places[:: max(1, len(places) // 400)]
+    nearness = np.exp(-(np.abs(offsets / (1.5 * reach)) ** 2))
+    return places + 0.8 * (nearness * offsets).sum(axis=1) / (nearness.sum(axis=1) + 1e-9)
 
 
 def bridged(rng: Generator, n: int) -> Sketch:

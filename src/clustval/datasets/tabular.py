@@ -19,17 +19,29 @@ def table(rng: Generator, n: int) -> Sketch:
         rng,
         draws.sizes(rng, n, k, ratio=12),
         n_factors,
-        log_uniform(rng, 1.5, 3),
+        log_uniform(rng, 1.3, 2.8),
         profile=pick(rng, PROFILES),
         stretch=log_uniform(rng, 1.2, 4),
         width_ratio=log_uniform(rng, 1.2, 3),
-        slack=pick(rng, [1.2, 2]),
+        slack=pick(rng, [1.2, 2, 4]),
     )
+    if rng.random() < 0.3:
+        classes = _growing(rng, classes)
     sketch = Sketch(classes)
     n_unrelated = int((d - n_factors - 1) * pick(rng, [0, 0, 0.2, 0.4]))
     measured = _measurements(rng, sketch.points, d - n_unrelated)
     points = _recorded(rng, np.hstack([measured, unrelated_columns(rng, n, n_unrelated)]))
     return sketch.moved_to(rng.permutation(points, axis=1))
+
+
+def _growing(rng: Generator, classes: list[Floats]) -> list[Floats]:
+    """Bend the classes so that those further along one direction are also more spread out."""
+    everything = np.vstack(classes)
+    middle, axis = everything.mean(axis=0), classes[0].mean(axis=0) - classes[-1].mean(axis=0)
+    axis *= rng.uniform(0.15, 0.5) / (everything @ axis).std()
+    return [
+        (each - middle) * np.exp((each - middle) @ axis).clip(0.6, 4)[:, None] for each in classes
+    ]
 
 
 def _measurements(rng: Generator, factors: Floats, d: int) -> Floats:
@@ -42,7 +54,10 @@ def _measurements(rng: Generator, factors: Floats, d: int) -> Floats:
     n_shared = count(rng, 1, max(1, d // 3))
     shared = clouds.heavy_tailed(rng, n, n_shared) @ draws.directions(rng, n_shared, d)
     shared *= rng.uniform(0, 1.2) * (d / n_factors) ** 0.5
-    return factors @ loadings + shared + rng.normal(size=(n, d)) * error
+    errors = pick(rng, [clouds.gaussian, clouds.gaussian, clouds.heavy_tailed])(rng, n, d) * error
+    if rng.random() < 0.25:  # a few rows are far off in a few columns
+        errors[np.ix_(rng.random(n) < 0.015, rng.random(d) < 0.3)] *= rng.uniform(5, 20)
+    return factors @ loadings + shared + errors
 
 
 def unrelated_columns(rng: Generator, n: int, d: int) -> Floats:

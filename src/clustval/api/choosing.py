@@ -1,0 +1,134 @@
+"""How many clusters are there, if any?"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from clustval.api.comparison import Comparison
+from clustval.api.options import open_data, refuse_others
+from clustval.api.sweeping import score_comparison
+from clustval.api.verdict import Verdict
+from clustval.data.errors import InputError
+from clustval.data.partition import Partition
+from clustval.judge.sample import Sample, column_names
+from clustval.judge.trial import FEWEST_ROWS, Trial, shipped_judge
+from clustval.judge.views import plain_view, reasonable_views
+from clustval.selection import reasons
+from clustval.selection.candidates import Candidate
+from clustval.selection.finding import Finding, stabilities
+from clustval.selection.labelling import Labeller, Labelling
+from clustval.selection.requests import parse_indices
+from clustval.statistics.base import Dataset
+
+
+def choose(X: Any, **options: Any) -> Verdict:
+    """Find the clusters in the data, or say that there is no evidence of any. Nothing needs tuning.
+
+    Parameters
+    ----------
+    X
+        An array, a frame or a `read_table` result. Columns may differ in unit and have gaps, and
+        a frame may hold categories, identifiers and text. The verdict says what was done to them.
+    **options
+        The shared keywords. Give `scale` or `metric` to settle the preparation yourself.
+
+    Examples
+    --------
+    >>> from clustval.datasets import example
+    >>> choose(example().drop(columns="segment")).k
+    4
+    """
+    return decide(X, options)[0]
+
+
+def decide(X: Any, options: dict[str, Any]) -> tuple[Verdict, Labeller]:
+    """Return the verdict, and what labels new rows by it."""
+    if options.get("scale") == "auto":
+        options = options | {"scale": None}
+    is_euclidean = options.get("metric") in (None, "euclidean")
+    is_messy = options.get("metric") not in ("precomputed", "gower") and _may_be_messy(X)
+    data, rest = open_data(_as_table(X) if is_messy else X, options)
+    refuse_others("choose", rest)
+    sample = Sample.draw(data)
+    if len(sample.rows) < FEWEST_ROWS:
+        raise InputError(f"It takes {FEWEST_ROWS} rows to look for clusters, not {len(data)}.")
+    is_free = is_euclidean and options.get("scale") is None and not data.points.is_sparse
+    views = reasonable_views(sample.columns) if is_free else [plain_view(sample.columns)]
+    finding = Finding(Trial.hold(sample.columns, views, data.settings, shipped_judge()))
+    labelling = Labelling(data, sample.rows, finding)
+    notes = list(data.points.notes if is_free else data.points.remarks)
+    if is_free:
+        notes += reasons.preparation(finding, sample.columns, column_names(data.points))
+    notes += reasons.sampling(len(data), len(np.unique(sample.rows)), labelling.groups)
+    return _verdict(data, sample, labelling, notes)
+
+
+def _verdict(
+    data: Dataset, sample: Sample, labelling: Labelling, notes: list[str]
+) -> tuple[Verdict, Labeller]:
+    finding = labelling.finding
+
+    def candidate(place: int | None) -> Candidate:
+        partition = Partition(labelling.labels(labelling.labeller(place)))
+        family = "no clusters" if place is None else finding.entry(place).families[0]
+        return Candidate(f"{family} k={partition.k}", partition)
+
+    places: Sequence[int | None] = finding.levels if finding.has_clusters else [None]
+    levels = [candidate(place) for place in places]
+    others = (candidate(place) for place in finding.best_by_k)
+    runner_up = next((each for each in others if each.k != levels[0].k), None)
+    labeller = labelling.labeller(places[0])
+    comparison = _finalists(labelling, places[0])
+    choices = {name: each and each.k for name, each in comparison.choices.items()}
+    judged_labels = levels[0].labels[sample.rows]
+    verdict = Verdict(
+        data=data,
+        levels=levels,
+        confidence=finding.confidence,
+        runner_up=runner_up,
+        certainty=labelling.certainty(labeller),
+        outliers=labelling.outliers(labeller),
+        explanation=reasons.explanation(finding, levels[0].k, runner_up and runner_up.k, choices),
+        notes=notes,
+        comparison=comparison,
+        judged_rows=labelling.rows,
+        _resample=partial(
+            stabilities, sample.columns, finding.view, judged_labels, levels[0].k, data.settings
+        ),
+    )
+    return verdict, labeller
+
+
+def _finalists(labelling: Labelling, winner: int | None) -> Comparison:
+    """Score the best finalist for each k with the classical indices, in the winner's space."""
+    by_k: dict[int, Candidate] = {}
+    for place in (winner, *labelling.finding.best_by_k):
+        partition = Partition(labelling.labeller(place).anchor_labels)
+        by_k.setdefault(partition.k, Candidate(f"k={partition.k}", partition))
+    judged = labelling.anchors.data
+    judged = Dataset(
+        replace(judged.points, weights=None), replace(judged.settings, sample_size=None)
+    )
+    requests = parse_indices(None, judged.points)
+    comparison = score_comparison(judged, [by_k[k] for k in sorted(by_k)], requests, {})
+    return replace(comparison, recommended=next(iter(by_k.values())))
+
+
+def _may_be_messy(X: Any) -> bool:
+    if hasattr(X, "columns"):
+        return True
+    cells = np.asarray(X) if isinstance(X, np.ndarray) or _is_rectangular(X) else np.empty(0)
+    return cells.dtype.kind in "OU" or (cells.dtype.kind == "f" and bool(np.isnan(cells.sum())))
+
+
+def _is_rectangular(X: Any) -> bool:
+    return isinstance(X, list) and len({np.size(row) for row in X}) == 1
+
+
+def _as_table(X: Any) -> Any:
+    from clustval.tables import as_table
+
+    return as_table(X)
