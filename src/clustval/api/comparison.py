@@ -11,6 +11,7 @@ from clustval.api.plain import plain
 from clustval.data.errors import InputError, UndefinedIndexError, listed
 from clustval.indices.registry import Request, Score
 from clustval.selection.candidates import Candidate
+from clustval.selection.dask_recommend import recommend_on_sample
 from clustval.selection.recommend import recommend
 from clustval.selection.rules import MIN_COVERAGE, select
 from clustval.selection.vote import Vote, count_votes
@@ -173,7 +174,8 @@ class Comparison(Displayed):
 
     @cached_property
     def _judged(self) -> Candidate:
-        return recommend(self.data, self.candidates)
+        judge = recommend_on_sample if self.data.points.is_dask else recommend
+        return judge(self.data, self.candidates)
 
     def _errors(self, row: int) -> dict[str, float]:
         errors = {name: scores[row].standard_error for name, scores in self.details.items()}

@@ -60,7 +60,7 @@ class Evaluation(Displayed, Mapping[str, float]):
     @property
     def notes(self) -> list[str]:
         notes = self.data.points.remarks + estimate_notes(self.details.values())
-        if unassigned := int((self.partition.codes < 0).sum()):
+        if unassigned := len(self.partition) - int(self.partition.sizes.sum()):
             treatment = NOISE_TREATMENTS[self.data.settings.noise]
             rows = counted(unassigned, "unassigned row")
             notes.append(f"Coverage is {self.coverage:.1%}: {rows}, {treatment}.")
@@ -92,5 +92,5 @@ class Evaluation(Displayed, Mapping[str, float]):
 def estimate_notes(scores: Iterable[Score]) -> list[str]:
     """Say that some values are estimates, if they are."""
     if any(score.standard_error is not None for score in scores):
-        return ["A value with ± is an estimate from a sample, with its standard error."]
+        return ["A value with ± is an estimate, with its standard error."]
     return []

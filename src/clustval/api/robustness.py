@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from clustval.api.comparison import Comparison
-from clustval.api.display.base import Displayed
+from clustval.api.display.base import Displayed, in_pyplot
 from clustval.api.options import open_data
 from clustval.api.sweeping import sweep
 from clustval.data.errors import InputError, listed
@@ -97,7 +97,7 @@ class Robustness(Displayed):
         """Draw each index's choice against the fuzzifier."""
         from clustval.report.fuzzy_plots import choices_by_fuzzifier
 
-        return choices_by_fuzzifier(self.choices, self.k)
+        return in_pyplot(choices_by_fuzzifier(self.choices, self.k))
 
     def to_dict(self) -> dict[str, Any]:
         """Return the result as plain data, ready for `json.dumps`."""

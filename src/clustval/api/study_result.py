@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from clustval.api.display.base import Displayed
+from clustval.api.display.base import Displayed, in_pyplot
 from clustval.api.display.studies import StudyDisplay
 from clustval.api.plain import plain
 from clustval.data.errors import InputError, counted, listed, require_choice
@@ -110,32 +110,30 @@ class Study(Displayed):
 
     def plot(self, algorithm: str | None = None) -> "Figure":
         """Draw each index's measures with their intervals, or else the regression's ranking."""
-        from clustval.report import study_plots
-
-        if self.picks.empty:
-            return study_plots.ranking(self._regression.correlations)
-        return study_plots.intervals(self.summary(algorithm))
+        return in_pyplot(self._main_figure(algorithm))
 
     def plot_kinds(self, measure: str = "agreement", algorithm: str | None = None) -> "Figure":
         """Draw `by_kind` as a heat map."""
         from clustval.report import study_plots
 
-        return study_plots.kinds(self.by_kind(measure, algorithm), measure)
+        return in_pyplot(study_plots.kinds(self.by_kind(measure, algorithm), measure))
 
     def plot_ranks(self, measure: str = "agreement", algorithm: str | None = None) -> "Figure":
         """Draw the critical-difference diagram of `friedman`."""
         from clustval.report import study_plots
 
-        return study_plots.critical_difference(self.friedman(measure, algorithm))
+        return in_pyplot(study_plots.critical_difference(self.friedman(measure, algorithm)))
 
     @property
     def figures(self) -> dict[str, "Figure"]:
         """Every plot that these results allow, by name."""
-        figures = {"summary": self.plot()}
+        from clustval.report import study_plots
+
+        figures = {"summary": self._main_figure(None)}
         if self.picks["kind"].nunique() > 1:
-            figures["kinds"] = self.plot_kinds()
+            figures["kinds"] = study_plots.kinds(self.by_kind(), "agreement")
         if self._can_test:
-            figures["ranks"] = self.plot_ranks()
+            figures["ranks"] = study_plots.critical_difference(self.friedman())
         return figures
 
     def save(self, folder: PathLike) -> list[Path]:
@@ -222,6 +220,13 @@ class Study(Displayed):
             texts = self.table.map("{:.2f}".format).assign(tree_splits=self.table["tree_splits"])
             return StudyDisplay(self, texts, [scope, *self._regression.sentences])
         return StudyDisplay(self, self._readable, [scope, *self._conclusions])
+
+    def _main_figure(self, algorithm: str | None) -> "Figure":
+        from clustval.report import study_plots
+
+        if self.picks.empty:
+            return study_plots.ranking(self._regression.correlations)
+        return study_plots.intervals(self.summary(algorithm))
 
     @property
     def _readable(self) -> pd.DataFrame:

@@ -117,11 +117,12 @@ def parse_grid(texts: list[str] | None) -> dict[str, list[Any]]:
 
 def parse_indices(texts: list[str] | None) -> Any:
     """Read each --index as the library's `indices` takes them."""
-    from clustval.indices.registry import Request
+    from clustval.indices.registry import INDICES, Request
 
     if not texts:
         return None
-    if "all" in texts:
+    if "all" in map(str.lower, texts):
         return "all"
-    each_one = [one for text in texts for one in ([text] if ":" in text else text.split(","))]
-    return [Request.parse(name, **params) for name, params in map(parse_named, each_one)]
+    # A comma starts another index, unless a parameter follows it.
+    each_one = [one for text in texts for one in re.split(r",(?![^,:]*=)", text)]
+    return [Request(INDICES[name], params) for name, params in map(parse_named, each_one)]

@@ -14,6 +14,7 @@ from cyclopts import Parameter
 from clustval.data.errors import listed
 
 if TYPE_CHECKING:
+    from clustval.api.display.base import Displayed
     from clustval.data.arrays import Floats, Ints
     from clustval.report.records import Summary
     from clustval.tables import Table
@@ -44,10 +45,8 @@ class Output:
         with announced_compiling():
             yield
 
-    def show(self, result: Any, source: str = "-") -> None:
+    def show(self, result: "Displayed", source: str = "-") -> None:
         """Print the result, and write the report on the file named `source`."""
-        if not hasattr(result, "display"):
-            return print_json(result.to_dict()) if self.json else print(result)
         display = result.display()
         if self.json:
             record = result.to_dict()

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 MOST_NAMED_BANDS = 20
 QUANTILES = 120
+SMALL_RADIUS = 0.025  # as a share of the plot
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +36,8 @@ class View:
         numbers, counts = np.unique(self.labels, return_counts=True)
         for number in numbers[np.lexsort([-counts, numbers >= 0])]:
             places = self.places[self.labels == number]
-            look = {"color": colour(number), "markersize": size, "markeredgewidth": 0}
-            ax.plot(*places.T, marker(number), alpha=0.7, rasterized=True, **look)
+            (marks,) = ax.plot(*places.T, marker(number), color=colour(number), markersize=size)
+            marks.set(alpha=0.7, markeredgewidth=0, rasterized=True)
             if number >= 0 and len(numbers) > 1:
                 self._name(ax, number, places)
         if not self.has_units:
@@ -49,11 +50,17 @@ class View:
         """Write on one of the cluster's own rows: the centre of a ring belongs to another."""
         spans = np.ptp(self.places, axis=0)
         offsets = (places - np.median(places, axis=0)) / np.where(spans > 0, spans, 1)
-        x, y = places[np.square(offsets).sum(axis=1).argmin()]
-        size = 10 if len(self.names) <= 12 else 7
-        text = ax.text(x, y, clipped(self.names[number], 14), size=size, parse_math=False)
-        text.set(ha="center", va="center", weight="bold", color=TEXT, in_layout=False)
-        text.set_bbox({"boxstyle": "round,pad=0.15", "color": "white", "alpha": 0.7, "lw": 0})
+        squares = np.square(offsets).sum(axis=1)
+        lift = 9 if np.median(squares) < SMALL_RADIUS**2 else 0  # or the name would hide it
+        text = ax.annotate(
+            clipped(self.names[number], 14),
+            tuple(places[squares.argmin()]),
+            (0, lift),
+            textcoords="offset points",
+            parse_math=False,
+        )
+        text.set(ha="center", va="center", weight="bold", size=9, color=TEXT, in_layout=False)
+        text.set_bbox({"boxstyle": "round,pad=0.1", "color": "white", "alpha": 0.6, "lw": 0})
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +85,9 @@ class Silhouettes:
         tops = np.cumsum(thickness + 0.12 / k) - thickness
         for number, widths in enumerate(self.widths):
             if len(widths):
-                ranks = np.linspace(0, len(widths) - 1, min(len(widths), QUANTILES)).round()
+                ranks = np.linspace(
+                    0, len(widths) - 1, min(len(widths), QUANTILES, 2000 // k)
+                ).round()
                 steps = np.sort(widths)[::-1][ranks.astype(int)]
                 edges = tops[number] + np.linspace(0, thickness[number], len(steps) + 1)
                 ax.stairs(steps, edges, orientation="horizontal", fill=True, color=colour(number))
@@ -94,7 +103,7 @@ def draw_sizes(ax: "Axes", sizes: Ints, names: Sequence[str]) -> None:
     """Draw a bar for each cluster."""
     tidy(ax, "Sizes", "Rows")
     places = np.arange(len(names))
-    bars = ax.barh(places, sizes, color=[colour(number) for number in places])
+    bars = ax.barh(places, sizes, color=list(map(colour, range(len(names)))))
     if len(names) <= MOST_NAMED_BANDS:
         ax.bar_label(bars, [f"{size:,}" for size in sizes], padding=3, size=SMALL, color=TEXT)
     _name_rows(ax, places, names)

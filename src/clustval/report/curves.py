@@ -114,8 +114,8 @@ class Curve:
             x, y = field.points(self.values, members)
             ax.plot(x, y, field.style, color=ink, lw=1.4, ms=size, label=f" {clipped(series)}")
             if np.isfinite(errors := self.errors[members]).any():
-                along = "xerr" if field.is_by_name else "yerr"
-                ax.errorbar(x, y, fmt="none", ecolor=ink, **{along: errors})
+                across, up = (errors, None) if field.is_by_name else (None, errors)
+                ax.errorbar(x, y, xerr=across, yerr=up, fmt="none", ecolor=ink)
         ax.plot(*field.points(self.values, field.barred), "x", color=GREY, markersize=7)
         if self.chosen is not None:
             ring = field.points(self.values, [self.chosen])

@@ -4,7 +4,8 @@ import base64
 import io
 import math
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -41,6 +42,16 @@ def as_page(
     return page.render(title=title, summary=summary, tiles=tiles, sections=sections, record=record)
 
 
+@contextmanager
+def page_style() -> Iterator[None]:
+    """Draw and write a page within this block, so that the user's matplotlib style stays out."""
+    from matplotlib import style
+
+    with style.context(["default", SVG_SETTINGS]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
+
+
 @cache
 def _templates() -> Environment:
     environment = Environment(
@@ -57,12 +68,8 @@ def _templates() -> Environment:
 
 def _address(figure: "Figure") -> str:
     """Return a figure as a data address. As an image, nothing in it can run or clash."""
-    import matplotlib
-
     svg = io.BytesIO()
-    with matplotlib.rc_context(SVG_SETTINGS), warnings.catch_warnings():  # type: ignore[arg-type]
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(svg, format="svg", dpi=200, metadata={"Date": None})
+    figure.savefig(svg, format="svg", dpi=200, metadata={"Date": None})
     return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
 
 

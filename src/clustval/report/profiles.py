@@ -78,7 +78,9 @@ class Profiles:
         errors = abs(effects) * np.sqrt(self.sizes[cluster] / (1 - self.shares[cluster]))
         is_telling = (contrasts >= LEAST_CONTRAST) & (errors >= self._noise)
         traits: dict[str, Trait] = {}
-        for place in sorted(np.flatnonzero(is_telling), key=lambda place: -contrasts[place]):
+        for place in sorted(
+            np.flatnonzero(is_telling).tolist(), key=lambda place: -contrasts[place]
+        ):
             feature, is_high = self.features[place], bool(effects[place] > 0)
             if len(traits) < MOST_TRAITS and (is_high or feature.level is None):
                 value, usual = feature.write(feature.means[cluster]), feature.write(feature.usual)
@@ -113,7 +115,7 @@ class Profiles:
             caption = f"These {len(features)} of {len(self.features):,} differ most by cluster."
         if is_across:
             rows = [[Cell(each.name), *row] for each, row in zip(features, cells)]
-            header = [Cell("Cluster" * (len(clusters) > 1)), *clusters]
+            header = [Cell(), *clusters]
             return Grid([h.text for h in header], rows, caption, colours=[h.colour for h in header])
         rows = [[cluster, *row] for cluster, row in zip(clusters, zip(*cells))]
         return Grid(["Cluster", *(each.name for each in features)], rows, caption)

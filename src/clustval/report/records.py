@@ -66,6 +66,9 @@ class Trait:
     usual: str
     is_high: bool
 
+    def __str__(self) -> str:
+        return f"{'high' if self.is_high else 'low'} {self.name} ({self.value})"
+
 
 @dataclass(frozen=True)
 class Card:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 GAPS = 0.22  # the share of the height that lies between clusters
-MOST_RIBBONS = 150
+MOST_RIBBONS = 120
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +36,8 @@ class Splits:
             ink = TEXT if self.is_supported[x] else GREY
             sizes = np.bincount(labels) / len(labels)
             ax.vlines(np.full(len(top), x), top, top + sizes, color=ink, linewidth=5)
-        for x, (labels, top) in enumerate(zip(pairwise(labelings), pairwise(tops))):
-            outlines, colours = self._ribbons(x, labels, top)
+        for x, pairs in enumerate(zip(pairwise(labelings), pairwise(tops))):
+            outlines, colours = self._ribbons(x, *pairs)
             ax.add_collection(PolyCollection(outlines, fc=colours, lw=0, alpha=0.6, zorder=0))
         ax.set_xticks(range(len(self.names)), self.names)
         for text, is_supported in zip(ax.get_xticklabels(), self.is_supported):
@@ -86,7 +86,7 @@ def _stacked(clusters: Ints, shares: Floats, tops: Floats) -> Floats:
 
 
 def _ribbon(x: int, start: float, end: float, thickness: float) -> Floats:
-    steps = np.linspace(0, 1, 16)
+    steps = np.linspace(0, 1, 12)
     eased = steps * steps * (3 - 2 * steps)
     edge = np.column_stack([x + steps, start + (end - start) * eased])
     return np.vstack([edge, edge[::-1] + np.array([0, thickness])])

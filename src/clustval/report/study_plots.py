@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from clustval.experiments.measures import MEASURES, Friedman
-from clustval.report.style import FAINT, INK
+from clustval.report.style import FAINT, INK, tidy
 
 ROW_INCHES = 0.22
 
@@ -21,9 +21,8 @@ def intervals(summary: pd.DataFrame) -> Figure:
     for axes, (measure, meaning) in zip(panels, MEASURES.items()):
         axes.hlines(rows, summary[f"{measure}_low"], summary[f"{measure}_high"], color=INK)
         axes.plot(summary[measure], rows, "o", color=INK, markersize=4)
-        axes.set_title(meaning.capitalize(), fontsize=9)
+        tidy(axes, x=meaning.capitalize())
         axes.grid(color=FAINT)
-        axes.set_axisbelow(True)
     panels[0].set_yticks(rows, summary.index, parse_math=False)
     panels[0].set_ylim(len(summary) - 0.5, -0.5)
     return figure
@@ -35,7 +34,7 @@ def ranking(correlations: pd.Series) -> Figure:
     axes, rows = figure.subplots(), np.arange(len(correlations))
     axes.bar_label(axes.barh(rows, correlations, color=INK), fmt="%.2f", padding=3)
     axes.set_yticks(rows, correlations.index, parse_math=False)
-    axes.set_xlabel("Spearman correlation with the external scores")
+    tidy(axes, x="Spearman correlation with the external scores")
     axes.margins(x=0.12)
     axes.invert_yaxis()
     return figure
@@ -49,7 +48,7 @@ def kinds(means: pd.DataFrame, measure: str) -> Figure:
     image = axes.imshow(means.to_numpy(float), vmin=lowest, vmax=1, aspect="auto")
     axes.set_xticks(range(means.shape[1]), means.columns, rotation=90, parse_math=False)
     axes.set_yticks(range(len(means)), means.index, parse_math=False)
-    axes.set_title(MEASURES[measure].capitalize(), fontsize=10)
+    tidy(axes, MEASURES[measure].capitalize())
     figure.colorbar(image, fraction=0.03, pad=0.02)
     return figure
 

@@ -1,5 +1,6 @@
 """The colours, and the look that every plot shares."""
 
+from textwrap import fill
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -45,8 +46,6 @@ def legend(ax: "Axes") -> None:
 
 def say(ax: "Axes", message: str) -> None:
     """Fill the axes with the reason why there is nothing to draw."""
-    from textwrap import fill
-
-    centred = {"ha": "center", "va": "center", "transform": ax.transAxes, "parse_math": False}
-    ax.text(0.5, 0.5, fill(message, 36), fontsize=SMALL, color=TEXT, **centred)  # type: ignore[arg-type]
+    text = ax.text(0.5, 0.5, fill(message, 36), transform=ax.transAxes, parse_math=False)
+    text.set(ha="center", va="center", fontsize=SMALL, color=TEXT)
     ax.set(xticks=[], yticks=[])

@@ -10,9 +10,7 @@ from clustval.report.records import Cell, Grid, Summary
 from clustval.report.wording import printable
 
 EIGHTHS, LEVELS = " ▏▎▍▌▋▊▉█", "▁▂▃▄▅▆▇█"
-ASCII = str.maketrans(
-    dict(zip("▏▎▍▌▋▊▉█▁▂▃▄▅▆▇…", "||||####__--==#~")) | {"±": "+/-"}  # type: ignore[arg-type]
-)
+ASCII = str.maketrans("▏▎▍▌▋▊▉█▁▂▃▄▅▆▇…", "||||####__--==#~") | {ord("±"): "+/-"}
 BAR_WIDTH, CURVE_WIDTH = 5, 24
 CHOSEN = "bold green"
 

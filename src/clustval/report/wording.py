@@ -29,7 +29,7 @@ def figure(value: float, error: float | None = None) -> str:
         return f"{value:,.0f}"
     if value == 0 or 0.01 <= abs(value) < 1:
         return f"{value:.4f}"
-    return f"{value:#.4g}".removesuffix(".")
+    return f"{value:#.{4 if abs(value) >= 1 else 3}g}".removesuffix(".")
 
 
 def measure(value: float, spread: float) -> str:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 from clustval import __version__
 from clustval.data.errors import counted
@@ -45,12 +45,12 @@ class Display(ABC):
         return self.summary()
 
     def write(self, path: str | PathLike[str], title: str | None, command: str = "") -> Path:
-        from clustval.report.page import as_page
+        from clustval.report.page import as_page, page_style
         from clustval.tables.atomic import atomic_path
 
         record = {"Command": command} if command else {}
         record |= self.record() | {"Version": f"clustval {__version__}"}
-        with atomic_path(path) as scratch:
+        with atomic_path(path) as scratch, page_style():
             page = as_page(
                 title or self.title, self.opening(), self.tiles(), self.sections(), record
             )
@@ -64,6 +64,10 @@ class Displayed(ABC):
     @abstractmethod
     def display(self) -> Display:
         """Return what draws and writes this result."""
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """Return the result as plain data, ready for `json.dumps`."""
 
     def report(self, path: str | PathLike[str], *, title: str | None = None) -> Path:
         """Write one HTML page that works offline and prints well, and return its path."""
@@ -81,10 +85,17 @@ class Displayed(ABC):
 
 
 def new_figure(width: float, height: float) -> "Figure":
-    """Return a figure that `pyplot.show` and notebooks will show."""
+    """Return an empty figure that `pyplot.show` and notebooks will show."""
+    from matplotlib.figure import Figure
+
+    return in_pyplot(Figure(figsize=(width, height), layout="constrained"))
+
+
+def in_pyplot(figure: "Figure") -> "Figure":
+    """Hand a figure to pyplot. Those that go to a file stay out of it, and open no window."""
     from matplotlib import pyplot
 
-    return pyplot.figure(figsize=(width, height), layout="constrained")
+    return pyplot.figure(FigureClass=cast(Any, lambda **_: figure))
 
 
 def data_record(data: Dataset) -> dict[str, str]:

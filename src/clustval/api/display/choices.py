@@ -34,11 +34,10 @@ class Choices:
     def __init__(self, comparison: Comparison, recommended: Candidate | None) -> None:
         self.comparison, self.recommended = comparison, recommended
         self.candidates = comparison.candidates
-        self.has_many_indices = comparison.has_many_indices
 
     def label(self, candidate: Candidate) -> str:
         """Name a candidate in a sentence."""
-        return f"k={candidate.k}" if self.comparison.is_over_k else clipped(candidate.name, 40)
+        return f"k={candidate.k}" if self.comparison.is_over_k else candidate.name
 
     @cached_property
     def field(self) -> Field:
@@ -71,7 +70,7 @@ class Choices:
 
     def curve_pictures(self) -> list[Picture]:
         """Return a plot for each index, unless they are so many that `index_grid` is better."""
-        names = () if self.has_many_indices else self.comparison.requests
+        names = () if self.comparison.has_many_indices else self.comparison.requests
         return [
             Picture.drawn(self.curve(name).draw, self.field.size, f"{name} for each candidate")
             for name in names
@@ -79,7 +78,7 @@ class Choices:
 
     def grids(self) -> list[Grid]:
         """Return the tables that suit this many indices and candidates."""
-        if self.has_many_indices:
+        if self.comparison.has_many_indices:
             return [self.index_grid(), *([self.vote_grid()] if self.comparison.votes else [])]
         is_abridged = len(self.candidates) > MOST_DOWN
         return [self.value_grid(), *([self.index_grid()] if is_abridged else [])]
@@ -103,6 +102,8 @@ class Choices:
             caption = "Each choice is marked."
         if len(places) < len(self.candidates):
             caption += f" These are {len(places)} of {len(self.candidates):,} candidates."
+        if reasons := [r for found in self.comparison.reasons.values() for r in found.values()]:
+            caption += f" A dash is no value: {'; or '.join(list(dict.fromkeys(reasons))[:3])}."
         rows = [[cells[place] for cells in columns.values()] for place in places]
         return Grid(list(columns), rows, caption, () if self.comparison.is_over_k else (0,))
 
@@ -143,15 +144,14 @@ class Choices:
         return Grid(["choice", "votes", "from"], rows, caption, (0, 2))
 
     def splits(self, colouring: Ints, supported: Sequence[int]) -> Splits:
-        """Return the clusterings at the `supported` k and those nearest to them."""
+        """Return the clusterings at the `supported` k and some others, in the given colours."""
         chosen = [self.recommended, *self.comparison.choices.values()]
         series = self.recommended.series if self.recommended else None
         ranked = sorted(
             self.candidates, key=lambda c: (c is not chosen[0], c.series != series, c not in chosen)
         )
         by_k = {each.k: each for each in reversed(ranked) if each.k}
-        nearest = sorted(by_k, key=lambda k: (min(abs(k - s) for s in supported), k))
-        ks = sorted(nearest[:MOST_LEVELS])
+        ks = _ladder(list(by_k), supported)
         rows = np.sort(self.comparison.data.settings.rng().permutation(len(colouring))[:SPLIT_ROWS])
         labelings = [by_k[k].partition.codes[rows] for k in ks]
         return Splits(labelings, list(map(str, ks)), [k in supported for k in ks], colouring[rows])
@@ -163,7 +163,7 @@ class Choices:
         ks = [f"{each.k:,}" for each in self.candidates]
         columns = {"k": column(ks)}
         if not self.comparison.is_over_k:
-            columns = {"candidate": column(list(map(self.label, self.candidates)))}
+            columns = {"candidate": column([clipped(each.name, 40) for each in self.candidates])}
             columns["k"] = list(map(Cell, ks))
         if min(coverages := [each.coverage for each in self.candidates]) < 1:
             columns["coverage"] = [Cell(percent(each)) for each in coverages]
@@ -183,9 +183,23 @@ class Choices:
         return next((p for p, each in enumerate(self.candidates) if each is candidate), None)
 
 
+def _ladder(ks: Sequence[int], supported: Sequence[int]) -> list[int]:
+    """Pick steps of about equal ratio, from the smallest k to a little past the supported ones."""
+    picked = [k for k in ks if k in supported]
+    steps = np.geomspace(min(ks), max(1.3 * max(supported), MOST_LEVELS + 1), MOST_LEVELS).tolist()
+    for k in picked[: MOST_LEVELS - 1]:
+        steps.remove(min(steps, key=lambda step: abs(np.log(step / k))))
+    for step in steps:
+        picked += sorted(set(ks) - set(picked), key=lambda k: (abs(np.log(k / step)), k))[:1]
+    return sorted(picked)
+
+
 def splits_picture(splits: Splits) -> Picture:
     caption = (
         "Each band is a group of rows, in the colour of its cluster above. Real clusters keep "
         "their rows from one step to the next, and arbitrary ones trade them."
     )
-    return Picture.drawn(splits.draw, (7.5, 2.8), "How the rows flow between clusterings", caption)
+    height = 2.8 if splits.colouring.max() < 12 else 4.5
+    return Picture.drawn(
+        splits.draw, (7.5, height), "How the rows flow between clusterings", caption
+    )

@@ -53,7 +53,8 @@ class ComparisonDisplay(Display):
         if self.best and self.best.coverage < 1:
             tiles["Rows in a cluster"] = percent(self.best.coverage)
         if self.best and (total := sum(map(len, self._backers.values()))):
-            tiles["Indices that agree"] = f"{len(self._backers.get(self.best, ()))} of {total}"
+            agreeing = self._backers.get(self.choices.label(self.best), ())
+            tiles["Indices that agree"] = f"{len(agreeing)} of {total}"
         return tiles
 
     def sections(self) -> list[Section]:
@@ -67,7 +68,10 @@ class ComparisonDisplay(Display):
             sections = self.portrait.sections(refitted_stability(self.comparison.data, self.best))
             if len((splits := self.splits).names) > 1:
                 pictures.append(splits_picture(splits))
-        return [*sections, Section("The candidates", introduction, (), pictures, choices.grids())]
+        grids = (
+            choices.grids()[::-1] if self.comparison.has_many_indices else [choices.value_grid()]
+        )
+        return [*sections, Section("The candidates", introduction, (), pictures, grids)]
 
     def record(self) -> dict[str, str]:
         candidates, record = self.comparison.candidates, {}
@@ -98,32 +102,34 @@ class ComparisonDisplay(Display):
         return f"Best: {self.choices.label(self.best)}, with {clusters}."
 
     @cached_property
-    def _backers(self) -> dict[Candidate, list[str]]:
-        """The indices behind each candidate that has any, the most backed first."""
-        if self.choices.has_many_indices:
-            return {vote.candidate: list(vote.indices) for vote in self.comparison.votes}
+    def _backers(self) -> dict[str, list[str]]:
+        """The indices behind each candidate that has any, by its label, the most backed first."""
+        label = self.choices.label
+        if self.comparison.has_many_indices:
+            return {label(vote.candidate): list(vote.indices) for vote in self.comparison.votes}
         backers = defaultdict(list)
         for name, choice in self.comparison.choices.items():
             if choice:
-                backers[choice].append(name)
+                backers[label(choice)].append(name)
         return dict(sorted(backers.items(), key=lambda pair: -len(pair[1])))
 
     @property
     def _reasons(self) -> list[str]:
         if self.best is None or not self._backers:
             return []
-        agreeing = self._backers.get(self.best, [])
-        rivals = [(c, names) for c, names in self._backers.items() if c is not self.best]
+        rivals = dict(self._backers)
+        agreeing = rivals.pop(self.choices.label(self.best), [])
         sentence = f"It is the choice of {self._who(agreeing)}" if agreeing else "No index picks it"
         if not rivals:
             return [f"{sentence}."]
-        others = (
-            f"{self._who(names)} prefer{'s' * (len(names) == 1)} {self.choices.label(rival)}"
-            for rival, names in rivals[: 2 if self.choices.has_many_indices else None]
-        )
-        return [f"{sentence}; {'; '.join(others)}.", WHO_RECOMMENDS]
+        others = [
+            f"{self._who(names)} prefer{'s' * (len(names) == 1)} {rival}"
+            for rival, names in rivals.items()
+        ]
+        shown = others[:2] if self.comparison.has_many_indices else others
+        return [f"{sentence}; {'; '.join(shown)}.", WHO_RECOMMENDS]
 
     def _who(self, names: list[str]) -> str:
-        if self.choices.has_many_indices:
+        if self.comparison.has_many_indices:
             return f"{len(names)} {'index' if len(names) == 1 else 'indices'}"
         return listed(names, limit=8)

@@ -10,6 +10,7 @@ import numpy as np
 from clustval.api.display.base import new_figure
 from clustval.api.display.columns import count_columns, own_columns, sample_rows
 from clustval.data.arrays import Floats, Ints
+from clustval.data.chunks import refuse_dask
 from clustval.data.errors import counted
 from clustval.data.partition import Partition
 from clustval.indices.registry import Request, Score
@@ -17,7 +18,7 @@ from clustval.judge.landscape import MAX_AXES, leading_subspace
 from clustval.judge.sample import Sample
 from clustval.report.clusters import Silhouettes, View
 from clustval.report.profiles import Profiles
-from clustval.report.records import Card, Picture, Section
+from clustval.report.records import Card, Cell, Grid, Picture, Section
 from clustval.report.style import MOST_CLUSTERS, colour
 from clustval.report.wording import NOTHING, clipped, percent
 from clustval.selection.candidates import Candidate
@@ -30,7 +31,12 @@ if TYPE_CHECKING:
 DRAWN_ROWS, DRAWN_BY_DISTANCES, DRAWN_BY_FUNCTION = 3000, 1200, 300
 PROFILED_CELLS, FEWEST_PROFILED = 25_000_000, 10_000
 FEWEST_PER_CLUSTER = 5
-HALF_PAGE = (4.3, 3.7)
+HALF_PAGE, WHOLE_PAGE = (4.3, 3.7), (8.6, 5.6)
+MOST_CARDS = 12
+STABILITY = (
+    "Stability is how well a cluster comes back when resamples of the rows are clustered afresh: "
+    "1 is perfectly, and below 0.6 it should not be relied on."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +55,9 @@ class Portrait:
     partition: Partition
     prepared: tuple[Dataset, Ints] | None = None
     silhouette: Score | None = None
+
+    def __post_init__(self) -> None:
+        refuse_dask(self.data.points.values)
 
     @cached_property
     def shown(self) -> Ints:
@@ -120,7 +129,7 @@ class Portrait:
 
     def figure(self) -> "Figure":
         """Draw the 2-D view beside the silhouettes."""
-        figure = new_figure(2 * HALF_PAGE[0], HALF_PAGE[1])
+        figure = new_figure(*((12.0, 5.6) if self._is_crowded else (8.6, 3.7)))
         left, right = figure.subplots(1, 2)
         self.view.draw(left)
         self.silhouettes.draw(right)
@@ -136,36 +145,53 @@ class Portrait:
         if not view.has_units and len(self.shown) > 1:
             caption += " Clusters that overlap here may lie apart in other directions."
         draw = view.draw if title is None else replace(view, title=title).draw
-        return Picture.drawn(draw, HALF_PAGE, "A scatter plot of the rows, by cluster", caption)
+        return Picture.drawn(draw, self._inches, "A scatter plot of the rows, by cluster", caption)
 
     def sections(self, stability: Floats | None = None) -> list[Section]:
         """Return the cards, the profiles and the plots."""
         if not len(self.shown):
             return []
-        sections = [self._cards(stability)] if len(self.shown) > 1 else []
+        sections = [self._roll_call(stability)] if len(self.shown) > 1 else []
         if self.profiles.features:
             sections.append(Section("Profiles", self._profiles_meaning, grids=[self.profiles.grid]))
         pictures = [self.view_picture()]
         if not self.silhouettes.reason:
             caption = "Rows below 0 are nearer to another cluster than to their own."
             description = "The silhouettes of each cluster's rows"
-            pictures.append(Picture.drawn(self.silhouettes.draw, HALF_PAGE, description, caption))
+            pictures.append(
+                Picture.drawn(self.silhouettes.draw, self._inches, description, caption)
+            )
         title = "How distinct they are" if len(self.shown) > 1 else "The shape of the data"
         return [*sections, Section(title, pictures=pictures)]
 
-    def _cards(self, stability: Floats | None) -> Section:
-        facts = {"Silhouette": self.silhouettes.means}
-        introduction = "Under each are the averages and shares that most set it apart."
-        if not self.profiles.features:
-            introduction = ""
-        if stability is not None:
-            facts["Stability"] = stability[self.shown]
-            introduction += (
-                " Stability is how well a cluster comes back when resamples of the rows are "
-                "clustered afresh: 1 is perfectly, and below 0.6 it should not be relied on."
-            )
-        if len(self.shown) < len(self.partition.names):
-            introduction += f" These are the largest {len(self.shown)} of {self.partition.k:,}."
+    def grid(self, facts: Mapping[str, Floats], most: int = MOST_CLUSTERS) -> Grid:
+        """Return a row for each of the first clusters, with these facts and its two main traits."""
+        sizes = self.sizes[:most]
+        columns = {
+            "cluster": [Cell(name, colour=colour(n)) for n, name in enumerate(self.names)],
+            "rows": [Cell(f"{size:,}", bar=size / sizes.max()) for size in sizes],
+        }
+        columns |= {name: [Cell(_fact(v)) for v in values] for name, values in facts.items()}
+        prose = (0, len(columns))
+        if self.profiles.features:
+            traits = (self.profiles.traits(place)[:2] for place in range(len(sizes)))
+            columns["what sets it apart"] = [Cell(", ".join(map(str, each))) for each in traits]
+        k = len(self.partition.names)
+        caption = f"These are the largest {len(sizes)} of {k:,}." if len(sizes) < k else ""
+        return Grid(list(columns), list(zip(*columns.values())), caption, prose)
+
+    def _roll_call(self, stability: Floats | None) -> Section:
+        """Introduce each cluster: on a card or, if they are many, in a row of a table."""
+        facts, sentences = {}, []
+        if not self.silhouettes.reason:
+            facts["silhouette"] = self.silhouettes.means
+        if self.profiles.features:
+            sentences.append("With each are the averages that most set it apart from all rows.")
+        if stability is not None and not np.isnan(stability).all():
+            facts["stability"] = stability[self.shown]
+            sentences.append(STABILITY)
+        if self._is_crowded:
+            return Section("The clusters", " ".join(sentences), grids=[self.grid(facts)])
         cards = [
             Card(
                 f"Cluster {name}" if name.replace(".", "").isdigit() else name,
@@ -173,11 +199,19 @@ class Portrait:
                 int(size),
                 size / len(self.data),
                 self.profiles.traits(place),
-                _facts(facts, place),
+                [(fact.capitalize(), _fact(values[place])) for fact, values in facts.items()],
             )
             for place, (name, size) in enumerate(zip(self.names, self.sizes))
         ]
-        return Section("The clusters", introduction, cards)
+        return Section("The clusters", " ".join(sentences), cards)
+
+    @property
+    def _is_crowded(self) -> bool:
+        return len(self.shown) > MOST_CARDS
+
+    @property
+    def _inches(self) -> tuple[float, float]:
+        return WHOLE_PAGE if self._is_crowded else HALF_PAGE
 
     @property
     def _profiles_meaning(self) -> str:
@@ -215,12 +249,8 @@ class Portrait:
         return scores[0]
 
 
-def _facts(values: Mapping[str, Floats], place: int) -> list[tuple[str, str]]:
-    return [
-        (name, NOTHING if np.isnan(each[place]) else f"{each[place]:z.2f}")
-        for name, each in values.items()
-        if not np.isnan(each).all()
-    ]
+def _fact(value: float) -> str:
+    return NOTHING if np.isnan(value) else f"{value:z.2f}"
 
 
 def _main_axes(values: Floats) -> tuple[Floats, Floats]:

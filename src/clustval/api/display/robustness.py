@@ -31,7 +31,10 @@ class RobustnessDisplay(Display):
         }
 
     def sections(self) -> list[Section]:
-        picture = Picture(self.robustness.plot(), "The k that each index chooses at each fuzzifier")
+        from clustval.report.fuzzy_plots import choices_by_fuzzifier
+
+        figure = choices_by_fuzzifier(self.robustness.choices, self.robustness.k)
+        picture = Picture(figure, "The k that each index chooses at each fuzzifier")
         return [Section("Each index's choice", pictures=[picture], grids=[self._grid])]
 
     def record(self) -> dict[str, str]:

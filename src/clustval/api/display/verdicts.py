@@ -9,14 +9,13 @@ from clustval.api.display.base import Display, data_record
 from clustval.api.display.choices import Choices, splits_picture
 from clustval.api.display.portrait import Portrait
 from clustval.api.verdict import Verdict
-from clustval.data.arrays import Floats
 from clustval.data.errors import counted, listed
 from clustval.report.records import Cell, Grid, Section, Summary
 from clustval.report.splits import Splits
-from clustval.report.wording import NOTHING, percent
+from clustval.report.wording import percent
 from clustval.selection.candidates import Candidate
 
-MOST_PRINTED, PRINTED_TRAITS = 20, 2
+MOST_PRINTED = 20
 
 
 class VerdictDisplay(Display):
@@ -42,14 +41,14 @@ class VerdictDisplay(Display):
         return self.choices.splits(labels, [level.k for level in self.verdict.levels])
 
     def summary(self) -> Summary:
-        grids = [self._cluster_grid(None)] if self.verdict.k > 1 else []
+        grids = [self.portrait.grid({}, MOST_PRINTED)] if self.verdict.k > 1 else []
         return replace(self.opening(), grids=grids)
 
     def full_summary(self) -> Summary:
         if self.verdict.k == 1:
             return self.summary()
-        grids = [self._cluster_grid(self.verdict.stability), self.choices.index_grid()]
-        return replace(self.opening(), grids=grids)
+        clusters = self.portrait.grid({"stability": self.verdict.stability}, MOST_PRINTED)
+        return replace(self.opening(), grids=[clusters, self.choices.index_grid()])
 
     def opening(self) -> Summary:
         return Summary(self.verdict.headline, self.verdict.explanation, notes=self.verdict.notes)
@@ -110,24 +109,3 @@ class VerdictDisplay(Display):
         )
         grid = Grid(["Coarser cluster", "The finer clusters in it"], rows, prose=(0, 1))
         return Section("Other levels", introduction, pictures=pictures, grids=[grid])
-
-    def _cluster_grid(self, stability: Floats | None) -> Grid:
-        portrait, k = self.portrait, self.verdict.k
-        sizes = portrait.sizes[:MOST_PRINTED]
-        columns = {
-            "cluster": list(map(Cell, portrait.names)),
-            "rows": [Cell(f"{size:,}", bar=size / sizes.max()) for size in sizes],
-        }
-        if stability is not None:
-            columns["stability"] = [Cell(NOTHING if np.isnan(s) else f"{s:.2f}") for s in stability]
-        prose = [len(columns)]
-        if portrait.profiles.features:
-            columns["what sets it apart"] = [Cell(self._traits(c)) for c in range(len(sizes))]
-        caption = f"These are the largest {len(sizes)} of {k:,}." if len(sizes) < k else ""
-        return Grid(list(columns), list(zip(*columns.values())), caption, prose)
-
-    def _traits(self, cluster: int) -> str:
-        traits = self.portrait.profiles.traits(cluster)[:PRINTED_TRAITS]
-        return ", ".join(
-            f"{'high' if each.is_high else 'low'} {each.name} ({each.value})" for each in traits
-        )

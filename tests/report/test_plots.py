@@ -1,0 +1,76 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from matplotlib import pyplot
+
+import clustval as cv
+from clustval import plots
+from clustval.report.style import ACCENT, MOST_CLUSTERS, colour, marker
+
+
+@pytest.fixture
+def sweep(blobs):
+    found = cv.sweep(blobs()[0], k=range(2, 7), indices=["cip", "davies_bouldin", "s_dbw"])
+    return replace(found, recommended=found.best("cip"))
+
+
+@pytest.mark.parametrize("name", plots.__all__)
+def test_each_plot_draws_on_the_given_axes_alone(name, sweep, verdict):
+    figure, panels = pyplot.subplots(1, 2)
+    for result, ax in zip((sweep, verdict), panels):
+        arguments = ["cip"] if name in ("curve", "parts") else []
+        assert getattr(plots, name)(result, *arguments, ax=ax) is ax
+        assert ax.get_title("left")
+    assert pyplot.get_fignums() == [figure.number]
+
+
+def test_a_curve_holds_the_values_with_a_ring_at_the_choice(sweep):
+    lines = plots.curve(sweep, "DB").lines
+    (curve,) = (each for each in lines if each.get_marker() == "o" and len(each.get_xdata()) > 1)
+    (ring,) = (each for each in lines if each.get_markeredgecolor() == ACCENT)
+    assert curve.get_ydata() == pytest.approx(sweep.table["davies_bouldin"].to_numpy())
+    assert list(ring.get_xdata()) == [3]
+
+
+def test_parts_and_algorithms_are_named(sweep, blobs):
+    both = cv.sweep(blobs()[0], ["kmeans", "ward"], range(2, 5), "cip")
+    legends = plots.parts(sweep, "s_dbw").get_legend(), plots.curve(both, "cip").get_legend()
+    names = [[text.get_text().strip() for text in each.get_texts()] for each in legends]
+    assert names == [["scatter", "density"], ["kmeans", "ward"]]
+
+
+def test_two_columns_are_drawn_in_their_own_units(blobs):
+    points, labels = blobs()
+    ax = plots.scatter(cv.evaluate(points * [1, 1000], labels, scale="standard"))
+    drawn = np.vstack([each.get_xydata() for each in ax.lines])
+    assert np.sort(drawn[:, 1]) == pytest.approx(np.sort(points[:, 1] * 1000))
+
+
+def test_another_candidate_can_be_shown(sweep):
+    ax = plots.sizes(sweep, sweep.candidates[-1])
+    assert [bar.get_width() for bar in ax.patches] == list(sweep.candidates[-1].partition.sizes)
+
+
+def test_the_ribbons_between_two_levels_hold_all_rows(sweep):
+    ribbons = plots.splits(sweep).collections[-1].get_paths()
+    starts = [each.vertices[each.vertices[:, 0] == 3, 1] for each in ribbons]
+    assert sum(map(np.ptp, starts)) == pytest.approx(1)
+
+
+def test_results_plot_themselves(evaluation, sweep, verdict):
+    figures = evaluation.plot(), verdict.plot(), sweep.plot(), sweep.plot("cip")
+    assert [len(each.axes) for each in figures] == [2, 2, 3, 1]
+
+
+def test_every_shown_cluster_has_a_look_of_its_own():
+    assert len({(colour(n), marker(n)) for n in range(-1, MOST_CLUSTERS)}) == MOST_CLUSTERS + 1
+
+
+def test_a_result_that_does_not_suit_the_plot_is_refused(evaluation, sweep):
+    with pytest.raises(cv.InputError, match=r"cv\.sweep"):
+        plots.curve(evaluation, "cip")
+    with pytest.raises(cv.InputError, match=r"cv\.evaluate"):
+        plots.scatter(np.zeros((4, 2)))
+    with pytest.raises(cv.InputError, match="all of the result's rows"):
+        plots.scatter(evaluation, sweep.candidates[0])
