@@ -35,7 +35,7 @@ def rows():
 
 
 def on_gpu(X, y, index):
-    """Check a part against the CPU, which also compiles, and then time the whole with its copies."""
+    """Check a part against the CPU, which also compiles, then time the whole with its copies."""
     part = X[:20_000], y[:20_000], index
     np.testing.assert_allclose(cv.score(*part, device="cuda"), cv.score(*part), rtol=1e-9)
     return timed(lambda: cv.score(X, y, index, device="cuda"), time.perf_counter)

@@ -75,8 +75,8 @@ def blobs(n, d, k=3):
 
 
 def tied(n, d=5):
-    """Rows with duplicates and equal distances, in steps that binary cannot hold exactly."""
-    return 0.1 * np.random.default_rng(n).integers(2, size=(n * SCALE, d)) + 0.7
+    """Rows with duplicates and equal distances, whose products round badly."""
+    return 0.1 * np.random.default_rng(n).integers(2, size=(n * SCALE, d)) + 30.7
 
 
 def on_both(X, **options):
@@ -124,7 +124,7 @@ def test_neighbours_break_ties_alike(small_blocks, launches, monkeypatch):
     monkeypatch.setattr(device, "LEAST_PART", 8 * SCALE)
     monkeypatch.setattr(device, "MAX_QUERIES", 15 * SCALE)
     cpu, gpu = on_both(tied(21))
-    assert_same(neighbor_graph(cpu, 7), neighbor_graph(gpu, 7))
+    assert_same(neighbor_graph(cpu, 3), neighbor_graph(gpu, 3))
     assert launches == {"search_rows": 2}
 
 

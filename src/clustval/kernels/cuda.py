@@ -12,6 +12,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from numba import cuda, float64, int64
 
 from clustval.data.arrays import Floats, Ints
@@ -37,10 +38,13 @@ def _inner(function: Callable[..., Any]) -> Any:
 
 
 @_inner
-def _measure(queries: Floats, lines: Ints, values: Floats, top: int, squares: Floats) -> None:
-    """Fill squares[j, slot] with the squared distance from queries[lines[slot]] to values[top + j].
+def _measure(
+    queries: Floats, lines: Ints, values: Floats, top: int, by_products: bool, tile: Floats
+) -> None:
+    """Fill tile[j, slot] with the squared distance from queries[lines[slot]] to values[top + j].
 
-    A thread fills only its own two slots, so it can read them without a barrier.
+    With `by_products` it is their dot product, which is half the arithmetic. A thread fills only
+    its own two slots, so it can read them without a barrier.
     """
     staged_queries = cuda.shared.array((AXES, _QUERY_STRIDE), float64)
     staged_rows = cuda.shared.array((AXES, _ROW_STRIDE), float64)
@@ -63,11 +67,11 @@ def _measure(queries: Floats, lines: Ints, values: Floats, top: int, squares: Fl
         for axis in range(min(AXES, d - left)):
             first, second = staged_queries[axis, thread], staged_queries[axis, thread + THREADS]
             for j in range(ROWS):
-                a, b = first - staged_rows[axis, j], second - staged_rows[axis, j]
-                first_sums[j] += a * a
-                second_sums[j] += b * b
+                x = staged_rows[axis, j]
+                first_sums[j] += first * x if by_products else (first - x) * (first - x)
+                second_sums[j] += second * x if by_products else (second - x) * (second - x)
     for j in range(ROWS):
-        squares[j, thread], squares[j, thread + THREADS] = first_sums[j], second_sums[j]
+        tile[j, thread], tile[j, thread + THREADS] = first_sums[j], second_sums[j]
 
 
 @_kernel
@@ -93,7 +97,7 @@ def reduce_pairs(
         lines[slot] = first + min(base + slot, width - 1)
     stop = min(stop, bounds[cell + 1])
     for top in range(max(start, bounds[cell]), stop, ROWS):
-        _measure(values, lines, values, top, squares)
+        _measure(values, lines, values, top, False, squares)
         height = min(ROWS, stop - top)
         for slot in range(cuda.threadIdx.x, min(QUERIES, width - base), THREADS):
             i, total = base + slot, 0.0
@@ -116,9 +120,10 @@ def _distance(square: float, factor: float) -> float:
 @_kernel
 def search_rows(
     values: Floats,
+    norms: Floats,
     tags: tuple[Ints, Floats, Ints],
     queries: Floats,
-    asking: tuple[Ints, Floats],
+    asking: tuple[Ints, Floats, Floats],
     picks: Ints,
     start: int,
     stop: int,
@@ -128,28 +133,33 @@ def search_rows(
     """Improve the answers (see `kernels.nearest`) to queries[picks] with the rows start:stop.
 
     The grid is parts by blocks of queries. The parts take turns at the tiles, and each keeps its
-    own answers in rows[part, place, q]. `asking` holds the group and core of each pick.
+    own answers in rows[part, place, q]. `asking` holds the group, core and norm of each pick.
+    Products and `least_norms` give a lower bound that rules out most rows; the rest are measured.
     """
     lines = cuda.shared.array(QUERIES, int64)
-    squares = cuda.shared.array((ROWS, QUERIES), float64)
-    groups, cores, ranks = tags
+    products = cuda.shared.array((ROWS, QUERIES), float64)
+    (groups, cores, ranks), (own_groups, own_cores, own_norms) = tags, asking
     part, base, last = cuda.blockIdx.x, cuda.blockIdx.y * QUERIES, rows.shape[1] - 1
-    # A tile's sums are fused, so they differ from the plain formula's by less than this factor.
-    slack = 1 + (values.shape[1] + 4) * 2.0**-51
     for slot in range(cuda.threadIdx.x, QUERIES, THREADS):
         lines[slot] = picks[min(base + slot, len(picks) - 1)]
     for top in range(start + part * ROWS, stop, cuda.gridDim.x * ROWS):
-        _measure(queries, lines, values, top, squares)
+        _measure(queries, lines, values, top, True, products)
         for slot in range(cuda.threadIdx.x, min(QUERIES, len(picks) - base), THREADS):
             q = base + slot
-            group, bound = asking[0][q], reaches[part, last, q] ** 2 * slack
+            group, bound = own_groups[q], reaches[part, last, q] ** 2 - own_norms[q]
             for j in range(min(ROWS, stop - top)):
                 row = top + j
-                if squares[j, slot] <= bound and groups[row] != group:
+                if norms[row] - 2 * products[j, slot] <= bound and groups[row] != group:
                     length = _plain_length(queries, lines[slot], values, row)
-                    reach = max(length, asking[1][q], cores[row])
+                    reach = max(length, own_cores[q], cores[row])
                     _offer(rows[part, :, q], reaches[part, :, q], row, reach, ranks)
-                    bound = reaches[part, last, q] ** 2 * slack
+                    bound = reaches[part, last, q] ** 2 - own_norms[q]
+
+
+def least_norms(values: Floats) -> Floats:
+    """Return squared norms, less all that rounding and underflow can add to a search's bound."""
+    slack = 4 * (values.shape[1] + 8) * float(np.finfo(np.float64).eps)
+    return np.vecdot(values, values) * (1 - slack) - 1e-300
 
 
 @_inner
@@ -189,7 +199,7 @@ def weigh_rows(
     for slot in range(cuda.threadIdx.x, QUERIES, THREADS):
         lines[slot] = first + min(base + slot, width - 1)
     for top in range(0, k, ROWS):
-        _measure(values, lines, centers, top, squares)
+        _measure(values, lines, centers, top, False, squares)
         for slot in range(cuda.threadIdx.x, min(QUERIES, width - base), THREADS):
             for j in range(min(ROWS, k - top)):
                 pulls[top + j, base + slot] = squares[j, slot]

@@ -6,6 +6,7 @@ Importing this module loads numba's CUDA target, so callers do it only once they
 import math
 import threading
 import warnings
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -65,11 +66,13 @@ class DeviceRows:
         shape = (parts, size, len(picks))
         rows, reaches = _upload(np.full(shape, -1)), _upload(np.full(shape, np.inf))
         if queries is self.points:
-            lines, asked = picks, self.values
+            lines, asked, norms = picks, self.values, self._norms[picks]
         else:
-            lines, asked = np.arange(len(picks)), _upload(queries.values[picks])
-        own_tags = _upload(asking.groups[picks]), _upload(asking.cores[picks])
-        fixed = (self.values, tuple(map(_upload, tags)), asked, own_tags, _upload(lines))
+            some = queries.values[picks]
+            lines, asked, norms = np.arange(len(picks)), _upload(some), kernels.least_norms(some)
+        searched = (self.values, _upload(self._norms), tuple(map(_upload, tags)))
+        own_tags = tuple(map(_upload, (asking.groups[picks], asking.cores[picks], norms)))
+        fixed = (*searched, asked, own_tags, _upload(lines))
         grid = (parts, n_blocks)
         for span in self._spans(len(picks)):
             _launch(kernels.search_rows, grid, *fixed, span.start, span.stop, rows, reaches)
@@ -87,6 +90,10 @@ class DeviceRows:
         _launch(kernels.sum_pulls, (n_blocks, parts), self.values, *shared_by_both, pulls, sums)
         masses, offsets, costs = sums.copy_to_host().sum(axis=1)
         return masses[:, 0].copy(), offsets, float(costs.sum())
+
+    @cached_property
+    def _norms(self) -> Floats:
+        return kernels.least_norms(self.points.values)
 
     def _spans(self, n_queries: int) -> list[slice]:
         """Cut the rows into whole tiles for one launch each."""
