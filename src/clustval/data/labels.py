@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from clustval.data.arrays import Ints
+from clustval.data.device import on_host
 from clustval.data.errors import InputError
 
 UNASSIGNED = -1
@@ -14,6 +15,7 @@ def as_labels(labels: Any) -> Any:
     """Return the labels as a flat array, without turning numbers into text."""
     if labels is None or isinstance(labels, str | bytes | set | dict) or np.isscalar(labels):
         raise InputError(f"Labels must be a sequence with one entry per row, not {labels!r:.60}.")
+    labels = on_host(labels)
     if hasattr(labels, "__array__"):
         array = np.asarray(labels)
     else:
