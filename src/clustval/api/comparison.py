@@ -182,8 +182,9 @@ class Comparison(Displayed):
         return {name: error for name, error in errors.items() if error is not None}
 
     def _edge_notes(self) -> list[str]:
-        ks = sorted({each.k for each in self.candidates})
-        if len(ks) < 2 or self.candidates[0].method is None:
+        # Only a k that was asked for was tried: others follow from a parameter such as eps.
+        asked = [each for each in self.candidates if each.method and each.name != each.series]
+        if len(ks := sorted({each.k for each in asked})) < 2:
             return []
         notes, choices = [], self.choices
         if self.has_many_indices:  # some of them always drift to the edge

@@ -108,8 +108,6 @@ class Profiles:
         ]
         clusters = [Cell(name, colour=colour(n)) for n, name in enumerate(self.names)]
         clusters.append(Cell("All rows"))
-        if len(self.names) == 1 and self.shares[0] > 1 - 1e-9:
-            clusters, cells = clusters[1:], [row[1:] for row in cells]
         caption = ""
         if len(features) < len(self.features):
             caption = f"These {len(features)} of {len(self.features):,} differ most by cluster."

@@ -151,7 +151,9 @@ class Portrait:
         """Return the cards, the profiles and the plots."""
         if not len(self.shown):
             return []
-        sections = [self._roll_call(stability)] if len(self.shown) > 1 else []
+        if self.sizes[0] == len(self.data):
+            return [Section("The shape of the data", pictures=[self.view_picture()])]
+        sections = [self._roll_call(stability)]
         if self.profiles.features:
             sections.append(Section("Profiles", self._profiles_meaning, grids=[self.profiles.grid]))
         pictures = [self.view_picture()]
@@ -161,8 +163,7 @@ class Portrait:
             pictures.append(
                 Picture.drawn(self.silhouettes.draw, self._inches, description, caption)
             )
-        title = "How distinct they are" if len(self.shown) > 1 else "The shape of the data"
-        return [*sections, Section(title, pictures=pictures)]
+        return [*sections, Section("How distinct they are", pictures=pictures)]
 
     def grid(self, facts: Mapping[str, Floats], most: int = MOST_CLUSTERS) -> Grid:
         """Return a row for each of the first clusters, with these facts and its two main traits."""
@@ -175,7 +176,9 @@ class Portrait:
         prose = (0, len(columns))
         if self.profiles.features:
             traits = (self.profiles.traits(place)[:2] for place in range(len(sizes)))
-            columns["what sets it apart"] = [Cell(", ".join(map(str, each))) for each in traits]
+            columns["what sets it apart"] = [
+                Cell(", ".join(map(str, each)) or NOTHING) for each in traits
+            ]
         k = len(self.partition.names)
         caption = f"These are the largest {len(sizes)} of {k:,}." if len(sizes) < k else ""
         return Grid(list(columns), list(zip(*columns.values())), caption, prose)
@@ -186,7 +189,9 @@ class Portrait:
         if not self.silhouettes.reason:
             facts["silhouette"] = self.silhouettes.means
         if self.profiles.features:
-            sentences.append("With each are the averages that most set it apart from all rows.")
+            sentences.append(
+                "With each is what most sets it apart: its average vs that of all rows."
+            )
         if stability is not None and not np.isnan(stability).all():
             facts["stability"] = stability[self.shown]
             sentences.append(STABILITY)
@@ -215,9 +220,10 @@ class Portrait:
 
     @property
     def _profiles_meaning(self) -> str:
-        meaning = "Averages in the original units, and the share of rows in each category."
-        if len(self.shown) > 1:
-            meaning += " Orange is above the figure for all rows, and blue below."
+        meaning = (
+            "Averages in the original units, and the share of rows in each category. Orange is "
+            "above the figure for all rows, and blue below."
+        )
         if self._profiled_rows < len(self.data):
             meaning += f" They are estimated from about {counted(self._profiled_rows, 'row')}."
         return meaning

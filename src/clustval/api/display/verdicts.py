@@ -78,7 +78,9 @@ class VerdictDisplay(Display):
                 "best way to cut the data, marked by a ring, even where every cut is arbitrary."
             )
         if len(verdict.comparison.candidates) > 1:
-            pictures = [*self.choices.curve_pictures(), splits_picture(self.splits)]
+            pictures = self.choices.curve_pictures()
+            if verdict.k > 1:
+                pictures.append(splits_picture(self.splits))
             sections.append(Section("Other numbers of clusters", introduction, pictures=pictures))
         return sections
 
@@ -101,11 +103,11 @@ class VerdictDisplay(Display):
                 Cell(f"{listed(np.flatnonzero(parents == parent), limit=30)} of {fine}"),
             ]
             for coarse, (fine, parents) in zip(ks, verdict.nesting.items())
-            for parent in np.unique(parents)
+            for parent in np.flatnonzero(np.bincount(parents) > 1)
         ]
         introduction = (
             "The data are well described at more than one level of detail, and the finer clusters "
             "nest inside the coarser. Take the level that suits your purpose."
         )
-        grid = Grid(["Coarser cluster", "The finer clusters in it"], rows, prose=(0, 1))
+        grid = Grid(["Coarser cluster", "Splits into"], rows, prose=(0, 1))
         return Section("Other levels", introduction, pictures=pictures, grids=[grid])
