@@ -1,6 +1,7 @@
 """The standard clusterers."""
 
 import math
+import warnings
 from contextlib import suppress
 from functools import cache, partial
 
@@ -90,6 +91,7 @@ def hierarchies():
 
 
 def sweeps():
+    warnings.filterwarnings("ignore", "Graph is not fully connected")
     X, ks = blobs(2000, 2, 10)[0], range(2, 21)
     peers = {
         "gmm": partial(mixture.GaussianMixture, tol=1e-4, random_state=0),

@@ -71,7 +71,7 @@ def affinity_propagation(
         np.fill_diagonal(similarities, working_preference)
         found = _propagate(data, similarities, damping, max_iter, convergence_iter)
         np.fill_diagonal(similarities, 0.0)
-        return Run(working_preference, *found)
+        return Run(float(working_preference), *found)
 
     def run_for(k: int) -> Run:
         if k > n_distinct:
@@ -90,8 +90,7 @@ def affinity_propagation(
             return _partition(similarities, order, run_for(k), unit, flaw=None)
         if n_distinct == 1:
             return Partition(np.zeros(len(data), np.int64))
-        is_given = preference is not None
-        found = run(preference / unit / unit if is_given else float(np.median(similarities)))
+        found = run(np.median(similarities) if preference is None else preference / unit / unit)
         unsettled = f"affinity_propagation did not settle in {max_iter} rounds; raise damping"
         if not len(found.exemplars):
             raise NoPartitionError(f"{unsettled}.")
@@ -142,7 +141,8 @@ def _no_messages(similarities: Floats) -> Messages:
     n = len(similarities)
     run_maxima = np.maximum.reduceat(similarities, np.arange(0, n, RUN), axis=1)
     is_awake = np.arange(n)[:, None] // RUN == np.arange(run_maxima.shape[1])
-    return Messages(similarities, *np.zeros((2, n, n)), run_maxima, is_awake, *np.zeros((2, n)))
+    matrices = similarities, np.zeros((n, n)), np.zeros((n, n))
+    return Messages(*matrices, run_maxima, is_awake, np.zeros(n), np.zeros(n))
 
 
 def _partition(

@@ -34,4 +34,4 @@ def dual_center(scatter: Scatter) -> float:
     distances, none_excluded = np.empty(len(data)), np.full(len(data), -1)
     for rows in blocks(len(data), max(TILE, BLOCK_WORK // duals.size)):
         nearest_center_distances(data.points.values[rows], none_excluded, duals, distances[rows])
-    return ratio(scatter.within, data.weights @ distances**2, "all points coincide")
+    return ratio(scatter.within, float(data.weights @ distances**2), "all points coincide")

@@ -12,7 +12,7 @@ def grid_valley(valleys: CellValleys) -> Score:
 
     b measures the valley of density on the cluster's easiest way out, and a the deepest valley
     inside it, both along the occupied cells of a grid. A point in a cell that is mostly another
-    cluster's scores -1. Past 8,192 rows, cells merge rows, and it is meant for up to 8 columns.
+    cluster's scores -1. It is our own index, and its contrast fades past about 16 columns.
     """
     borders, dips, held = valleys.borders, valleys.dips, valleys.held
     margins = held * (borders - dips) / (borders + dips + SLIGHT_EVIDENCE) - (1 - held)
