@@ -14,6 +14,7 @@ import numpy as np
 
 from clustval.api.scoring import evaluate, index, open_labelings, score, table_value
 from clustval.data.arrays import Floats, Ints
+from clustval.data.chunks import refuse_dask
 from clustval.data.errors import InputError, UndefinedIndexError
 from clustval.data.labels import as_labels
 from clustval.statistics.contingency import Contingency
@@ -53,6 +54,7 @@ def _stand_in(function: Callable[Arguments, Result]) -> Callable[Arguments, Resu
         try:
             return function(*args, **kwargs)
         except (InputError, UndefinedIndexError):
+            refuse_dask(args[0] if args else kwargs.get("X"))  # scikit-learn would gather it
             theirs = __getattr__(function.__name__)
         return cast(Result, theirs(*args, **kwargs))
 
@@ -72,6 +74,7 @@ def silhouette_score(
     if sample_size is not None:
         from sklearn.utils import check_array, check_consistent_length, check_random_state
 
+        refuse_dask(X)
         X = check_array(X, accept_sparse="csr")
         check_consistent_length(X, labels)
         rows = check_random_state(random_state).permutation(X.shape[0])[:sample_size]

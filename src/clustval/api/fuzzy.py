@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from clustval.api.options import open_data
 from clustval.clusterers.fcm import FuzzySearch
 from clustval.data.arrays import Floats, Ints
+from clustval.data.chunks import refuse_dask
 from clustval.data.memberships import parse_fuzzifier
 from clustval.data.points import parse_weights
 from clustval.data.settings import Settings, require_whole
@@ -73,6 +74,7 @@ class FuzzyCMeans(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Find the centres. A row of weight w counts as w rows."""
+        refuse_dask(X)
         require_whole("n_clusters", self.n_clusters, least=1)
         search = FuzzySearch(parse_fuzzifier(self.fuzzifier), self.n_init, self.max_iter, self.tol)
         X = validate_data(self, X, dtype=np.float64, order="C", ensure_min_samples=self.n_clusters)
@@ -102,6 +104,7 @@ class FuzzyCMeans(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def _new_rows(self, X: Any) -> Floats:
         check_is_fitted(self)
+        refuse_dask(X)
         return validate_data(self, X, dtype=np.float64, order="C", reset=False)
 
     def _nearest(self, X: Floats) -> Ints:

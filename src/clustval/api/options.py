@@ -3,6 +3,9 @@
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
 
+from clustval.data.chunks import is_dask
+from clustval.data.dask_points import dask_points
+from clustval.data.device import on_host, require_device_points
 from clustval.data.errors import InputError, counted
 from clustval.data.labels import require_aligned
 from clustval.data.metric import Metric
@@ -10,6 +13,7 @@ from clustval.data.partition import Partition
 from clustval.data.points import Points
 from clustval.data.settings import Settings
 from clustval.statistics.base import Dataset
+from clustval.statistics.dask_rows import DaskDataset
 
 if TYPE_CHECKING:
     from clustval.tables import Table
@@ -25,10 +29,17 @@ def open_data(X: Any, keywords: dict[str, Any]) -> tuple[Dataset, dict[str, Any]
         {name: value for name in names if (value := rest.pop(name, None)) is not None}
         for names in (POINT_KEYWORDS, SETTING_KEYWORDS)
     )
-    settings = Settings(**for_settings)
-    require_aligned(X, for_points.get("sample_weight"), "weights")
+    settings = Settings.parse(**for_settings)
+    if is_dask(X):
+        if settings.device == "cuda":
+            raise InputError("A Dask X is reduced by its workers' processors. Leave device out.")
+        return DaskDataset(dask_points(X, **for_points), settings), rest
+    X, weights = on_host(X), on_host(for_points.pop("sample_weight", None))
+    require_aligned(X, weights, "weights")
     is_table = hasattr(type(X), "features")
-    points = (_table_points if is_table else Points.parse)(X, **for_points)
+    points = (_table_points if is_table else Points.parse)(X, sample_weight=weights, **for_points)
+    if settings.device == "cuda":
+        require_device_points(points.metric, points.is_sparse)
     return Dataset(replace(points, original=X.features if is_table else X), settings), rest
 
 
@@ -46,7 +57,11 @@ def _table_points(table: "Table", **keywords: Any) -> Points:
 
 def open_partition(X: Any, labels: Any, data: Dataset, whose: str = "") -> Partition:
     """Validate labels against the data that they describe."""
+    if is_dask(labels) and not data.points.is_dask:
+        labels = labels.compute()  # the rows are in memory, so their labels fit
     partition = Partition.parse(labels)
+    if is_dask(partition.codes) and not data.points.is_dask:
+        raise InputError("The partition lies in Dask arrays, so X must be a Dask collection too.")
     if len(partition) != len(data):
         found = counted(len(partition), "label")
         raise InputError(f"{whose or 'There are'} {found} for {counted(len(data), 'row')}.")

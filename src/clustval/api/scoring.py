@@ -5,9 +5,14 @@ from typing import Any
 from clustval.api.evaluation import Evaluation
 from clustval.api.options import open_data, open_partition, refuse_others
 from clustval.api.remarks import log_once, scale_remarks, with_remarks
+from clustval.data.chunks import is_dask
+from clustval.data.dask_columns import dask_column
+from clustval.data.dask_points import dask_weights
 from clustval.data.errors import InputError, UndefinedIndexError, counted
 from clustval.data.labels import as_labels, require_aligned
+from clustval.data.partition import Partition
 from clustval.data.points import parse_weights
+from clustval.data.workers import on_client
 from clustval.indices.registry import Request, Score
 from clustval.selection.candidates import Candidate
 from clustval.selection.requests import parse_indices
@@ -20,13 +25,14 @@ def index(name: str, **params: Any) -> Request:
     return Request.parse(name, **params)
 
 
+@on_client
 def score(X: Any, labels: Any, index: str | Request = "silhouette", **params: Any) -> float:
     """Return one index of a clustering, or raise `UndefinedIndexError` if it has no value here.
 
     Parameters
     ----------
     X
-        The points: an array, a frame or a list of rows.
+        The points: an array, a frame or a list of rows. A Dask one is reduced block by block.
     labels
         A label for each row, or a `Partition`. -1, None and NaN mean unassigned.
     index
@@ -49,6 +55,7 @@ def score(X: Any, labels: Any, index: str | Request = "silhouette", **params: An
     return _value(request, scores[str(request)][0])
 
 
+@on_client
 def evaluate(
     X: Any, labels: Any, indices: Any = None, *, truth: Any = None, **options: Any
 ) -> Evaluation:
@@ -73,17 +80,20 @@ def evaluate(
     return Evaluation(with_remarks(data, scale_remarks(data.points, internal)), partition, details)
 
 
+@on_client
 def agreement(
     reference: Any,
     labels: Any,
     index: str | Request = "adjusted_rand",
     *,
     sample_weight: Any = None,
+    client: Any = None,
     **params: Any,
 ) -> float:
     """Return an external index: how well `labels` agree with `reference`.
 
-    Unassigned rows (-1, None or NaN) count as one more cluster.
+    Unassigned rows (-1, None or NaN) count as one more cluster. Labels in Dask collections are
+    counted block by block, on `client` if it is given.
 
     Examples
     --------
@@ -98,7 +108,7 @@ def agreement(
 
 def open_labelings(reference: Any, labels: Any, sample_weight: Any = None) -> Contingency:
     """Validate two labelings of the same rows, and count them against each other."""
-    first, second = as_labels(reference), as_labels(labels)
+    first, second = _column(reference), _column(labels)
     if len(first) != len(second):
         found = counted(len(second), "label")
         raise InputError(f"There are {found}, but the reference has {len(first):,}.")
@@ -106,7 +116,14 @@ def open_labelings(reference: Any, labels: Any, sample_weight: Any = None) -> Co
         raise InputError("Agreement needs at least two rows.")
     require_aligned(reference, labels)
     require_aligned(reference, sample_weight, "weights")
+    if is_dask(lazy := second if is_dask(second) else first):
+        return Contingency.of(first, second, dask_weights(sample_weight, lazy))
     return Contingency.of(first, second, parse_weights(sample_weight, len(first)))
+
+
+def _column(labels: Any) -> Any:
+    labels = labels.labels if isinstance(labels, Partition) else labels
+    return dask_column(labels) if is_dask(labels) else as_labels(labels)
 
 
 def table_value(table: Contingency, request: Request) -> float:

@@ -92,7 +92,7 @@ def study(
     require_whole("n_sets", n_sets, least=1)
     if max_rows is not None:
         require_whole("max_rows", max_rows, least=10)
-    settings = Settings(**{name: options.pop(name) for name in SETTING_KEYWORDS if name in options})
+    settings = Settings.parse(**{name: options.pop(name) for name in SETTING_KEYWORDS if name in options})
     for_points = {name: options.pop(name) for name in POINT_KEYWORDS if name in options}
 
     methods = _named(parse_methods("kmeans" if algorithm is None else algorithm))

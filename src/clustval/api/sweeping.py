@@ -10,6 +10,7 @@ from clustval.clusterers.estimator import find_clusterer
 from clustval.data.errors import InputError
 from clustval.data.partition import Partition
 from clustval.data.settings import require_whole
+from clustval.data.workers import on_client
 from clustval.indices.registry import Request
 from clustval.selection.candidates import Candidate, make_candidates, parse_ks, parse_methods
 from clustval.selection.requests import is_all, parse_indices
@@ -17,6 +18,7 @@ from clustval.selection.scoring import score_candidates
 from clustval.statistics.base import Dataset
 
 
+@on_client
 def cluster(X: Any, algorithm: Any = "kmeans", k: int | None = None, **params: Any) -> Partition:
     """Cluster the points with a named algorithm or any object that has `fit_predict`.
 
@@ -37,6 +39,7 @@ def cluster(X: Any, algorithm: Any = "kmeans", k: int | None = None, **params: A
     return clusterer.start(data, rest)(k)
 
 
+@on_client
 def sweep(
     X: Any,
     algorithm: Any = "kmeans",
@@ -92,6 +95,7 @@ def _on_presumed_scale(
     return with_remarks(scaled, [remark])
 
 
+@on_client
 def compare(X: Any, candidates: Any, indices: Any = None, **options: Any) -> Comparison:
     """Score clusterings that you already have, given as `{name: labels}`, a frame or a list.
 

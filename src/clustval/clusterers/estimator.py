@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from clustval.clusterers.registry import CLUSTERERS, Clusterer, Cut
+from clustval.clusterers.registry import CLUSTERERS, Clusterer, Cut, Stages
 from clustval.data.errors import InputError, NoPartitionError
 from clustval.data.partition import Partition
 from clustval.statistics.base import Dataset, Takes
@@ -29,6 +29,7 @@ def find_clusterer(algorithm: Any) -> Clusterer:
         sets_k=frozenset([_k_parameter(current), *_named(current, "distance_threshold")]),
         takes=Takes.EVERYTHING,
         parameters=dict.fromkeys(current),
+        has_stages=True,
     )
 
 
@@ -49,7 +50,7 @@ def _fit(estimator: Any, data: Dataset, **params: Any) -> Cut:
             name = type(estimator).__name__
             raise NoPartitionError(f"{name} failed: {type(error).__name__}: {error}") from error
 
-    return cut
+    return Stages(cut, Partition.parse)
 
 
 def _softened(crisp: Partition, fitted: Any, X: Any) -> Partition:

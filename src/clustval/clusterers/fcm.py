@@ -1,11 +1,12 @@
 """Fuzzy c-means with restarts."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from clustval.clusterers.kmeans import trial_rows
-from clustval.clusterers.registry import Cut, clusterer
+from clustval.clusterers.registry import Cut, Stages, clusterer
 from clustval.data.arrays import Floats
 from clustval.data.errors import NoPartitionError, counted
 from clustval.data.memberships import parse_fuzzifier
@@ -27,7 +28,12 @@ COLLAPSED_GAP = 0.01  # of the radius of the data
 MAX_COPIED_CELLS = 2**23
 
 
-@clusterer(source="Bezdek, Ehrlich and Full (1984)", cost="n k d", takes=Takes.WEIGHTS)
+@clusterer(
+    source="Bezdek, Ehrlich and Full (1984)",
+    cost="n k d",
+    takes=Takes.WEIGHTS | Takes.DASK,
+    has_stages=True,
+)
 def fcm(
     data: Dataset,
     *,
@@ -44,7 +50,7 @@ def fcm(
     unless `keep_collapsed` is set.
     """
     search = FuzzySearch(parse_fuzzifier(fuzzifier), n_init, max_iter, tol, keep_collapsed)
-    return lambda k: search.partition(data, search.best_fit(data, k))
+    return Stages(partial(search.best_fit, data), partial(search.partition, data))
 
 
 @dataclass(frozen=True)
@@ -67,6 +73,8 @@ class FuzzySearch:
         try:
             fit = self._best_start(data, trial_rows(data, k), k)
         except NoPartitionError:
+            if data.points.is_dask:
+                raise
             fit = self._best_start(data, data, k)  # the sample lacked some rare distinct rows
         # In order of their coordinates, the clusters keep their numbers from one seed to the next.
         return fit._replace(centers=fit.centers[np.lexsort(fit.centers.T[::-1])])
@@ -103,7 +111,7 @@ class FuzzySearch:
             return self._refine(data, start(0))
         fits = data.settings.map(lambda n: self._refine(trial, start(n)), range(self.n_init))
         best = min(fits, key=lambda fit: fit.cost)
-        return best if trial is data else self._refine(data, best.centers)
+        return best if len(trial) == len(data) else self._refine(data, best.centers)
 
     def _refine(self, data: Dataset, centers: Floats) -> FuzzyMeans:
         return cmeans(data, centers, self.fuzzifier, self.max_iter, self.tol)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clustval.clusterers.registry import Cut, clusterer
+from clustval.clusterers.registry import Cut, Stages, clusterer
 from clustval.data.arrays import Floats
 from clustval.data.errors import NoPartitionError, require_choice
 from clustval.data.labels import by_first_appearance
@@ -21,6 +21,7 @@ TRIAL_ROWS, TRIAL_ROWS_PER_CLUSTER = 10_000, 100
     cost="n k d",
     takes=Takes.WEIGHTS | Takes.SPARSE,
     metrics=("euclidean", "sqeuclidean", "cosine", "correlation"),
+    has_stages=True,
 )
 def kmeans(
     data: Dataset,
@@ -52,31 +53,35 @@ def kmeans(
 
         return min(data.settings.map(run, range(n_init)), key=lambda fit: fit.cost)
 
-    def cut(k: int) -> Partition:
-        nonlocal previous
+    def draft(k: int) -> Means:
         trial = trial_rows(data, k)
         try:
             fit = best_start(trial, k)
         except NoPartitionError:
             fit = best_start(trial := data, k)  # the sample lacked some rare distinct rows
-        if trial is not data:
-            fit = refine(fit.centers)
-        if repair and previous and len(previous.centers) == k - 1:
+        return fit if trial is data else refine(fit.centers)
+
+    def finish(fit: Means) -> Partition:
+        nonlocal previous
+        if repair and previous and len(previous.centers) == len(fit.centers) - 1:
             fit = min(fit, refine(_split(data, previous)), key=lambda fit: fit.cost)
         while repair and (moved := refine(_relocated(data, fit))).cost < fit.cost * (1 - 1e-4):
             fit = moved
         previous = fit
         return Partition(by_first_appearance(fit.labels))
 
-    return cut
+    return Stages(draft, finish)
 
 
 def trial_rows(data: Dataset, k: int) -> Dataset:
     size = max(TRIAL_ROWS, TRIAL_ROWS_PER_CLUSTER * k)
     if len(data) <= 2 * size:
-        return data
+        return data.take(slice(None)) if data.points.is_dask else data
+    rng = data.settings.rng(k)
+    if data.points.weights is None or data.points.is_dask:
+        return data.take(np.sort(rng.choice(len(data), size, replace=False)))
     rows = np.flatnonzero(data.weights)
-    return data.take(np.sort(data.settings.rng(k).permutation(rows)[:size]))
+    return data.take(np.sort(rng.choice(rows, min(size, len(rows)), replace=False)))
 
 
 def _random_seeds(data: Dataset, k: int, rng: np.random.Generator) -> Floats:

@@ -1,21 +1,54 @@
 """How a clusterer is declared and run."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, TypeAlias, TypeVar
+from typing import Any, Generic, Literal, TypeAlias, TypeVar
 
 import numpy as np
 
+from clustval.data.chunks import refuse_dask
 from clustval.data.errors import InputError, NoPartitionError, counted
 from clustval.data.partition import Partition
 from clustval.data.registry import Registry, check_parameters, keyword_defaults
+from clustval.data.settings import Settings
 from clustval.statistics.base import Dataset, Takes, Undefined
 from clustval.statistics.noise import assign_to_nearest, repeated
 
 # Given k, or None if the clusterer may choose it, returns labels or a Partition.
 Cut: TypeAlias = Callable[[Any], Any]
 Fit = TypeVar("Fit", bound=Callable[..., Cut])
+Draft = TypeVar("Draft")
+
+
+@dataclass(frozen=True)
+class Stages(Generic[Draft]):
+    """A `Cut` whose drafts depend on k alone. They are finished in rising order of k."""
+
+    draft: Callable[[Any], Draft]
+    finish: Callable[[Draft], Any]
+
+    def __call__(self, k: int | None) -> Any:
+        return self.finish(self.draft(k))
+
+    def spread(self, ks: Sequence[int], settings: Settings) -> Cut:
+        """Return a cut for just these k, in this order, whose drafts the cluster makes."""
+        draft = self.draft
+
+        def attempt(k: int) -> Draft | NoPartitionError:
+            try:
+                return draft(k)
+            except NoPartitionError as error:
+                return error
+
+        drafts: Iterator[Draft | NoPartitionError] = settings.spread(attempt, ks)
+
+        def cut(k: int) -> Any:
+            if isinstance(found := next(drafts), NoPartitionError):
+                raise found
+            return self.finish(found)
+
+        return cut
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,24 +65,32 @@ class Clusterer:
     metrics: tuple[str, ...] = ("euclidean",)
     default_grid: Callable[[Dataset], Mapping[str, Sequence[Any]]] | None = None
     parameters: Mapping[str, Any] | None = None
+    has_stages: bool = False
 
     @cached_property
     def defaults(self) -> Mapping[str, Any]:
         return keyword_defaults(self.fit) if self.parameters is None else self.parameters
 
-    def start(self, data: Dataset, params: Mapping[str, Any]) -> Callable[[int | None], Partition]:
-        """Do the work that does not depend on k. The result gives the partition at any k."""
+    def start(
+        self, data: Dataset, params: Mapping[str, Any], ks: Sequence[int] = ()
+    ) -> Callable[[int | None], Partition]:
+        """Do the work that does not depend on k. The result gives the partition at any k.
+
+        `ks` promises which k will be asked for, in order, so that a cluster can work ahead.
+        """
         check_parameters(self.name, params, self.defaults)
         self.check(data)
         repeats = data.points.weights is not None and Takes.WEIGHTS not in self.takes
         cut = self._fit_copies(data, params) if repeats else self.fit(data, **params)
+        if ks and isinstance(cut, Stages) and data.settings.has_cluster and not data.points.is_dask:
+            cut = cut.spread([k for k in ks if 1 < k <= len(data)], data.settings)
 
         def partition_at(k: int | None) -> Partition:
             if k is None and self.k == "required":
                 raise InputError(f"{self.name} needs k, the number of clusters.")
             if k is not None and k > len(data):
                 raise NoPartitionError(f"{counted(len(data), 'row')} cannot make {k} clusters.")
-            partition = Partition.parse(np.zeros(len(data), np.int64) if k == 1 else cut(k))
+            partition = Partition.parse(data.as_one_cluster().labels if k == 1 else cut(k))
             if len(partition) != len(data):
                 found = counted(len(partition), "label")
                 raise NoPartitionError(f"{self.name} gave {found} for {len(data):,} rows.")
@@ -63,6 +104,8 @@ class Clusterer:
     def check(self, data: Dataset) -> None:
         """Raise if the data are of a kind that this clusterer would ignore."""
         points = data.points
+        if Takes.DASK not in self.takes:
+            refuse_dask(points.values)
         if Takes.ANY_METRIC not in self.takes and points.metric.name not in self.metrics:
             raise InputError(
                 f"{self.name} cannot use the {points.metric.name} metric; 'average' takes any."
@@ -120,6 +163,9 @@ def clusterer(*, name: str | None = None, **declaration: Any) -> Callable[[Fit],
         whole ones as repeated rows.
     default_grid
         For one that ignores k: the options that a sweep varies when the user names none.
+    has_stages
+        Whether it returns `Stages`. On a Dask cluster a sweep then has a task for each k, and not
+        one for the whole series.
     """
 
     def register(fit: Fit) -> Fit:

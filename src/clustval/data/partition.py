@@ -1,11 +1,14 @@
 """A clustering of the rows."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from clustval.data.arrays import Floats, Ints
+from clustval.data.chunks import is_dask
+from clustval.data.dask_columns import dask_column, dask_memberships, encode_chunks
 from clustval.data.errors import InputError, counted
 from clustval.data.labels import as_labels, encode_labels
 from clustval.data.memberships import (
@@ -22,7 +25,8 @@ class Partition:
     Parameters
     ----------
     labels
-        One label of any hashable kind per row. -1, None and NaN mean unassigned.
+        One label of any hashable kind per row. -1, None and NaN mean unassigned. Labels or
+        memberships in a Dask collection stay lazy, and `codes` is then a Dask array.
     memberships
         In place of labels: a row for each point and a column for each cluster, each row summing
         to 1. A row's label is then the number of its largest column.
@@ -63,14 +67,20 @@ class Partition:
         if memberships is not None and not isinstance(memberships, LazyMemberships):
             if labels is not None:
                 raise InputError("Give labels or memberships, not both.")
-            self.soft = parse_memberships(memberships)
+            self.soft = (dask_memberships if is_dask(memberships) else parse_memberships)(
+                memberships
+            )
             labels = self.soft.argmax(axis=1)
         if centers is not None and memberships is None:
             raise InputError("Centres go with memberships. Labels have their centroids as centres.")
-        given = as_labels(labels)
-        self.codes, self.names = encode_labels(given)
-        is_coded = given.dtype.kind in "iu" and np.array_equal(given, self.codes)
-        self.labels = self.codes if is_coded else given.copy()
+        if is_dask(labels):
+            self.labels = dask_column(labels)
+            self.codes, self.names, self.sizes = encode_chunks(self.labels)
+        else:
+            given = as_labels(labels)
+            self.codes, self.names = encode_labels(given)
+            is_coded = given.dtype.kind in "iu" and np.array_equal(given, self.codes)
+            self.labels = self.codes if is_coded else given.copy()
         self.centers = None if centers is None else parse_centers(centers, self.k)
         self.fuzzifier = 2.0 if memberships is None else parse_fuzzifier(fuzzifier)
         self.info = dict(info or {})
@@ -93,7 +103,7 @@ class Partition:
             self.soft = self.soft[:]
         return self.soft
 
-    @property
+    @cached_property
     def sizes(self) -> Ints:
         """The number of rows that have each of `names`."""
         return np.bincount(self.codes + 1, minlength=len(self.names) + 1)[1:]
@@ -101,7 +111,7 @@ class Partition:
     @property
     def coverage(self) -> float:
         """The share of rows that have a cluster."""
-        return float(np.count_nonzero(self.codes >= 0) / len(self))
+        return float(self.sizes.sum() / len(self))
 
     def __len__(self) -> int:
         return len(self.codes)

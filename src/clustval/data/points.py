@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from clustval.data.arrays import Bools, Floats, Ints
+from clustval.data.chunks import gathered, is_dask, refuse_dask
 from clustval.data.errors import InputError, counted, listed, require_choice
 from clustval.data.gower import gower_codes, mixed_frame
 from clustval.data.matrix import as_matrix, column_name, column_ranges
@@ -29,8 +30,9 @@ class Points:
     """Rows ready for computing. Build them with `Points.parse`.
 
     `values` is finite, C-contiguous float64 and must not be written to: it may be the user's own
-    array. If `is_sparse` it is a `csr_array` instead. `coordinates` maps between it and the user's
-    columns. `given` is X as the user passed it, unless it was scaled. For a table, `sources` names
+    array. If `is_sparse` it is a `csr_array` instead, and from `dask_points` a Dask array.
+    `coordinates` maps between it and the user's columns.
+    `given` is X as the user passed it, unless it was scaled. For a table, `sources` names
     the column behind each of `names`, which several share if it holds categories.
     """
 
@@ -54,6 +56,7 @@ class Points:
         sample_weight: Any = None,
         is_indicator: Bools | bool = False,
     ) -> "Points":
+        refuse_dask(X)
         require_choice("scale", scale, (False, "standard", "minmax", "auto"))
         parsed = Metric.parse(metric)
         if parsed.name == "gower":
@@ -94,8 +97,9 @@ class Points:
         return int(self.values.shape[0])
 
     def take(self, rows: Ints | slice) -> "Points":
-        weights = None if self.weights is None else self.weights[rows]
-        return replace(self, values=self.values[rows], weights=weights, given=None, original=None)
+        weights = None if self.weights is None else gathered(self.weights, rows)
+        values = gathered(self.values, rows)
+        return replace(self, values=values, weights=weights, given=None, original=None)
 
     def dense(self, rows: Any) -> Floats:
         """Return the coordinates of a few rows as an array, even if the points are sparse."""
@@ -104,7 +108,11 @@ class Points:
 
     @property
     def is_sparse(self) -> bool:
-        return not isinstance(self.values, np.ndarray)
+        return hasattr(self.values, "tocsr")
+
+    @property
+    def is_dask(self) -> bool:
+        return is_dask(self.values)
 
     @property
     def row_numbers(self) -> Ints:
@@ -133,7 +141,7 @@ class Points:
     @property
     def remarks(self) -> list[str]:
         """What was done to the columns, or should be."""
-        return [*self.notes, *self._scale_remarks()]
+        return [*self.notes, *([] if self.is_dask else self._scale_remarks())]
 
     def _scale_remarks(self) -> list[str]:
         if self.scale:

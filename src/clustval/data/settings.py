@@ -9,9 +9,11 @@ from typing import Any, Literal, TypeVar, get_args
 
 import numpy as np
 
+from clustval.data.device import require_gpu
 from clustval.data.errors import InputError, require_choice
 from clustval.data.progress import track
 from clustval.data.threads import ordered_map
+from clustval.data.workers import connect, is_running, remote_map
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -44,6 +46,26 @@ class Settings:
             require_whole("n_jobs", self.n_jobs, least=1)
         if self.budget < 2**20:
             raise InputError(f"memory={self.memory!r} is too little. Allow at least '1MB'.")
+        if self.device == "cuda":
+            if self.client is not None:
+                raise InputError(
+                    "A job runs on one GPU or on a Dask cluster: set device or client."
+                )
+            require_gpu()
+
+    @classmethod
+    def parse(cls, client: Any = None, **keywords: Any) -> "Settings":
+        """Return the settings for a user's keywords, in which `client` may be an address."""
+        return cls(client=None if client is None else connect(client), **keywords)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy in another process, such as a worker's, has neither the client nor a terminal."""
+        return vars(self) | {"client": None, "progress": False}
+
+    @property
+    def has_cluster(self) -> bool:
+        """False also once the client has closed, since a result computes its plots later."""
+        return is_running(self.client)
 
     @property
     def budget(self) -> int:
@@ -70,6 +92,14 @@ class Settings:
     ) -> Iterator[Result]:
         """Run function(item) on the thread pool and yield the results in order."""
         return self.track(ordered_map(function, items, self.threads), description, len(items))
+
+    def spread(
+        self, function: Callable[[Item], Result], items: Sequence[Item], description: str = ""
+    ) -> Iterator[Result]:
+        """Like `map`, but on the cluster if there is one. So `function` must only return things."""
+        if not self.has_cluster:
+            return self.map(function, items, description)
+        return self.track(remote_map(function, items, self.client), description, len(items))
 
     def track(self, items: Iterable[Item], description: str, total: int) -> Iterator[Item]:
         """Yield the items, under a progress bar if one is wanted."""

@@ -40,6 +40,16 @@ def stop_if_abandoned() -> None:
         raise CancelledError
 
 
+@contextmanager
+def single_threaded() -> Iterator[None]:
+    """Run maps inline, as inside the pool: for a thread that is one of many in another's pool."""
+    with _one_blas_thread(), ExitStack() as undo:
+        if not hasattr(_worker, "abandoned"):
+            _worker.abandoned = threading.Event()
+            undo.callback(delattr, _worker, "abandoned")
+        yield
+
+
 def _pooled(
     function: Callable[[Item], Result], items: Sequence[Item], threads: int
 ) -> Iterator[Result]:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -41,8 +42,11 @@ def _outcomes(design: Design, trials: Sequence[Trial]) -> Iterator[Outcome]:
 
     Many indices on a small set are mostly Python, which threads cannot share.
     """
+    if design.settings.has_cluster:
+        yield from design.settings.spread(partial(run_trial, design), trials)
+        return
     cores, started = design.settings.threads, time.monotonic()
-    is_local = design.settings.client is None and design.settings.device == "cpu"
+    is_local = design.settings.device == "cpu"
     for done, trial in enumerate(trials):
         workers = min(cores, len(trials) - done)
         if is_local and workers > 1 and time.monotonic() - started >= SECONDS_BEFORE_PROCESSES:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from clustval.data.chunks import refuse_dask
 from clustval.data.errors import InputError, counted, require_choice, unknown
 from clustval.data.labels import require_aligned
 from clustval.data.partition import Partition
@@ -95,6 +96,7 @@ def prepare(
     trials = []
     for given in sets:
         try:
+            refuse_dask(given.X)
             points = parse(given.X)
             levels = [_codes(given.X, labels, len(points)) for labels in given.levels]
         except InputError as error:

@@ -11,7 +11,7 @@ import numpy as np
 from clustval.data.arrays import Floats
 from clustval.data.errors import InputError
 from clustval.indices.registry import Score, index, ratio
-from clustval.statistics.base import Clustering, Dataset, Undefined, shared
+from clustval.statistics.base import Dataset, Undefined, shared
 from clustval.statistics.centers import CenterDistances
 from clustval.statistics.scatter import Scatter
 
@@ -89,10 +89,9 @@ def wemmert_gancarski(distances: CenterDistances) -> Score:
 
 @shared
 def _mean_radius(data: Dataset) -> float:
-    whole = Clustering.of(data, np.zeros(len(data), np.int64))
-    return d_index(CenterDistances.of(whole)).value
+    return d_index(CenterDistances.of(data.as_one_cluster())).value
 
 
 def _power_means(distances: CenterDistances, q: float) -> Floats:
-    longest = distances.own.max() or 1.0
+    longest = float(distances.own.max()) or 1.0
     return longest * distances.clustering.cluster_means((distances.own / longest) ** q) ** (1 / q)

@@ -119,7 +119,7 @@ class Index:
     def takes(self) -> Takes:
         if self.declared_takes is not None:
             return self.declared_takes
-        takes = Takes.EVERYTHING
+        takes = ~Takes.PLAIN
         for each in self.statistics:
             takes &= getattr(each, "takes", Takes.PLAIN)
         return takes

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from clustval.data.arrays import Floats
-from clustval.indices.registry import Score, index, ratios_or_zero
+from clustval.indices.registry import Score, index
 from clustval.statistics.base import Clustering
 from clustval.statistics.centers import CenterDistances
 from clustval.statistics.pairs import PairSums
@@ -63,7 +63,7 @@ def cip(distances: CenterDistances) -> Score:
 
 
 def _mean_contrast(margins: Floats, scales: Floats, clustering: Clustering) -> Score:
-    contrasts = ratios_or_zero(margins, scales)
-    if (is_singleton := clustering.sizes <= 1).any():
-        contrasts[is_singleton[clustering.labels]] = 0.0
+    contrasts = margins / np.where(scales > 0, scales, 1.0)  # without a scale there is no margin
+    if len(singletons := np.flatnonzero(clustering.sizes <= 1)):
+        contrasts = np.where(np.isin(clustering.labels, singletons), 0.0, contrasts)
     return Score.mean_of(contrasts, clustering)

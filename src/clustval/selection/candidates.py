@@ -1,8 +1,9 @@
 """The partitions that are compared, and how a sweep makes them."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -70,6 +71,32 @@ class Candidate:
         return f"Candidate({self.name!r}, {self.partition!r})"
 
 
+@dataclass(frozen=True, eq=False)
+class _Series:
+    """One method at each of `ks`, or at the k that it finds. `is_wide`: a task for each k."""
+
+    name: str
+    method: Method
+    ks: Sequence[int] | None
+    is_wide: bool
+
+    def run(self, data: Dataset) -> dict[int | None, Partition | str]:
+        """Return the partition at each k, or why there is none. None stands for all k."""
+        try:
+            partition_at = self.method.clusterer.start(data, self.method.params, self.ks or ())
+            if self.ks is None:
+                return {None: partition_at(None)}
+        except NoPartitionError as error:
+            return {None: str(error)}
+        found: dict[int | None, Partition | str] = {}
+        for k in data.settings.track(self.ks, f"Clustering with {self.name}", len(self.ks)):
+            try:
+                found[k] = partition_at(k)
+            except NoPartitionError as error:
+                found[k] = str(error)
+        return found
+
+
 def parse_methods(algorithms: Any) -> list[Method]:
     """Read one algorithm or a list, each a name, an object or a pair of either and parameters."""
     is_list = isinstance(algorithms, list | tuple) and not _has_params(algorithms)
@@ -114,14 +141,46 @@ def make_candidates(
     Each option goes to the algorithms that have it. `steps` are the neighbouring k that the indices
     need.
     """
+    plan = _plan(data, methods, ks, grid, params, {0, *steps})
+    # On a cluster each series is a task, except one that hands out its own k.
+    is_spread = data.settings.has_cluster and not data.points.is_dask
+    sent = [each for each in plan if is_spread and not each.is_wide]
+    done = dict(
+        zip(sent, data.settings.spread(partial(_Series.run, data=data), sent, "Clustering"))
+    )
+    candidates: list[Candidate] = []
+    failures: dict[str, str] = {}
+    for series in data.settings.track(plan, "Clustering", len(plan)):
+        for k, made in (done.get(series) or series.run(data)).items():
+            name = series.name if k is None else f"{series.name} k={k}"
+            is_listed = k is None or k in (ks or default_ks(len(data)))
+            if isinstance(made, str):
+                failures |= {name: made} if is_listed else {}
+            elif k is None and ks and made.k not in ks:
+                failures[name] = f"It found {counted(made.k, 'cluster')}, outside k's range."
+            else:
+                candidates.append(Candidate(name, made, series.name, series.method, is_listed))
+    if not any(each.is_listed for each in candidates):
+        name, reason = next(iter(failures.items()))
+        raise InputError(f"No candidate could be made. {name}: {reason}")
+    return candidates, failures
+
+
+def _plan(
+    data: Dataset,
+    methods: Sequence[Method],
+    ks: Sequence[int] | None,
+    grid: Mapping[str, Iterable[Any]],
+    params: Mapping[str, Any],
+    steps: set[int],
+) -> list[_Series]:
     clusterers = [each.clusterer for each in methods]
     for each in methods:
         each.clusterer.check(data)
     axes = {name: _axis(name, values) for name, values in grid.items()}
     known = {name: None for each in clusterers for name in each.defaults}
     check_parameters(listed(each.name for each in clusterers), axes | dict(params), known)
-    candidates: list[Candidate] = []
-    failures: dict[str, str] = {}
+    plan = []
     for name, clusterer, own in zip(_distinct_names(clusterers), clusterers, methods):
         fixed = {key: value for key, value in params.items() if key in clusterer.defaults}
         fixed |= own.params
@@ -129,46 +188,14 @@ def make_candidates(
         if not varied and clusterer.default_grid:
             varied = {n: list(v) for n, v in clusterer.default_grid(data).items() if n not in fixed}
         finds_k = clusterer.k == "ignored" or (varied | fixed).keys() & clusterer.sets_k
-        wanted = None if finds_k else ks or default_ks(len(data))
-        for values in data.settings.track(product(*varied.values()), name, _count(varied)):
+        wanted = [] if finds_k else ks or default_ks(len(data))
+        needed = sorted({k + step for k in wanted for step in steps if k + step >= 1})
+        is_wide = clusterer.has_stages and len(needed) >= _count(varied)
+        for values in product(*varied.values()):
             point = dict(zip(varied, values))
             series = " ".join([name, *(f"{key}={_short(value)}" for key, value in point.items())])
-            method = Method(clusterer, fixed | point)
-            for made in _run_series(data, method, series, wanted, set(steps), failures):
-                if finds_k and ks and made.k not in ks:
-                    failures[series] = f"It found {counted(made.k, 'cluster')}, outside k's range."
-                else:
-                    candidates.append(made)
-    if not any(each.is_listed for each in candidates):
-        name, reason = next(iter(failures.items()))
-        raise InputError(f"No candidate could be made. {name}: {reason}")
-    return candidates, failures
-
-
-def _run_series(
-    data: Dataset,
-    method: Method,
-    series: str,
-    ks: Sequence[int] | None,
-    steps: set[int],
-    failures: dict[str, str],
-) -> Iterator[Candidate]:
-    try:
-        partition_at = method(data)
-        if ks is None:
-            yield Candidate(series, partition_at(None), series, method)
-            return
-    except NoPartitionError as error:
-        failures[series] = str(error)
-        return
-    with_neighbors = sorted({k + step for k in ks for step in {0, *steps} if k + step >= 1})
-    for k in data.settings.track(with_neighbors, f"Clustering with {series}", len(with_neighbors)):
-        name = f"{series} k={k}"
-        try:
-            yield Candidate(name, partition_at(k), series, method, is_listed=k in ks)
-        except NoPartitionError as error:
-            if k in ks:
-                failures[name] = str(error)
+            plan.append(_Series(series, Method(clusterer, fixed | point), needed or None, is_wide))
+    return plan
 
 
 def _axis(name: str, values: Iterable[Any]) -> list[Any]:

@@ -8,11 +8,14 @@ from typing import Any
 from clustval.indices.registry import Index, Score
 from clustval.statistics.base import Clustering, Dataset, Undefined
 from clustval.statistics.estimates import ESTIMATORS, jackknife
+from clustval.statistics.pairs import PairSums
 
 
 def needs_estimate(index: Index, data: Dataset) -> bool:
     """Whether a sample was asked for, and the exact value would measure all pairs of rows."""
     size = data.settings.sample_size
+    if data.points.is_dask:
+        return size is not None and index.statistics == (PairSums,)
     if size is None or len(data) <= size:
         return False
     has_no_tree = data.points.euclidean_values is None

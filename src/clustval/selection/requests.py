@@ -6,7 +6,9 @@ from typing import Any
 from clustval.data.errors import InputError
 from clustval.data.points import Points
 from clustval.indices.registry import INDICES, Index, Request
-from clustval.statistics.base import Takes
+from clustval.selection.estimation import needs_estimate
+from clustval.statistics.base import Dataset, Takes
+from clustval.statistics.pairs import PairSums
 
 DEFAULT_INDICES = ("silhouette", "calinski_harabasz", "davies_bouldin", "cip")
 DEFAULT_EXTERNAL = "adjusted_rand"
@@ -46,3 +48,13 @@ def refusal(index: Index, points: Points) -> str | None:
     if index.degree is None and points.unit != 1:
         return "it depends on the unit, and these numbers are too extreme for it; rescale them"
     return None
+
+
+def dask_refusal(index: Index, data: Dataset) -> str | None:
+    """Say why the index cannot take rows that lie in a Dask collection, if they do."""
+    if not data.points.is_dask or Takes.DASK in index.takes or needs_estimate(index, data):
+        return None
+    if index.statistics == (PairSums,):
+        return "it measures all pairs of rows, so for a Dask X set sample_size to estimate it"
+    need = "all pairs of rows" if index.cost.startswith("n²") else "all rows at once"
+    return f"it needs {need}, and X is a Dask collection; pass X.compute() if that fits in memory"

@@ -14,9 +14,10 @@ from clustval.data.settings import NoisePolicy, blocks
 from clustval.indices.registry import Index, Request, Score
 from clustval.selection.candidates import Candidate, Method
 from clustval.selection.estimation import estimate, needs_estimate
-from clustval.selection.requests import refusal
+from clustval.selection.requests import dask_refusal, refusal
 from clustval.statistics.base import Clustering, Dataset, Statistic, Takes, Undefined
 from clustval.statistics.contingency import Contingency
+from clustval.statistics.dask_rows import resolve_chunks
 from clustval.statistics.noise import repeat_rows, resolve
 
 BYTES_PER_ROW = 96  # about what the statistics of one clustering hold
@@ -34,7 +35,7 @@ def score_candidates(
     by_view: dict[tuple[NoisePolicy, bool], list[Request]] = defaultdict(list)
     for request in requests:
         index = request.index
-        reason = refusal(index, data.points)
+        reason = refusal(index, data.points) or dask_refusal(index, data)
         scores[str(request)] = [Score.undefined(reason)] * n_listed
         if reason is None:
             repeats = data.points.weights is not None and Takes.WEIGHTS not in index.takes
@@ -71,7 +72,9 @@ def _view(
 ) -> Clustering | str:
     """Return the clustering that indices see, or why there is none."""
     try:
-        clustering = resolve(data, candidate.partition, noise)
+        clustering = (resolve_chunks if data.points.is_dask else resolve)(
+            data, candidate.partition, noise
+        )
         return repeat_rows(clustering) if repeats else clustering
     except Undefined as reason:
         return str(reason)
@@ -159,18 +162,12 @@ def _options(request: Request, candidate: Candidate) -> dict[str, Any]:
 
 def _by_given_rows(score: Score, clustering: Clustering) -> Score:
     """Put values per point back in the user's rows, and key those per cluster by their labels."""
-    partition, rows = clustering.partition, clustering.rows
-    per_point, per_cluster = score.per_point, score.per_cluster
-    if per_point is not None and rows is not None:
-        per_point = np.full(len(partition), np.nan)
-        per_point[rows] = score.per_point
+    per_point, per_cluster, names = score.per_point, score.per_cluster, clustering.partition.names
+    if per_point is not None:
+        per_point = clustering.by_given_rows(per_point)
     if per_cluster is not None:
-        codes = np.full(clustering.n_clusters, -1)
-        np.maximum.at(
-            codes, clustering.labels, partition.codes[slice(None) if rows is None else rows]
-        )
-        values = zip(codes.tolist(), np.asarray(per_cluster).tolist())
-        per_cluster = {partition.names[code]: value for code, value in values if code >= 0}
+        values = zip(clustering.codes.tolist(), np.asarray(per_cluster).tolist())
+        per_cluster = {names[code]: value for code, value in values if code >= 0}
     return replace(score, per_point=per_point, per_cluster=per_cluster)
 
 

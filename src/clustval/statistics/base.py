@@ -8,7 +8,8 @@ from typing import Any, ClassVar, Concatenate, ParamSpec, Self, TypeVar, cast
 
 import numpy as np
 
-from clustval.data.arrays import Floats, Ints
+from clustval.data.arrays import Bools, Floats, Ints
+from clustval.data.chunks import gathered
 from clustval.data.partition import Partition
 from clustval.data.points import Points
 from clustval.data.settings import Settings
@@ -29,8 +30,9 @@ class Takes(enum.Flag):
     ANY_METRIC = enum.auto()
     SPARSE = enum.auto()
     WEIGHTS = enum.auto()
+    DASK = enum.auto()  # rows in a Dask array, which it reduces block by block
     DISTANCES = ANY_METRIC | SPARSE  # it sees the rows only through `statistics.distances`
-    EVERYTHING = DISTANCES | WEIGHTS
+    EVERYTHING = DISTANCES | WEIGHTS  # that is in memory
 
 
 @dataclass(eq=False)
@@ -53,8 +55,11 @@ class Dataset:
         given = self.points.weights
         return np.ones(len(self)) if given is None else given
 
+    def as_one_cluster(self) -> "Clustering":
+        return Clustering.of(self, np.zeros(len(self), np.int64))
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return Dataset, (self.points, self.settings)
+        return type(self), (self.points, self.settings)
 
 
 @dataclass(eq=False)
@@ -85,7 +90,7 @@ class Clustering:
     def take(self, data: Dataset, rows: Ints) -> "Clustering":
         """Return the clustering of `data`, which holds these rows, some from every cluster."""
         source_rows = rows if self.rows is None else self.rows[rows]
-        labels = self.labels[rows]
+        labels = gathered(self.labels, rows)
         return Clustering(data, labels, self.n_clusters, self.partition, source_rows, self.coverage)
 
     @property
@@ -109,6 +114,14 @@ class Clustering:
         order = np.argsort(self.labels, kind="stable")
         return np.split(order, np.bincount(self.labels).cumsum()[:-1])
 
+    def draw(self, quotas: Ints, rng: np.random.Generator) -> tuple[list[Ints], Bools]:
+        """Draw each cluster's quota of rows by weight, if it has more. Return also which have."""
+        is_drawn, drawn = np.bincount(self.labels) > quotas, self.members()
+        for cluster in np.flatnonzero(is_drawn):
+            weights = self.data.weights[drawn[cluster]]
+            drawn[cluster] = rng.choice(drawn[cluster], quotas[cluster], p=weights / weights.sum())
+        return drawn, is_drawn
+
     def cluster_sums(self, per_point: Floats) -> Floats:
         weights = self.data.points.weights
         weighted = per_point if weights is None else per_point * weights
@@ -122,11 +135,24 @@ class Clustering:
         np.maximum.at(maxima, self.labels, per_point)
         return maxima
 
+    @property
+    def codes(self) -> Ints:
+        """Each cluster's number in `partition`, or -1 for one that the noise policy made."""
+        codes, given = np.full(self.n_clusters, -1), self.partition.codes
+        np.maximum.at(codes, self.labels, given if self.rows is None else given[self.rows])
+        return codes
+
+    def by_given_rows(self, per_point: Floats) -> Floats:
+        """Put values per point back in the user's rows, with NaN for those that took no part."""
+        if self.rows is None:
+            return per_point
+        placed = np.full(len(self.partition), np.nan)
+        placed[self.rows] = per_point
+        return placed
+
     def name(self, cluster: int) -> str:
         """Name a cluster for a message, by the user's label."""
-        row = int(np.argmax(self.labels == cluster))
-        label = self.partition.labels[row if self.rows is None else self.rows[row]]
-        return f"cluster {label}"
+        return f"cluster {[*self.partition.names, -1][self.codes[cluster]]}"
 
 
 class Statistic:

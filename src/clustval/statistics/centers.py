@@ -1,11 +1,11 @@
 """Distances from points to cluster centres."""
 
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
 from clustval.data.arrays import Floats, Ints
+from clustval.data.chunks import per_row
 from clustval.data.settings import blocks
 from clustval.kernels import centers as kernels
 from clustval.statistics.base import Clustering, Statistic, Takes
@@ -19,7 +19,7 @@ class CenterDistances(Statistic):
     """Each point's distance to its own centre, and to the nearest other."""
 
     cost = "n k d"
-    takes = Takes.WEIGHTS | Takes.SPARSE
+    takes = Takes.WEIGHTS | Takes.SPARSE | Takes.DASK
 
     def __init__(self, clustering: Clustering) -> None:
         super().__init__(clustering)
@@ -29,13 +29,13 @@ class CenterDistances(Statistic):
     def own(self) -> Floats:
         if self.clustering.data.points.is_sparse:
             return self._of_sparse[0]
-        return self._per_point(kernels.own_center_distances, self.centers.shape[1])
+        return self._per_point(is_own=True)
 
     @cached_property
     def other(self) -> Floats:
         if self.clustering.data.points.is_sparse:
             return self._of_sparse[1]
-        return self._per_point(kernels.nearest_center_distances, self.centers.size)
+        return self._per_point(is_own=False)
 
     @cached_property
     def radii(self) -> Floats:
@@ -56,13 +56,13 @@ class CenterDistances(Statistic):
         row_blocks = blocks(len(data), BLOCK_CELLS // self.n_clusters)
         return np.hstack(list(data.settings.map(own_and_other, row_blocks)))
 
-    def _per_point(self, fill: Callable[[Floats, Ints, Floats, Floats], None], work: int) -> Floats:
-        clustering = self.clustering
-        out = np.empty(len(clustering.data))
+    def _per_point(self, is_own: bool) -> Floats:
+        clustering, centers = self.clustering, self.centers
 
-        def fill_block(rows: slice) -> None:
-            fill(clustering.values[rows], clustering.labels[rows], self.centers, out[rows])
+        def fill(values: Floats, labels: Ints, out: Floats) -> None:
+            # Looked up here, because a kernel that is pickled to a worker is compiled again.
+            measure = kernels.own_center_distances if is_own else kernels.nearest_center_distances
+            measure(values, labels, centers, out)
 
-        row_blocks = blocks(len(out), max(kernels.TILE, BLOCK_WORK // work))
-        list(clustering.data.settings.map(fill_block, row_blocks))
-        return out
+        size = max(kernels.TILE, BLOCK_WORK // (centers.shape[1] if is_own else centers.size))
+        return per_row(clustering.data.settings, fill, (clustering.values, clustering.labels), size)

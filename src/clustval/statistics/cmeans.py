@@ -1,12 +1,13 @@
 """One run of fuzzy c-means: its start, its rounds, and the memberships that follow from centres."""
 
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from clustval.data.arrays import Floats, Ints
+from clustval.data.chunks import fold, gathered, per_row
 from clustval.data.memberships import LazyMemberships
 from clustval.data.settings import Settings, blocks
 from clustval.kernels import fuzzy as kernels
@@ -15,6 +16,8 @@ from clustval.statistics.lloyd import plus_plus_seeds
 from clustval.statistics.scatter import Moments
 
 BLOCK_WORK = 2**23
+DEVICE_BLOCK_CELLS = 2**25  # rows times centres, each a number on the GPU
+_ONE_THREAD = Settings(n_jobs=1)
 
 
 class Pull(NamedTuple):
@@ -68,27 +71,27 @@ class CenterMemberships(LazyMemberships):
         return len(self.values), len(self.centers)
 
     def __getitem__(self, rows: Ints | slice) -> Floats:
-        values = self.values[rows]
-        out = np.empty((len(values), len(self.centers)))
-        for block in row_blocks(len(values), self.centers):
-            kernels.memberships(values[block], self.centers, self.fuzzifier, out[block])
-        return out
+        centers, fuzzifier = self.centers, self.fuzzifier
+
+        def fill(values: Floats, out: Floats) -> None:
+            kernels.memberships(values, centers, fuzzifier, out)
+
+        size, shape = block_size(centers), (len(centers),)
+        return per_row(_ONE_THREAD, fill, [self.values[rows]], size, shape=shape)
 
 
-def row_blocks(n_rows: int, centers: Floats) -> list[slice]:
-    """Cut the rows into blocks of about equal work, whatever the number of centres and columns."""
-    return blocks(n_rows, max(kernels.TILE, BLOCK_WORK // (centers.size + 8 * len(centers))))
+def block_size(centers: Floats) -> int:
+    """The rows in a block of about equal work, whatever the number of centres and columns."""
+    return max(kernels.TILE, BLOCK_WORK // (centers.size + 8 * len(centers)))
 
 
 def nearest_centers(values: Floats, centers: Floats, settings: Settings) -> Ints:
     """Return each row's nearest centre, which is where its membership is largest."""
-    labels = np.empty(len(values), np.int64)
 
-    def fill(rows: slice) -> None:
-        kernels.nearest_centers(values[rows], centers, labels[rows])
+    def fill(rows: Floats, out: Ints) -> None:
+        kernels.nearest_centers(rows, centers, out)
 
-    list(settings.map(fill, row_blocks(len(values), centers)))
-    return labels
+    return per_row(settings, fill, [values], block_size(centers), np.int64)
 
 
 def starting_centers(data: Dataset, k: int, rng: np.random.Generator) -> Floats:
@@ -115,16 +118,23 @@ def cmeans(
 @shared
 def spread(data: Dataset) -> Spread:
     # With one centre every membership is 1, so a round sums the offsets and squares about it.
-    first = data.points.values[:1].copy()
+    first = gathered(data.points.values, slice(1)).copy()
     pull = _pull(data, first, 2.0)
     mean = first + pull.offsets / pull.masses
     return Spread(mean[0], float(np.sqrt(_pull(data, mean, 2.0).cost / pull.masses[0])))
 
 
+def _pull_on_device(data: Dataset, centers: Floats, fuzzifier: float) -> Pull:
+    from clustval.statistics.device import device_rows
+
+    device = device_rows(data)
+    parts = blocks(len(data), DEVICE_BLOCK_CELLS // len(centers))
+    return reduce(Pull.merge, (Pull(*device.pull(rows, centers, fuzzifier)) for rows in parts))
+
+
 def _pull(data: Dataset, centers: Floats, fuzzifier: float) -> Pull:
-    values, weights = data.points.values, data.weights
-    parts = data.settings.map(
-        lambda rows: Pull.of_block(values[rows], weights[rows], centers, fuzzifier),
-        row_blocks(len(values), centers),
-    )
-    return reduce(Pull.merge, parts)
+    if data.settings.device == "cuda":
+        return _pull_on_device(data, centers, fuzzifier)
+    of_block = partial(Pull.of_block, centers=centers, fuzzifier=fuzzifier)
+    arrays = data.points.values, data.weights
+    return fold(data.settings, of_block, Pull.merge, arrays, block_size(centers))

@@ -1,13 +1,14 @@
 """The table of two labelings against each other, which serves every external index."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from clustval.data.arrays import Floats, Ints
+from clustval.data.chunks import by_chunk, cut_like, is_dask
 from clustval.data.labels import encode_labels
 from clustval.kernels.contingency import count_small_labels, expected_information
 from clustval.statistics.base import Takes, Undefined
@@ -43,6 +44,8 @@ class Contingency:
     @classmethod
     def of(cls, reference: Any, labels: Any, weights: Floats | None = None) -> "Contingency":
         """Count two flat arrays of equal length."""
+        if is_dask(reference) or is_dask(labels) or is_dask(weights):
+            return cls._of_chunks(reference, labels, weights)
         if weights is None and reference.dtype.kind == labels.dtype.kind == "i":
             side = min(SMALL_TABLE, 2 * math.isqrt(len(labels)) + 2)
             table = np.zeros((side, side), np.int64)
@@ -60,6 +63,15 @@ class Contingency:
             return cls._from_cells(counts, np.arange(len(counts)), width)
         distinct, inverse = np.unique(cells, return_inverse=True)
         return cls._from_cells(np.bincount(inverse, weights), distinct, width)
+
+    @classmethod
+    def _of_chunks(cls, reference: Any, labels: Any, weights: Any) -> "Contingency":
+        model = next(filter(is_dask, (labels, reference, weights)))
+        arrays = [
+            cut_like(each, model) for each in (reference, labels, weights) if each is not None
+        ]
+        table = cls.of(*map(np.concatenate, zip(*by_chunk(_distinct_pairs, arrays))))
+        return replace(table, counts=table.counts.astype(np.int64)) if weights is None else table
 
     @classmethod
     def _from_cells(cls, counts: Ints, cells: Ints, width: int) -> "Contingency":
@@ -161,6 +173,15 @@ class Contingency:
 
     def _mean_log(self, by_cell: Floats) -> float:
         return max(float(self.counts @ np.log(by_cell)) / self.n_points, 0.0)
+
+
+def _distinct_pairs(reference: Any, labels: Any, weights: Any = None) -> tuple[Any, Any, Floats]:
+    """Return each pair of labels that occurs, and how often."""
+    (first, _), (second, names) = map(encode_labels, (reference, labels))
+    cells, occupied = encode_labels((first + 1) * (len(names) + 1) + second + 1)
+    rows = np.empty(len(occupied), np.int64)
+    rows[cells] = np.arange(len(cells))
+    return reference[rows], labels[rows], np.bincount(cells, weights).astype(np.float64)
 
 
 def _match(classes: Ints, clusters: Ints, gains: Floats) -> float:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from clustval.data.arrays import Bools, Floats, Ints
+from clustval.data.chunks import gathered
 from clustval.data.settings import blocks
 from clustval.kernels.pairs import SUM, summarise_points
 from clustval.statistics.base import Clustering, Dataset, Statistic, Undefined, shared
@@ -50,22 +51,23 @@ class _Sample:
 @shared
 def _pair_sums(clustering: Clustering) -> list[Statistic]:
     sample, k = _stratified_sample(clustering), clustering.n_clusters
-    if not sample.is_drawn.any():
+    if not (sample.is_drawn.any() or clustering.data.points.is_dask):
         return [PairSums.of(clustering)]
-    labels = clustering.labels[sample.rows]
+    points = replace(clustering.data.points.take(sample.rows), weights=sample.weights)
+    data = Dataset(points, clustering.data.settings)
+    sampled = clustering.take(data, sample.rows)
+    labels = sampled.labels
     deleted = [np.zeros(len(labels), bool), *(sample.groups == each for each in range(GROUPS))]
     counts = np.array([np.bincount(labels[~each], minlength=k) for each in deleted])
     boosts = counts[0] / counts
-    points = replace(clustering.data.points.take(sample.rows), weights=sample.weights)
-    data = Dataset(points, clustering.data.settings)
     sums = _replicate_sums(data, labels, sample.groups, boosts, clustering.sizes)
     # A drawn row is among its own cluster's sample, but tells nothing of its distance to it.
     sums[:, 0] *= (counts / (counts - sample.is_drawn))[:, labels]
     replicates: list[Statistic] = []
     for is_deleted, boost, own_sums in zip(deleted, boosts, sums):
         weights = sample.weights * boost[labels] * ~is_deleted
-        part = clustering.take(
-            Dataset(replace(points, weights=weights), data.settings), sample.rows
+        part = replace(
+            sampled, data=Dataset(replace(points, weights=weights), data.settings), cache={}
         )
         part.sizes = clustering.sizes
         replicates.append(PairSums.known(part, own_sums))
@@ -76,18 +78,13 @@ def _stratified_sample(clustering: Clustering) -> _Sample:
     data, rng = clustering.data, clustering.data.settings.rng()
     shares = clustering.sizes / clustering.n_points
     quotas = np.maximum((shares * _sample_size(data)).round().astype(int), LEAST_PER_CLUSTER)
-    parts, n_drawn = [], 0
-    for rows, size, quota in zip(clustering.members(), clustering.sizes, quotas):
-        weights = data.weights[rows]
-        if len(rows) <= quota:
-            parts.append((rows, weights, np.full(len(rows), GROUPS)))
-            continue
-        groups = np.sort((n_drawn + np.arange(quota)) % GROUPS)
-        drawn = rng.choice(rows, quota, p=weights / weights.sum())
-        parts.append((drawn, np.full(quota, size / quota), groups))
-        n_drawn += quota
-    rows, weights, groups = map(np.concatenate, zip(*parts))
-    return _Sample(rows, weights, groups, np.bincount(clustering.labels) > quotas)
+    drawn, is_drawn = clustering.draw(quotas, rng)
+    rows = np.concatenate(drawn)
+    labels = np.repeat(np.arange(len(drawn)), list(map(len, drawn)))
+    weights, groups = (clustering.sizes / quotas)[labels], (is_drawn[labels].cumsum() - 1) % GROUPS
+    if (is_whole := ~is_drawn[labels]).any():
+        weights[is_whole], groups[is_whole] = gathered(data.weights, rows[is_whole]), GROUPS
+    return _Sample(rows, weights, groups[np.lexsort([groups, labels])], is_drawn)
 
 
 def _replicate_sums(

@@ -1,16 +1,16 @@
 """The sums over memberships that all fuzzy indices share."""
 
-from functools import cached_property, reduce
+from functools import cached_property, partial
 from operator import add
 from typing import NamedTuple
 
 import numpy as np
 
 from clustval.data.arrays import Floats
+from clustval.data.chunks import cut_like, fold, gathered
 from clustval.data.errors import InputError, counted
 from clustval.data.memberships import LazyMemberships
 from clustval.data.points import Points
-from clustval.data.settings import blocks
 from clustval.kernels import fuzzy as kernels
 from clustval.statistics.base import Clustering, Statistic, Takes, Undefined
 from clustval.statistics.cmeans import BLOCK_WORK, spread
@@ -78,7 +78,7 @@ class FuzzyScatter(Statistic):
     """
 
     cost = "n k d"
-    takes = Takes.WEIGHTS
+    takes = Takes.WEIGHTS | Takes.DASK
     kind = "fuzzy"
     is_bulky = False
 
@@ -120,26 +120,25 @@ def each_pair(table: Floats) -> Floats:
 
 def _soft_sums(clustering: Clustering, soft: Floats | LazyMemberships) -> tuple[Floats, FuzzySums]:
     data, partition, kept = clustering.data, clustering.partition, clustering.rows
-    values, weights, k, m = clustering.values, data.weights, partition.k, partition.fuzzifier
-    parts = blocks(len(data), max(kernels.TILE, BLOCK_WORK // (k * (values.shape[1] + k + 32))))
-
-    def shares(rows: slice) -> Floats:
-        return soft[rows if kept is None else kept[rows]]
-
-    def moments(rows: slice) -> Floats:
-        masses = shares(rows) ** m * weights[rows, None]
-        return np.column_stack([np.einsum("ij->j", masses), masses.T @ (values[rows] - values[0])])
-
+    values, k, m = clustering.values, partition.k, partition.fuzzifier
+    if data.points.is_dask:
+        soft = cut_like(soft[:], values)
+    arrays = values, soft if kept is None else soft[kept], data.weights
+    size = max(kernels.TILE, BLOCK_WORK // (k * (values.shape[1] + k + 32)))
     if partition.centers is None:
-        totals = reduce(add, data.settings.map(moments, parts))
-        centers = values[0] + totals[:, 1:] / totals[:, :1]  # NaN for a cluster without members
+        origin = gathered(values, slice(1))
+        totals = fold(data.settings, partial(_masses, origin=origin, m=m), add, arrays, size)
+        centers = origin + totals[:, 1:] / totals[:, :1]  # NaN for a cluster without members
     else:
         centers = _working_centers(partition.centers, data.points)
-    sums = data.settings.map(
-        lambda rows: FuzzySums.of_block(values[rows], shares(rows), weights[rows], centers, m),
-        parts,
-    )
-    return centers, reduce(FuzzySums.merge, sums)
+    of_block = partial(FuzzySums.of_block, centers=centers, fuzzifier=m)
+    return centers, fold(data.settings, of_block, FuzzySums.merge, arrays, size)
+
+
+def _masses(values: Floats, shares: Floats, weights: Floats, origin: Floats, m: float) -> Floats:
+    """Return each cluster's sum of u^m, followed by that of u^m times the offsets."""
+    masses = shares**m * weights[:, None]
+    return np.column_stack([np.einsum("ij->j", masses), masses.T @ (values - origin)])
 
 
 def _working_centers(centers: Floats, points: Points) -> Floats:

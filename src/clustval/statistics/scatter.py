@@ -1,11 +1,12 @@
 """Sizes, centres and sums of squares."""
 
-from functools import cached_property, reduce
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from clustval.data.arrays import Floats, Ints
+from clustval.data.chunks import fold
 from clustval.data.settings import blocks
 from clustval.data.sparse import Sparse, entry_rows
 from clustval.kernels import centers as kernels
@@ -68,7 +69,7 @@ class Scatter(Statistic):
         The sums of squares within clusters, between them, and of the two together.
     """
 
-    takes = Takes.WEIGHTS | Takes.SPARSE
+    takes = Takes.WEIGHTS | Takes.SPARSE | Takes.DASK
     is_bulky = False
 
     def __init__(self, clustering: Clustering) -> None:
@@ -111,11 +112,10 @@ def _moments(clustering: Clustering) -> Moments:
         )
     if data.points.is_sparse:
         return Moments.of_sparse(values, clustering.labels, data.weights, k)
-    parts = data.settings.map(
-        lambda rows: Moments.of_block(values[rows], clustering.labels[rows], data.weights[rows], k),
-        blocks(len(data), max(BLOCK_CELLS // data.points.n_columns, 32 * k)),
-    )
-    return reduce(Moments.merge, parts)
+    arrays = values, clustering.labels, data.weights
+    size = max(BLOCK_CELLS // data.points.n_columns, 32 * k)
+    of_block = partial(Moments.of_block, n_clusters=k)
+    return fold(data.settings, of_block, Moments.merge, arrays, size)
 
 
 def has_centers(clustering: Clustering) -> bool:

@@ -1,11 +1,12 @@
 """The d x d matrices of sums of squares and products."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from clustval.data.arrays import Floats, Ints
-from clustval.data.settings import blocks
+from clustval.data.chunks import fold
 from clustval.statistics.base import Clustering, Dataset, Statistic, Takes, Undefined, shared
 from clustval.statistics.distances import between
 from clustval.statistics.scatter import BLOCK_CELLS, Scatter
@@ -19,7 +20,7 @@ class ScatterMatrices(Statistic):
     """W and B, the scatter matrices within and between clusters."""
 
     cost = "n d²"
-    takes = Takes.WEIGHTS | Takes.SPARSE
+    takes = Takes.WEIGHTS | Takes.SPARSE | Takes.DASK
 
     def __init__(self, clustering: Clustering) -> None:
         super().__init__(clustering)
@@ -28,7 +29,7 @@ class ScatterMatrices(Statistic):
 
     @cached_property
     def within(self) -> Floats:
-        return self._products(np.arange(len(self.clustering.data)))
+        return self._products(slice(None))
 
     @property
     def log_det_within(self) -> float:
@@ -64,7 +65,7 @@ class ScatterMatrices(Statistic):
     def _flatness(self) -> str:
         return f"there are too few rows, or they do not vary in all {self.n_columns} directions"
 
-    def _products(self, rows: Ints) -> Floats:
+    def _products(self, rows: Ints | slice) -> Floats:
         """Sum the outer products of the rows' offsets from their own centres."""
         data, d = self.clustering.data, self.n_columns
         if d > MAX_COLUMNS:
@@ -73,15 +74,16 @@ class ScatterMatrices(Statistic):
                 "calinski_harabasz has none"
             )
 
-        def of_block(part: slice) -> Floats:
-            some = rows[part]
-            offsets = data.points.dense(some) - self.scatter.centers[self.clustering.labels[some]]
-            if data.points.weights is not None:
-                offsets *= np.sqrt(data.weights[some])[:, None]
+        centers, is_weighted = self.scatter.centers, data.points.weights is not None
+
+        def of_block(labels: Ints, values: Any, weights: Floats) -> Floats:
+            offsets = np.asarray(values - centers[labels])
+            if is_weighted:
+                offsets *= np.sqrt(weights)[:, None]
             return offsets.T @ offsets
 
-        parts = data.settings.map(of_block, blocks(len(rows), max(d, BLOCK_CELLS // d)))
-        return sum(parts, np.zeros((d, d)))
+        arrays = [each[rows] for each in (self.clustering.labels, data.points.values, data.weights)]
+        return fold(data.settings, of_block, np.add, arrays, max(d, BLOCK_CELLS // d))
 
 
 @shared
@@ -89,13 +91,14 @@ def principal_spreads(data: Dataset) -> Floats:
     """Return the root of the sum of squares along each principal axis, largest first."""
     if len(data) <= min(data.points.n_columns, MAX_COLUMNS):
         # The products of the centred rows have the same eigenvalues, in a smaller matrix.
+        data = data.take(slice(None))
         squares, shares = between(data.points, data.points) ** 2, data.weights / data.weights.sum()
         means, roots = squares @ shares, np.sqrt(data.weights)
         matrix = (
             (np.add.outer(means, means) - squares - shares @ means) * np.outer(roots, roots) / 2
         )
     else:
-        matrix = ScatterMatrices.of(Clustering.of(data, np.zeros(len(data), np.int64))).within
+        matrix = ScatterMatrices.of(data.as_one_cluster()).within
     return np.sqrt(np.linalg.eigvalsh(matrix)[::-1].clip(0))
 
 

@@ -35,7 +35,7 @@ class Split(Statistic):
         Its number of points, its sum of squares, and that of its two parts together.
     """
 
-    takes = Scatter.takes
+    takes = Scatter.takes & Series.takes
     kind = "series"
 
     def __init__(self, clustering: Clustering) -> None:

@@ -4,6 +4,7 @@ This is the only part of the pair statistics that touches distances.
 """
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -22,6 +23,7 @@ TILE_CELLS = 2**16
 MAX_DIRECT_COLUMNS = 12
 # Visiting a pair once needs strips that lie within one cell, which only pays if cells are large.
 MIN_MIRRORED_CELL = 48
+BANDS = 128  # about as many tasks as a cluster gets from one mirrored pass
 
 
 class Strips:
@@ -82,6 +84,9 @@ def scan(
 ) -> Iterator[tuple[slice, list[Floats]]]:
     """Yield each strip with finish(strip, near), where `near` covers all rows."""
     n = len(strips.points)
+    if settings.device == "cuda" and strips.points.euclidean_values is not None:
+        yield from _scan_on_device(strips, settings, finish)
+        return
     column_bytes = 8 * strips.layers * strips.n_cells
     # The width must not depend on the number of threads, or the rounding would.
     by_memory = settings.budget // (16 * column_bytes)
@@ -99,6 +104,9 @@ def scan(
         whole = _scan_mirrored(strips, settings, width)
         for rows in blocks(n, 16 * width):
             yield rows, finish(rows, np.ascontiguousarray(whole[:, :, rows]))
+    elif settings.has_cluster:  # `finish` writes to arrays here, so it cannot go along
+        nears = settings.spread(lambda rows: strips.reduce(rows)[0], plain, "Measuring distances")
+        yield from zip(plain, map(finish, plain, nears))
     else:
         results = settings.map(
             lambda rows: finish(rows, strips.reduce(rows)[0]), plain, "Measuring distances"
@@ -117,14 +125,47 @@ def blank(layers: int, n_cells: int, width: int) -> Floats:
 def _scan_mirrored(strips: Strips, settings: Settings, width: int) -> Floats:
     whole = blank(strips.layers, strips.n_cells, len(strips.points))
     bounds = np.searchsorted(strips.cells, np.arange(strips.n_cells + 1)).tolist()
-    within_cells = [rows for start, stop in pairwise(bounds) for rows in blocks(stop, width, start)]
-    results = settings.map(
-        lambda rows: strips.reduce(rows, rows.start), within_cells, "Measuring distances"
-    )
-    for rows, (near, far) in zip(within_cells, results):
+    # Each task returns a value for every later row, which on a cluster has to travel.
+    height = width * (max(1, whole.shape[2] // (width * BANDS)) if settings.has_cluster else 1)
+    bands = [rows for start, stop in pairwise(bounds) for rows in blocks(stop, height, start)]
+    results = settings.spread(partial(_reduce_band, strips, width), bands, "Measuring distances")
+    for rows, (near, far) in zip(bands, results):
         _combine(whole[:, :, rows], near)
-        _combine(whole[:, strips.cells[rows.start], rows.stop :], far[:, rows.stop :])
+        _combine(whole[:, strips.cells[rows.start], rows.stop :], far)
     return whole
+
+
+def _reduce_band(strips: Strips, width: int, band: slice) -> tuple[Floats, Floats]:
+    """Like `Strips.reduce` from the band's start, for strips of one cell. `far` starts after it."""
+    first, *others = blocks(band.stop, width, band.start)
+    near, far = strips.reduce(first, first.start)
+    nears = [near]
+    for rows in others:
+        near, beyond = strips.reduce(rows, rows.start)
+        _combine(near[:, strips.cells[rows.start]], far[:, rows])
+        _combine(far[:, rows.stop :], beyond[:, rows.stop :])
+        nears.append(near)
+    return np.concatenate(nears, axis=2), far[:, band.stop :]
+
+
+def _scan_on_device(
+    strips: Strips, settings: Settings, finish: Callable[[slice, Floats], list[Floats]]
+) -> Iterator[tuple[slice, list[Floats]]]:
+    """Reduce strips as wide as memory allows on the GPU, and finish them in narrow pieces."""
+    from clustval.statistics.device import MAX_QUERIES, DeviceRows
+
+    device, shape = DeviceRows(strips.points), (strips.layers, strips.n_cells)
+    bounds = np.searchsorted(strips.cells, np.arange(strips.n_cells + 1))
+    width = min(MAX_QUERIES, settings.budget // (32 * strips.layers * strips.n_cells))
+
+    def finish_piece(near: Floats, first: int, rows: slice) -> list[Floats]:
+        return finish(rows, near[:, :, rows.start - first : rows.stop - first].copy())
+
+    wide = blocks(len(strips.points), width)
+    for strip in settings.track(wide, "Measuring distances", len(wide)):
+        near = device.reduce(strip, bounds, blank(*shape, strip.stop - strip.start))
+        pieces = blocks(strip.stop, min(MATRIX_STRIP, width // 16), strip.start)
+        yield from zip(pieces, settings.map(partial(finish_piece, near, strip.start), pieces))
 
 
 def _is_whole_square(points: Points, matrix: Floats) -> bool:

@@ -9,6 +9,7 @@ import narwhals as nw
 import numpy as np
 import pandas as pd
 
+from clustval.data.chunks import refuse_dask
 from clustval.data.errors import InputError, counted, listed, unknown
 from clustval.tables.cells import tidy
 from clustval.tables.columns import (
@@ -117,6 +118,7 @@ def as_table(
     numeric: Names = (),
 ) -> Table:
     """Judge the columns of a pandas, Polars or Arrow frame as `read_table` does those of a file."""
+    refuse_dask(frame)
     if isinstance(frame, Table):
         return frame.select(columns, ignore)
     table = typed_table(frame_source(_as_pandas(frame)), None, categorical, numeric)

@@ -1,0 +1,90 @@
+"""`choose` for a Dask collection: the answer of a sample, carried to every block."""
+
+from dataclasses import dataclass, fields, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clustval.api.choosing import decide
+from clustval.api.verdict import Verdict
+from clustval.data.arrays import Floats, Ints
+from clustval.data.chunks import gathered, run_packed
+from clustval.data.dask_columns import Pieces
+from clustval.data.dask_points import dask_weights
+from clustval.data.errors import InputError
+from clustval.data.matrix import as_matrix, column_ranges
+from clustval.data.points import Points
+from clustval.data.settings import Settings
+from clustval.data.workers import on_client, packed
+from clustval.selection.labelling import Labeller
+from clustval.tables import as_table, encode
+
+MOST_ROWS, FEWEST_ROWS, MOST_CELLS = 100_000, 5000, 2**24
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DaskVerdict(Verdict):
+    """Its `labels` are a Dask array over all rows. The rest describes `sampled_rows`."""
+
+    sampled_rows: Ints
+    _labels: Any
+
+    @property
+    def labels(self) -> Any:
+        return self._labels
+
+
+@on_client
+def choose_on_sample(X: Any, **options: Any) -> DaskVerdict:
+    if (metric := options.get("metric")) in ("gower", "precomputed"):
+        raise InputError(f"The {metric} metric needs the rows in memory. Pass X.compute().")
+    settings = Settings(random_state=options.get("random_state") or 0)
+    pieces = Pieces(X, "X")
+    rows, sample = _sample(pieces, int(np.prod(X.shape[1:])), settings.rng())
+    if options.get("sample_weight") is not None:
+        weights = dask_weights(options["sample_weight"], pieces.joined(np.asarray, float))
+        options["sample_weight"] = gathered(weights, rows)
+    verdict, labeller = decide(sample, options | {"client": None})
+    label = partial(_label, model=verdict.data.points.take(slice(0)), labeller=labeller)
+    labels = pieces.joined(partial(run_packed, packed(label)), np.int64)
+    if len(rows) < len(labels):
+        note = (
+            f"X has {len(labels):,} rows, and .labels covers them all. Everything else here "
+            f"describes a random {len(rows):,} of them."
+        )
+        verdict = replace(verdict, notes=[note, *verdict.notes])
+    found = {each.name: getattr(verdict, each.name) for each in fields(verdict)}
+    return DaskVerdict(**found, sampled_rows=rows, _labels=labels)
+
+
+def _sample(pieces: Pieces, n_columns: int, rng: np.random.Generator) -> tuple[Ints, Any]:
+    """Return the numbers of some random rows, and those rows as an array or a pandas object."""
+    firsts = np.cumsum([0, *pieces.counted_rows()])
+    size = min(firsts[-1], MOST_ROWS, max(FEWEST_ROWS, MOST_CELLS // max(n_columns, 1)))
+    rows = np.sort(rng.choice(firsts[-1], size, replace=False))
+    by_piece = np.split(rows, rows.searchsorted(firsts[1:-1]))
+    parts = pieces.compute(_take, [own - first for own, first in zip(by_piece, firsts)])
+    is_array = isinstance(parts[0], np.ndarray)
+    return rows, np.concatenate(parts) if is_array else pd.concat(parts, ignore_index=True)
+
+
+def _take(piece: Any, rows: Ints) -> Any:
+    return piece.take(rows, axis=0)
+
+
+def _label(piece: Any, model: Points, labeller: Labeller) -> Ints:
+    values, names = as_matrix(piece) if model.sources is None else (_encoded(piece, model), None)
+    column_ranges(values, names)  # raises for a gap
+    return labeller(model.like(values))
+
+
+def _encoded(piece: Any, model: Points) -> Floats:
+    """Return the columns that the sample had. A category that it lacked is none of its own."""
+    assert model.sources is not None
+    assert model.names is not None
+    categories = [source for source, name in zip(model.sources, model.names) if source != name]
+    encoded = encode(as_table(piece, model.sources, categorical=categories).features)
+    frame = pd.DataFrame(encoded.values, columns=encoded.names)
+    return np.ascontiguousarray(frame.reindex(columns=model.names, fill_value=0.0), np.float64)

@@ -1,0 +1,110 @@
+"""From a user's Dask array, frame or series to the Dask arrays that `chunks` works on."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from clustval.data.arrays import Ints
+from clustval.data.chunks import by_chunk, mapped
+from clustval.data.errors import InputError
+from clustval.data.labels import UNASSIGNED, as_labels, encode_labels
+from clustval.data.memberships import parse_memberships
+from clustval.data.workers import sending_data
+
+
+class Pieces:
+    """The blocks of rows of a Dask collection, each an array or a pandas object once computed."""
+
+    def __init__(self, collection: Any, what: str) -> None:
+        if getattr(collection, "ndim", 0) not in (1, 2):
+            raise InputError(f"{what} must be a Dask array, frame or series of rows.")
+        self.what, self.lengths = what, [math.nan]
+        if hasattr(collection, "chunks"):
+            collection = collection.rechunk({1: -1}) if collection.ndim == 2 else collection
+            self.lengths = list(collection.chunks[0])
+            self.parts = list(collection.to_delayed().ravel())
+        else:
+            self.parts = collection.to_delayed()
+
+    def compute(self, function: Callable[..., Any], *columns: Sequence[Any]) -> list[Any]:
+        """Return function(piece, *its entries of the columns), for each piece that has rows."""
+        import dask
+
+        tasks = [
+            dask.delayed(_visit)(function, f"block {number} of {self.what}", *arguments)
+            for number, arguments in enumerate(zip(self.parts, *columns))
+        ]
+        with sending_data():
+            (found,) = dask.compute(tasks)
+        self.lengths = [length for length, _ in found]
+        if not any(self.lengths):
+            raise InputError(f"There are no rows in {self.what}.")
+        return [result for length, result in found if length]
+
+    def counted_rows(self) -> list[int]:
+        """Return the length of each piece, reading them if Dask does not know it."""
+        if math.isnan(sum(self.lengths)) or not any(self.lengths):
+            self.compute(len)
+        return list(map(int, self.lengths))
+
+    def joined(self, convert: Callable[[Any], Any], dtype: Any, shape: tuple[int, ...] = ()) -> Any:
+        """Return the Dask array of convert(piece). `shape` is that of one row."""
+        import dask
+        import dask.array as da
+
+        chunks = [
+            da.from_delayed(dask.delayed(convert)(part), (length, *shape), dtype)
+            for part, length in zip(self.parts, self.counted_rows())
+            if length
+        ]
+        return da.concatenate(chunks)
+
+
+def dask_column(column: Any, what: str = "the labels") -> Any:
+    """Return one value for each row as a flat Dask array."""
+    if getattr(column, "ndim", 0) == 2 and column.shape[1] != 1:
+        raise InputError(f"There must be one column in {what}, not {column.shape[1]}.")
+    pieces, declared = Pieces(column, what), getattr(column, "dtype", None)
+    # pandas' own types turn into different ones in NumPy, by whether a piece has gaps.
+    dtype = declared if isinstance(declared, np.dtype) else object
+    return pieces.joined(partial(_flat, dtype=dtype), dtype)
+
+
+def dask_memberships(memberships: Any) -> Any:
+    """Return memberships as a Dask array that checks each block as it is read."""
+    pieces = Pieces(memberships, "the memberships")
+    return pieces.joined(parse_memberships, np.float64, memberships.shape[1:])
+
+
+def encode_chunks(labels: Any) -> tuple[Any, list[Any], Ints]:
+    """Like `encode_labels`, but the numbers stay lazy. Return also the size of each cluster."""
+    own_names, own_sizes = zip(*by_chunk(_census, [labels]))
+    places, names = encode_labels(np.fromiter(chain(*own_names), object))
+    sizes = np.bincount(places, np.concatenate(own_sizes), len(names)).astype(np.int64)
+    numbers = {name: number for number, name in enumerate(names)}
+
+    def encode(chunk: Any) -> Ints:
+        codes, own = encode_labels(chunk)
+        return np.array([*map(numbers.get, own), UNASSIGNED])[codes]
+
+    return mapped(encode, [labels], np.int64), names, sizes
+
+
+def _visit(function: Callable[..., Any], where: str, piece: Any, *rest: Any) -> tuple[int, Any]:
+    try:
+        return len(piece), function(piece, *rest) if len(piece) else None
+    except InputError as error:
+        raise InputError(f"In {where}: {error}") from None
+
+
+def _flat(piece: Any, dtype: Any) -> Any:
+    return as_labels(piece).astype(dtype, copy=False)
+
+
+def _census(chunk: Any) -> tuple[list[Any], Ints]:
+    codes, names = encode_labels(chunk)
+    return names, np.bincount(codes + 1, minlength=len(names) + 1)[1:]

@@ -1,0 +1,103 @@
+"""A Dask array or frame as points, validated block by block."""
+
+from dataclasses import replace
+from functools import partial, reduce
+from typing import Any
+
+import numpy as np
+
+from clustval.data.arrays import Floats
+from clustval.data.chunks import by_chunk, cut_like, is_dask, mapped
+from clustval.data.dask_columns import Pieces, dask_column
+from clustval.data.errors import InputError, counted, require_choice
+from clustval.data.matrix import as_matrix, column_ranges
+from clustval.data.metric import WHITENING, Metric
+from clustval.data.points import Points, parse_weights
+from clustval.data.scaling import (
+    Coordinates,
+    Scale,
+    dominant_column,
+    exact_coordinates,
+    scaled_coordinates,
+)
+
+PREVIEW_ROWS = 5000
+
+
+def dask_points(
+    X: Any, metric: Any = "euclidean", scale: Scale = False, sample_weight: Any = None
+) -> Points:
+    """Like `Points.parse`, but the values and weights are Dask arrays."""
+    require_choice("scale", scale, (False, "standard", "minmax", "auto"))
+    parsed = Metric.parse(metric)
+    if parsed.name in ("gower", "precomputed", *WHITENING) or parsed.is_boolean:
+        raise InputError(f"The {parsed.name} metric needs the rows in memory. Pass X.compute().")
+    pieces = Pieces(X, "X")
+    share = -(-PREVIEW_ROWS // len(pieces.parts))
+    ranges, previews = zip(*pieces.compute(partial(_survey, n_shown=share)))
+    preview = np.vstack(previews)
+    names = tuple(map(str, X.columns)) if hasattr(X, "columns") else None
+    values = pieces.joined(_numbers, np.float64, preview.shape[1:])
+    weights = dask_weights(sample_weight, values)
+    if weights is not None:
+        ranges = tuple(by_chunk(_weighty_ranges, [values, weights]))
+    low, high = column_ranges(np.vstack(ranges), names)
+    if scale == "auto":
+        scale = False if dominant_column(preview) is None else "standard"
+    coordinates = exact_coordinates(low, high) if parsed.ignores_origin else None
+    if scale:
+        coordinates = scaled_coordinates(preview, low, high, None, "minmax")
+        if scale == "standard":
+            coordinates = _standardised(coordinates, values, weights)
+    model = Points(preview[:0], parsed, None, coordinates, names, scale)
+    shown = model.like(preview)
+    working = mapped(lambda rows: model.like(rows).values, [values], np.float64, (shown.n_columns,))
+    return replace(model, values=working, weights=weights, notes=tuple(shown.remarks))
+
+
+def dask_weights(sample_weight: Any, model: Any) -> Any:
+    """Validate weights, in memory or not, and cut them like a Dask array."""
+    if not is_dask(sample_weight):
+        weights = parse_weights(sample_weight, len(model))
+        return None if weights is None else cut_like(weights, model)
+    column = dask_column(sample_weight, "sample_weight")
+    if len(column) != len(model):
+        found = counted(len(column), "weight")
+        raise InputError(f"sample_weight has {found} for {counted(len(model), 'row')}.")
+    weights = mapped(lambda chunk: _numbers(chunk)[:, 0], [cut_like(column, model)], np.float64)
+    extremes = np.array(by_chunk(lambda chunk: (chunk.min(), chunk.max()), [weights]))
+    if not 0 <= extremes.min() <= extremes.max() < np.inf or not extremes.any():
+        raise InputError("Each sample_weight must be finite and 0 or more, and not all can be 0.")
+    return weights
+
+
+def _numbers(piece: Any) -> Floats:
+    return as_matrix(piece)[0]
+
+
+def _survey(piece: Any, n_shown: int) -> tuple[Floats, Floats]:
+    values, names = as_matrix(piece)
+    return np.array(column_ranges(values, names)), values[:: -(-len(values) // n_shown)].copy()
+
+
+def _weighty_ranges(values: Floats, weights: Floats) -> Floats:
+    return np.array(column_ranges(values[weights > 0], None)) if weights.any() else values[:0]
+
+
+def _standardised(minmax: Coordinates, values: Any, weights: Any) -> Coordinates:
+    """Take the mean and deviation in [0, 1], where an offset costs no digits."""
+    arrays = [values] if weights is None else [values, weights]
+
+    def mean_power(center: Floats | float, power: int) -> Floats:
+        def sums(rows: Floats, counts: Floats | None = None) -> Floats:
+            counts = np.ones(len(rows)) if counts is None else counts
+            shares = (rows - minmax.origin) / minmax.divisor
+            return np.append(counts @ (shares - center) ** power, counts.sum())
+
+        totals = reduce(np.add, by_chunk(sums, arrays))
+        return totals[:-1] / totals[-1]
+
+    mean = mean_power(0.0, 1)
+    deviation = np.sqrt(mean_power(mean, 2))
+    divisor = minmax.divisor * np.where(deviation == 0, 1.0, deviation)
+    return replace(minmax, origin=minmax.origin + minmax.divisor * mean, divisor=divisor)

@@ -1,0 +1,29 @@
+"""The judge's pick among candidates whose rows lie in a Dask collection."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from clustval.data.chunks import gathered
+from clustval.data.partition import Partition
+from clustval.data.workers import current_client
+from clustval.judge.sample import MAX_ROWS
+from clustval.selection.candidates import Candidate
+from clustval.selection.recommend import recommend
+from clustval.statistics.base import Dataset
+
+
+def recommend_on_sample(data: Dataset, candidates: Sequence[Candidate]) -> Candidate:
+    """Bring just the rows that the judge would draw into memory, with their labels."""
+    settings = data.settings
+    size = min(len(data), MAX_ROWS, settings.sample_size or MAX_ROWS)
+    rows = np.sort(settings.rng().choice(len(data), size, replace=False))
+
+    def on_sample(candidate: Candidate) -> Candidate:
+        whole = candidate.partition
+        return replace(candidate, partition=Partition(gathered(whole.codes, rows), flaw=whole.flaw))
+
+    with current_client(settings.client if settings.has_cluster else None):
+        sampled = list(map(on_sample, candidates))
+        return candidates[sampled.index(recommend(data.take(rows), sampled))]
