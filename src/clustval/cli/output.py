@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cyclopts import Parameter
+from cyclopts import Group, Parameter
 
 from clustval.data.errors import listed
 
@@ -19,8 +19,10 @@ if TYPE_CHECKING:
     from clustval.report.records import Summary
     from clustval.tables import Table
 
+OUTPUT = Group("Output", sort_key=0)
 
-@Parameter(name="*", group="Output")
+
+@Parameter(name="*", group=OUTPUT)
 @dataclass(frozen=True, kw_only=True)
 class Output:
     """What to print and write.
@@ -68,17 +70,13 @@ class Output:
             check_destination(self.report, inputs, (".html", ".htm"))
 
 
-@Parameter(name="*", group="Output")
+@Parameter(name="*", group=OUTPUT)
 @dataclass(frozen=True, kw_only=True)
 class LabelledOutput(Output):
-    """What to print and write.
+    """The output of a command that makes clusters.
 
     Parameters
     ----------
-    json
-        Print one JSON object instead of a table.
-    report
-        Also write one HTML page that works offline, as in report.html.
     labels_out
         Also write the table with each row's cluster and certainty: .csv, .tsv, .xlsx or .parquet.
     """

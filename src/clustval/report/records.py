@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from clustval.data.arrays import Floats
+from clustval.report.style import fit_margins
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -72,13 +73,13 @@ class Trait:
 
 @dataclass(frozen=True)
 class Card:
-    """A cluster at a glance."""
+    """A cluster at a glance. `traits` is None where there are no columns to describe it by."""
 
     name: str
     colour: str
     size: int
     share: float
-    traits: Sequence[Trait]
+    traits: Sequence[Trait] | None
     facts: Sequence[tuple[str, str]]
 
 
@@ -96,8 +97,9 @@ class Picture:
     ) -> "Picture":
         from matplotlib.figure import Figure
 
-        figure = Figure(figsize=size, layout="constrained")
-        draw(figure.subplots())
+        figure = Figure(figsize=size)
+        draw(ax := figure.subplots())
+        fit_margins(figure, ax)
         return cls(figure, *texts)
 
 

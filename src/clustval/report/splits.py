@@ -31,6 +31,7 @@ class Splits:
 
         tidy(ax, "How the clusters split as their number grows")
         labelings = self._untangled()
+        ax.set(xlim=(-0.1, len(labelings) - 0.9), ylim=(1 + GAPS, 0), yticks=[])
         tops = [_tops(np.bincount(labels) / len(labels)) for labels in labelings]
         for x, (labels, top) in enumerate(zip(labelings, tops)):
             ink = TEXT if self.is_supported[x] else GREY
@@ -42,7 +43,6 @@ class Splits:
         ax.set_xticks(range(len(self.names)), self.names)
         for text, is_supported in zip(ax.get_xticklabels(), self.is_supported):
             text.set(weight="bold" if is_supported else "normal", size=12 if is_supported else 10)
-        ax.set(xlim=(-0.1, len(labelings) - 0.9), ylim=(1 + GAPS, 0), yticks=[])
         ax.spines[:].set_visible(False)
         ax.tick_params(length=0)
 

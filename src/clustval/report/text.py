@@ -49,6 +49,7 @@ def _column(heading: str, cells: Sequence[Cell], is_prose: bool) -> list[Text]:
         texts = _padded(texts, is_prose)
     if any(cell.is_chosen for cell in cells):
         texts = [text + ("*" if cell.is_chosen else " ") for text, cell in zip(texts, cells)]
+        heading += " "
     if has_bars := any(cell.bar is not None for cell in cells):
         texts = [Text.assemble(text, " ", _bar(cell)) for text, cell in zip(texts, cells)]
     texts = [Text.assemble(text, _curve(cell)) for text, cell in zip(texts, cells)]

@@ -64,7 +64,9 @@ class EvaluationDisplay(Display):
         if math.isnan(silhouette):
             return f"{self.clusters} in {counted(len(self.evaluation.data), 'row')}."
         word = next(word for least, word in SEPARATIONS.items() if silhouette > least)
-        return f"{self.clusters}, {word} separated (silhouette {silhouette:z.2f})."
+        known = self.evaluation.details.get("silhouette")
+        about = "" if known and known.per_point is not None else "about "
+        return f"{self.clusters}, {word} separated (silhouette {about}{silhouette:z.2f})."
 
     @property
     def _grid(self) -> Grid:

@@ -190,7 +190,7 @@ class Portrait:
             facts["silhouette"] = self.silhouettes.means
         if self.profiles.features:
             sentences.append(
-                "With each is what most sets it apart: its average vs that of all rows."
+                "Each is listed with the averages that most set it apart from all rows."
             )
         if stability is not None and not np.isnan(stability).all():
             facts["stability"] = stability[self.shown]
@@ -203,7 +203,7 @@ class Portrait:
                 colour(place),
                 int(size),
                 size / len(self.data),
-                self.profiles.traits(place),
+                self.profiles.traits(place) if self.profiles.features else None,
                 [(fact.capitalize(), _fact(values[place])) for fact, values in facts.items()],
             )
             for place, (name, size) in enumerate(zip(self.names, self.sizes))
