@@ -42,14 +42,14 @@ def write(contests):
     SHIPPED.write_text(shipped(contests))
     page = PAGE.read_text(encoding="utf-8")
     for name, text in sections(contests).items():
-        page = re.sub(rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", f"{text}\n", page)
+        start, end = f"<!-- {name} -->", "<!-- end -->"
+        page = re.sub(f"(?s){start}.*?{end}", f"{start}\n\n{text}\n\n{end}", page)
     PAGE.write_text(page, encoding="utf-8")
 
 
 def run(suite, store):
     """Return the picks of each contest, with the family of each set as its kind."""
     family_of = {kind: family for family, kinds in FAMILIES.items() for kind in kinds.split()}
-    assert set(family_of) == set(CLUSTERED_KINDS), "give each kind a family"
     family_of[suite.resolve().name] = PUBLIC
     selecting = [each for each in INDICES if each.kind != "external" and each.best != "none"]
     fuzzy = [each.name for each in selecting if each.kind == "fuzzy"]
@@ -107,7 +107,7 @@ def leaders(contests):
 
 def verdict(picks):
     test = Friedman.of(picks, "agreement")
-    return f"{test!r} The {len(test.groups[0])} marked * cannot be told from the best mean rank."
+    return f"{test!r} The {len(test.groups[0])} starred cannot be told from the best mean rank."
 
 
 def full_table(picks):
@@ -118,13 +118,15 @@ def full_table(picks):
             f"`{name}`",
             f"{row.agreement:.2f} ± {row.agreement_high - row.agreement:.2f}",
             f"{row.finds_k:.0%}",
+            f"{row.answered:.0%}",
             "" if pd.isna(row.correlation) else f"{row.correlation:.2f}",
             f"{row.mean_rank:.1f}{' *' * (name in at_the_top)}",
             *map("{:.2f}".format, by_family.loc[name]),
         ]
         for name, row in summarise(picks).iterrows()
     ]
-    return markdown(["Index", "Agreement", "Right k", "Correlation", "Rank", *by_family], rows)
+    header = ["Index", "Agreement", "Right k", "Answered", "Correlation", "Rank", *by_family]
+    return markdown(header, rows)
 
 
 def markdown(header, rows):

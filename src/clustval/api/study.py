@@ -92,8 +92,11 @@ def study(
     require_whole("n_sets", n_sets, least=1)
     if max_rows is not None:
         require_whole("max_rows", max_rows, least=10)
-    settings = Settings.parse(**{name: options.pop(name) for name in SETTING_KEYWORDS if name in options})
+    settings = Settings.parse(
+        **{name: options.pop(name) for name in SETTING_KEYWORDS if name in options}
+    )
     for_points = {name: options.pop(name) for name in POINT_KEYWORDS if name in options}
+    for_points["device"] = settings.device  # so that data it cannot take is refused at once
 
     methods = _named(parse_methods("kmeans" if algorithm is None else algorithm))
     axes = {name: list(values) for name, values in (grid or {}).items()}
