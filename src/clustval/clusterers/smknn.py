@@ -16,9 +16,10 @@ from clustval.kernels.borders import Lists, pivot_gaps
 from clustval.statistics.agglomeration import agglomerate
 from clustval.statistics.base import Clustering, Dataset, Takes
 from clustval.statistics.eigenvectors import leading_pairs
-from clustval.statistics.merges import join_nearest
+from clustval.statistics.merges import components, join_nearest
 from clustval.statistics.neighborhoods import Links, attachments, tied_neighborhoods
 from clustval.statistics.neighbors import nearest_rows
+from clustval.statistics.spanning_tree import spanning_tree
 
 
 @clusterer(
@@ -87,13 +88,24 @@ def _halves(adjacency: Any, start: Clustering) -> Iterator[Ints]:
     while True:
         for rows in (each for each in new if len(each) >= 3):
             inner = adjacency[rows][:, rows]
-            is_off = _bisection(inner, start.data.settings.rng())
+            is_off = _bisection(inner, start.data.settings.rng())[
+                _first_copies(start.data.take(rows))
+            ]
+            if is_off.all() or not is_off.any():
+                continue
             edges_cut = inner[is_off][:, ~is_off].nnz
             heapq.heappush(heap, (edges_cut, len(rows), rows[0], rows[is_off], rows[~is_off]))
         if not heap:
             return
         new = list(heapq.heappop(heap)[3:])
         yield new[0]
+
+
+def _first_copies(data: Dataset) -> Ints:
+    """Return the first row that is identical to each, so that copies can stay together."""
+    first, second, lengths = spanning_tree(data)
+    groups = components(len(data), first[lengths == 0], second[lengths == 0])
+    return np.unique(groups, return_index=True)[1][groups]
 
 
 def _bisection(adjacency: Any, rng: np.random.Generator) -> Bools:

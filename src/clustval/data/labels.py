@@ -62,16 +62,16 @@ def by_first_appearance(labels: Ints) -> Ints:
     return np.append(first_rows[:-1].argsort().argsort(), UNASSIGNED)[codes]
 
 
+def row_index(rows: Any) -> Any:
+    """Return the pandas index of a frame, a series or a `Partition`, and for anything else None."""
+    index = getattr(rows, "index", None)
+    return index if hasattr(index, "equals") else None
+
+
 def require_aligned(table: Any, column: Any, what: str = "labels") -> None:
     """Refuse a pandas series whose index says that its rows are not those of the table."""
-    ours, theirs = getattr(table, "index", None), getattr(column, "index", None)
-    if (
-        ours is None
-        or theirs is None
-        or not (hasattr(ours, "equals") and hasattr(theirs, "equals"))
-    ):
-        return
-    if len(ours) != len(theirs) or ours.equals(theirs):
+    ours, theirs = row_index(table), row_index(column)
+    if ours is None or theirs is None or len(ours) != len(theirs) or ours.equals(theirs):
         return
     # A bare 0, 1, 2, ... means "by position", unless the other index is a shuffle of it.
     positions = np.arange(len(ours))

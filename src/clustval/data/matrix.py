@@ -9,6 +9,9 @@ from clustval.data.device import on_host
 from clustval.data.errors import InputError
 
 _USE_GOWER = 'metric="gower" takes categories and gaps.'
+LARGEST = 1e300  # beyond it, sums and differences overflow
+# numba compiles each kernel anew for read-only arrays, so only those worth sparing stay uncopied.
+MAX_COPIED_BYTES = 2**28
 
 
 def as_matrix(X: Any, keeps_single: bool = False) -> tuple[Floats, tuple[str, ...] | None]:
@@ -38,13 +41,13 @@ def as_matrix(X: Any, keeps_single: bool = False) -> tuple[Floats, tuple[str, ..
         raise InputError(f"X must hold real numbers, not {cells.dtype}.")
     dtype = np.float32 if keeps_single and cells.dtype == np.float32 else np.float64
     try:
-        return np.ascontiguousarray(cells, dtype), names
+        return np.require(cells, dtype, "CAW" if cells.nbytes <= MAX_COPIED_BYTES else "CA"), names
     except (TypeError, ValueError):
         raise InputError(_first_text(cells, names)) from None
 
 
 def column_ranges(values: Floats, names: tuple[str, ...] | None) -> tuple[Floats, Floats]:
-    """Return each column's least and greatest value. NaN and infinity show here, and raise."""
+    """Return each column's least and greatest value. Unusable values show here, and raise."""
     n, d = values.shape
     # NumPy reduces long rows far faster than short ones, so lay several rows side by side.
     abreast = max(1, min(1024 // d, int(n**0.5)))
@@ -52,15 +55,26 @@ def column_ranges(values: Floats, names: tuple[str, ...] | None) -> tuple[Floats
     wide = values[:whole].reshape(-1, abreast * d)
     extremes = np.concatenate([wide.min(axis=0), wide.max(axis=0), values[whole:].ravel()])
     survivors = extremes.reshape(-1, d)
-    if not np.isfinite(survivors).all():
-        row, column = np.argwhere(~np.isfinite(values))[0]
+    if not (np.abs(survivors, dtype=float) <= LARGEST).all():
+        row, column = np.argwhere(~(np.abs(values, dtype=float) <= LARGEST))[0]
         raise non_finite(values[row, column], row, column, names)
     return survivors.min(axis=0), survivors.max(axis=0)
 
 
 def non_finite(value: float, row: int, column: int, names: tuple[str, ...] | None) -> InputError:
     fault = f"missing (NaN). {_USE_GOWER}" if np.isnan(value) else "infinite."
+    if np.isfinite(value):
+        fault = f"{value:.3g}, too large to compute with. Does it stand for a missing value?"
     return InputError(f"The value in row {row}, {column_name(names, column)} is {fault}")
+
+
+def require_resolved(values: Floats, names: tuple[str, ...] | None) -> None:
+    """Refuse a value so far out that, in its unit, the other rows' squared distances vanish."""
+    offsets = np.abs(values - np.median(values, axis=0))
+    reaches = offsets.max(axis=1)
+    if np.quantile(reaches[reaches > 0], 0.1, method="lower") < 1e-130 * reaches.max():
+        row, column = np.argwhere(offsets == reaches.max())[0]
+        raise non_finite(values[row, column], row, column, names)
 
 
 def refuse_path(X: Any) -> None:

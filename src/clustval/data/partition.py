@@ -10,7 +10,7 @@ from clustval.data.arrays import Floats, Ints
 from clustval.data.chunks import is_dask
 from clustval.data.dask_columns import dask_column, dask_memberships, encode_chunks
 from clustval.data.errors import InputError, counted
-from clustval.data.labels import as_labels, encode_labels
+from clustval.data.labels import as_labels, encode_labels, row_index
 from clustval.data.memberships import (
     LazyMemberships,
     parse_centers,
@@ -48,6 +48,8 @@ class Partition:
         Each row's cluster as a number from 0 to len(names) - 1, or -1.
     names
         The label of each of those numbers. A soft cluster that is no row's largest has none.
+    index
+        The row index of the pandas labels or memberships, if they were that, to check against X.
     soft
         The memberships, to be read by rows without computing them all. None if it is crisp.
     """
@@ -63,6 +65,7 @@ class Partition:
         flaw: str | None = None,
         notes: Sequence[str] = (),
     ) -> None:
+        self.index = row_index(memberships if labels is None else labels)
         self.soft: Floats | LazyMemberships | None = memberships
         if memberships is not None and not isinstance(memberships, LazyMemberships):
             if labels is not None:

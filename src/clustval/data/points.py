@@ -10,7 +10,7 @@ from clustval.data.arrays import Bools, Floats, Ints
 from clustval.data.chunks import gathered, is_dask, refuse_dask
 from clustval.data.errors import InputError, counted, listed, require_choice
 from clustval.data.gower import gower_codes, mixed_frame
-from clustval.data.matrix import as_matrix, column_name, column_ranges
+from clustval.data.matrix import as_matrix, column_name, column_ranges, require_resolved
 from clustval.data.metric import SPARSE_METRICS, WHITENING, Metric
 from clustval.data.precomputed import as_distances
 from clustval.data.rows import stored_rows
@@ -180,6 +180,8 @@ def _dense_points(
         given = None
     elif metric.ignores_origin:
         coordinates = exact_coordinates(low, high)
+        if coordinates.unit > 1:
+            require_resolved(values, names)
     working = _working(values, coordinates, metric)
     return Points(working, metric, weights, coordinates, names, scale, given)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from clustval.data.arrays import Floats, Ints
 from clustval.data.errors import InputError
-from clustval.data.matrix import non_finite
+from clustval.data.matrix import LARGEST, non_finite
 from clustval.data.scaling import Coordinates
 
 Sparse: TypeAlias = Any
@@ -28,7 +28,7 @@ def as_sparse(X: Any) -> Sparse:
     rows = csr_array(X, dtype=np.float64, copy=True)
     rows.sum_duplicates()
     rows.eliminate_zeros()
-    if len(bad := np.flatnonzero(~np.isfinite(rows.data))):
+    if len(bad := np.flatnonzero(~(np.abs(rows.data) <= LARGEST))):
         raise non_finite(rows.data[bad[0]], entry_rows(rows)[bad[0]], rows.indices[bad[0]], None)
     return rows
 

@@ -43,6 +43,9 @@ def dcvi(clustering: Clustering) -> Score:
     for cluster in np.flatnonzero(np.bincount(first[inside], minlength=k) < counts - 1):
         longest[cluster] = spanning_tree(cores.take(np.flatnonzero(labels == cluster))).lengths[-1]
     terms = np.where(counts > 1, longest / gaps, 0.0)
+    if np.isnan(terms).any():
+        name = clustering.name(int(np.isnan(terms).argmax()))
+        raise Undefined(f"the cores of {name} are one point, which is another cluster's core too")
     return Score(float(terms.sum()), per_cluster=terms, parts=_parts(clustering, len(rows)))
 
 

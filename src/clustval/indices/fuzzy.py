@@ -87,6 +87,8 @@ def bensaid(fuzzy: FuzzyScatter) -> float:
     A cluster's separation sums the squared distances from its centre to the others. The index falls
     as k grows, so compare it only at one k.
     """
+    if not fuzzy.gaps.any():
+        return ratio(fuzzy.objective, 0, COINCIDENT)
     return float((fuzzy.sums.costs / (fuzzy.sizes * fuzzy.gaps.sum(axis=1))).sum())
 
 
@@ -120,6 +122,8 @@ def pcaes(fuzzy: FuzzyScatter, *, normaliser: str = "max") -> float:
     Wang and Zhu (2021) print it, which rewards one tiny cluster.
     """
     require_choice("normaliser", normaliser, ("max", "min"))
+    if not fuzzy.offsets.any():
+        raise Undefined("all centres coincide")
     squares = fuzzy.sums.squares
     nearest = np.partition(fuzzy.gaps, 1, axis=1)[:, 1]
     compactness = squares / (squares.max() if normaliser == "max" else squares.min())

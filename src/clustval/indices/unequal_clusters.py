@@ -9,7 +9,7 @@ from clustval.data.arrays import Bools, Floats
 from clustval.data.errors import require_choice
 from clustval.data.settings import blocks
 from clustval.indices.registry import index, ratio
-from clustval.statistics.base import Dataset, Takes
+from clustval.statistics.base import Dataset, Takes, Undefined
 from clustval.statistics.centers import CenterDistances
 from clustval.statistics.distances import between
 from clustval.statistics.neighbors import nearest_rows
@@ -18,6 +18,7 @@ from clustval.statistics.scatter import Scatter
 from clustval.statistics.search import search_order
 
 OVERLAP_CONTRAST = 0.4
+NO_SPREAD = "every cluster is one repeated point"
 
 
 @index(
@@ -37,6 +38,9 @@ def cop(distances: CenterDistances, tables: PairTables, *, separation: str = "po
     table = tables.minimax if separation == "point" else tables.greatest
     separations = table.min(axis=0, initial=inf, where=~np.eye(len(table), dtype=bool))
     terms = np.where(tables.sizes == 1, 0.0, distances.radii / separations)
+    if np.isnan(terms).any():
+        name = tables.clustering.name(int(np.isnan(terms).argmax()))
+        raise Undefined(f"{name} is one repeated point, which another cluster holds too")
     return float(np.average(terms, weights=tables.sizes))
 
 
@@ -48,7 +52,7 @@ def sv(scatter: Scatter, distances: CenterDistances) -> float:
     which favours singletons.
     """
     radii = scatter.clustering.cluster_maxima(distances.own)
-    return ratio(scatter.nearest_center_gaps.sum(), radii.sum())
+    return ratio(scatter.nearest_center_gaps.sum(), radii.sum(), f"{NO_SPREAD}, and shares it")
 
 
 @index(
@@ -78,7 +82,7 @@ def os(distances: CenterDistances, sums: PairSums, extremes: PairExtremes) -> fl
             inner = inner[may_overlap]
             outer = _mean_nearest(clustering.data.take(rows[may_overlap]), outside, len(rows))
             overlap += np.sum(inner / outer, where=_overlaps(inner, outer))
-    return ratio(overlap, radii)
+    return ratio(overlap, radii, NO_SPREAD)
 
 
 @index(
@@ -103,7 +107,7 @@ def sym(scatter: Scatter, distances: CenterDistances) -> float:
         mirrored = replace(cluster.points, values=2 * center - cluster.points.values[order])
         gaps = nearest_rows(cluster, mirrored, 2).distances.mean(axis=1)
         asymmetry += gaps @ distances.own[rows[order]]
-    return ratio(scatter.center_gaps.max(), scatter.n_clusters * asymmetry)
+    return ratio(scatter.center_gaps.max(), scatter.n_clusters * asymmetry, "all centres coincide")
 
 
 def _overlaps(inner: Floats, outer: Floats) -> Bools:
