@@ -17,22 +17,19 @@ def moments(
     """Fill each cluster's size, centre and sums of squares by column. All start at zero."""
     n, d = values.shape
     # Summing offsets from a member puts the centre of identical rows exactly on them.
-    anchors = np.zeros(len(sizes), np.int64)
+    anchors = np.zeros((len(sizes), d))
     for i in range(n):
-        cluster, weight = labels[i], weights[i]
-        if sizes[cluster] == 0:
-            anchors[cluster] = i
+        cluster, weight = np.uint64(labels[i]), weights[i]  # unsigned: no test for wrapping
+        for axis in range(d if sizes[cluster] == 0 else 0):
+            anchors[cluster, axis] = values[i, axis]
         sizes[cluster] += weight
-        anchor = anchors[cluster]
         for axis in range(d):
-            centers[cluster, axis] += weight * (values[i, axis] - values[anchor, axis])
-    for cluster in range(len(sizes)):
-        if sizes[cluster] > 0:
-            for axis in range(d):
-                offset = centers[cluster, axis] / sizes[cluster]
-                centers[cluster, axis] = values[anchors[cluster], axis] + offset
+            centers[cluster, axis] += weight * (values[i, axis] - anchors[cluster, axis])
+    for place in range(len(sizes)):
+        for axis in range(d if sizes[place] > 0 else 0):
+            centers[place, axis] = anchors[place, axis] + centers[place, axis] / sizes[place]
     for i in range(n):
-        cluster, weight = labels[i], weights[i]
+        cluster, weight = np.uint64(labels[i]), weights[i]
         for axis in range(d):
             offset = values[i, axis] - centers[cluster, axis]
             squares[cluster, axis] += weight * offset * offset

@@ -7,7 +7,8 @@ import numpy as np
 from clustval.data.arrays import Floats, Ints
 from clustval.kernels.compile import summing_kernel
 
-FEW_COLUMNS = 12  # up to here, vector registers run across rows or centres instead of columns
+FEW_COLUMNS = 12  # up to here, vector registers run across rows instead of columns
+BATCH = 256  # rows that meet the centres together; fewer if they are long
 
 
 @summing_kernel
@@ -74,43 +75,86 @@ def assign(
     bounds[i] holds an upper bound on the distance to the own centre and a lower one for all others.
     `sums` gains the change in each cluster's sum of rows and, in its last column, in its size.
     """
-    k, d = centers.shape
-    columns, squared, safe = np.ascontiguousarray(centers.T), np.empty(k), np.empty(k)
-    for cluster in range(k):
-        squared_distances(centers[cluster], centers, columns, squared)
-        squared[cluster] = np.inf
-        safe[cluster] = math.sqrt(squared.min()) / 2
-    farthest_move, n_moved = moves.max(), 0
-    for i in range(len(values)):
-        old = labels[i]
-        if old >= 0:
-            bounds[i, 0] += moves[old]
-            bounds[i, 1] -= farthest_move
-            limit = max(bounds[i, 1], safe[old])
-            if bounds[i, 0] <= limit:
-                continue
-            own = 0.0
-            for axis in range(d):
-                own += (values[i, axis] - centers[old, axis]) ** 2
-            bounds[i, 0] = math.sqrt(own)
-            if bounds[i, 0] <= limit:
-                continue
-        squared_distances(values[i], centers, columns, squared)
-        new, first, second = 0, np.inf, np.inf
-        for cluster in range(k):
-            if squared[cluster] < second:
-                second = max(first, squared[cluster])
-                if squared[cluster] < first:
-                    new, first = cluster, squared[cluster]
-        bounds[i, 0], bounds[i, 1] = math.sqrt(first), math.sqrt(second)
-        if new != old:
-            labels[i], n_moved = new, n_moved + 1
-            for cluster, weight in ((new, weights[i]), (old, -weights[i])):
-                if cluster >= 0:
-                    sums[cluster, d] += weight
-                    for axis in range(d):
-                        sums[cluster, axis] += weight * values[i, axis]
+    d, n_moved = values.shape[1], 0
+    doubtful = _doubtful_rows(values, centers, moves, labels, bounds)
+    size = BATCH if d <= FEW_COLUMNS else BATCH // 16
+    for start in range(0, len(doubtful), size):
+        batch = doubtful[start : start + size]
+        nearest, first, second = _two_nearest(values, batch, centers)
+        for j in range(len(batch)):
+            i = batch[j]
+            old, new = labels[i], nearest[j]
+            bounds[i, 0], bounds[i, 1] = math.sqrt(first[j]), math.sqrt(second[j])
+            if new != old:
+                labels[i], n_moved = new, n_moved + 1
+                for cluster, weight in ((new, weights[i]), (old, -weights[i])):
+                    if cluster >= 0:
+                        sums[cluster, d] += weight
+                        for axis in range(d):
+                            sums[cluster, axis] += weight * values[i, axis]
     return n_moved
+
+
+@summing_kernel
+def _doubtful_rows(
+    values: Floats, centers: Floats, moves: Floats, labels: Ints, bounds: Floats
+) -> Ints:
+    """Update the bounds, and return the rows whose own centre they do not prove nearest.
+
+    Rows are listed by adding a comparison to the count, since a branch could not be predicted.
+    """
+    rows = np.arange(len(values))
+    if labels[0] < 0:  # the first round
+        return rows
+    _, _, safe = _two_nearest(centers, np.arange(len(centers)), centers)
+    farthest_move, n_suspect, n_doubtful = 0.0, 0, 0
+    for cluster in range(len(centers)):
+        safe[cluster] = math.sqrt(safe[cluster]) / 2
+        farthest_move = max(farthest_move, moves[cluster])
+    for i in range(len(values)):
+        own = np.uint64(labels[i])
+        upper, lower = bounds[i, 0] + moves[own], bounds[i, 1] - farthest_move
+        bounds[i, 0], bounds[i, 1], rows[n_suspect] = upper, lower, i
+        n_suspect += upper > max(lower, safe[own])
+    for place in range(n_suspect):
+        i = rows[place]
+        upper = math.sqrt(_square(values, i, centers, labels[i]))
+        bounds[i, 0], rows[n_doubtful] = upper, i
+        n_doubtful += upper > max(bounds[i, 1], safe[labels[i]])
+    return rows[:n_doubtful]
+
+
+@summing_kernel
+def _two_nearest(values: Floats, batch: Ints, centers: Floats) -> tuple[Ints, Floats, Floats]:
+    """Return each row's nearest centre, and its squared distances to that and to the next."""
+    count, d = len(batch), values.shape[1]
+    columns = np.empty((d if d <= FEW_COLUMNS else 0, count))
+    for axis in range(len(columns)):
+        for j in range(count):
+            columns[axis, j] = values[np.uint64(batch[j]), axis]
+    nearest, squared = np.empty(count, np.int64), np.empty(count)
+    first, second = np.empty(count), np.empty(count)
+    for j in range(count):
+        nearest[j], first[j], second[j] = 0, np.inf, np.inf
+    for cluster in range(len(centers)):
+        if d <= FEW_COLUMNS:
+            squared_distances(centers[cluster], values, columns, squared)
+        else:
+            for j in range(count):
+                squared[j] = _square(values, batch[j], centers, cluster)
+        for j in range(count):
+            square, least = squared[j], first[j]
+            nearest[j] = max(nearest[j], cluster * (square < least))
+            first[j], second[j] = min(least, square), min(second[j], max(least, square))
+    return nearest, first, second
+
+
+@summing_kernel
+def _square(values: Floats, row: int, centers: Floats, cluster: int) -> float:
+    square = 0.0
+    for axis in range(values.shape[1]):  # unsigned indices skip the test for wrapping
+        square += (values[np.uint64(row), axis] - centers[np.uint64(cluster), axis]) ** 2
+    return square
 
 
 @summing_kernel

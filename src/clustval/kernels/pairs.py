@@ -21,20 +21,18 @@ CANCELLATION = 1e-5
 
 @summing_kernel
 def add_extremes(distances: Floats, row: int, cell: int, near: Floats, far: Floats) -> None:
-    # Non-negative floats are ordered as their bits are, and integer extremes vectorise.
-    bits, near_bits, far_bits = distances.view(np.int64), near.view(np.int64), far.view(np.int64)
-    least = greatest = bits[0]
+    least = greatest = distances[0]
     for i in range(near.shape[2]):
-        near_bits[LEAST, cell, i] = min(near_bits[LEAST, cell, i], bits[i])
-        near_bits[GREATEST, cell, i] = max(near_bits[GREATEST, cell, i], bits[i])
-        least, greatest = min(least, bits[i]), max(greatest, bits[i])
-    far_bits[LEAST, row], far_bits[GREATEST, row] = least, greatest
+        distance = distances[i]
+        near[LEAST, cell, i] = min(near[LEAST, cell, i], distance)
+        near[GREATEST, cell, i] = max(near[GREATEST, cell, i], distance)
+        least, greatest = min(least, distance), max(greatest, distance)
+    far[LEAST, row], far[GREATEST, row] = least, greatest
 
 
 @summing_kernel
 def reduce_tile(
     tile: Floats,
-    is_squared: bool,
     start: int,
     cells: Ints,
     weights: Floats,
@@ -42,18 +40,14 @@ def reduce_tile(
     near: Floats,
     far: Floats,
 ) -> None:
-    """Add tile[j, i], the distance from row start + j to row i of the strip.
-
-    With `is_squared` the tile holds squared distances, and the extremes stay squared.
-    """
+    """Add tile[j, i], the distance from row start + j to row i of the strip."""
     height, width = tile.shape
     for j in range(height):
         row = start + j
         cell, weight, total = cells[row], weights[row], 0.0
         for i in range(width):
-            distance = math.sqrt(tile[j, i]) if is_squared else tile[j, i]
-            near[SUM, cell, i] += weight * distance
-            total += strip_weights[i] * distance
+            near[SUM, cell, i] += weight * tile[j, i]
+            total += strip_weights[i] * tile[j, i]
         far[SUM, row] = total
     for j in range(height if len(near) > 1 else 0):
         add_extremes(tile[j], start + j, cells[start + j], near, far)
@@ -98,7 +92,8 @@ def reduce_strip_directly(
 @summing_kernel
 def reduce_strip_by_products(
     values: Floats,
-    lifted: Floats,
+    centered: Floats,
+    norms: Floats,
     first: int,
     start: int,
     cells: Ints,
@@ -106,34 +101,46 @@ def reduce_strip_by_products(
     near: Floats,
     far: Floats,
 ) -> None:
-    """The same for many columns. A row of `lifted` is (x, |x|^2, 1), with x centred."""
+    """The same for many columns, from the centred rows and their squared norms."""
     n, d = values.shape
     width = near.shape[2]
-    strip = np.empty((d + 2, width))
+    strip = np.empty((d, width))
     for i in range(width):
         for axis in range(d):
-            strip[axis, i] = -2 * lifted[first + i, axis]
-        strip[d, i], strip[d + 1, i] = 1.0, lifted[first + i, d]
-    strip_weights = weights[first : first + width]
-    height = 64 if d < 48 else 512  # in cache while the sums matter, then large for the product
-    buffer = np.empty((height, width))
+            strip[axis, i] = -2 * centered[first + i, axis]
+    strip_weights, strip_norms = weights[first : first + width], norms[first : first + width]
+    height = 128 if d < 48 else 512  # in cache while the sums matter, then large for the product
+    products, squares = np.empty((height, width)), np.empty(width)
     for top in range(start, n, height):
-        tile = buffer[: min(height, n - top)]
-        np.dot(lifted[top : top + len(tile)], strip, tile)
-        for j in range(len(tile)):
+        bottom = min(top + height, n)
+        np.dot(centered[top:bottom], strip, products[: bottom - top])
+        for j in range(bottom - top):
+            row = top + j
+            cell, weight, norm, total, n_close = cells[row], weights[row], norms[row], 0.0, 0
             # Two close rows have nearly the same norm, so one norm sets the threshold.
-            threshold, n_close = 2 * CANCELLATION * lifted[top + j, d], 0
+            threshold = 2 * CANCELLATION * norm
             for i in range(width):
-                n_close += tile[j, i] <= threshold
-            if n_close == 0:
-                continue
-            for i in range(width):
-                if tile[j, i] <= threshold:
-                    squared = 0.0
-                    for axis in range(d):
-                        squared += (values[top + j, axis] - values[first + i, axis]) ** 2
-                    tile[j, i] = squared
-        reduce_tile(tile, True, top, cells, weights, strip_weights, near, far)
+                squared = products[j, i] + strip_norms[i] + norm
+                n_close += squared <= threshold
+                squares[i] = squared = squared if squared > threshold else 0.0
+                near[SUM, cell, i] += weight * math.sqrt(squared)
+                total += strip_weights[i] * math.sqrt(squared)
+            for i in range(width if n_close else 0):
+                if squares[i] == 0:
+                    squares[i] = squared = _square(values, row, first + i)
+                    near[SUM, cell, i] += weight * math.sqrt(squared)
+                    total += strip_weights[i] * math.sqrt(squared)
+            far[SUM, row] = total
+            if len(near) > 1:
+                add_extremes(squares, row, cell, near, far)
+
+
+@summing_kernel
+def _square(values: Floats, one: int, other: int) -> float:
+    squared = 0.0
+    for axis in range(values.shape[1]):
+        squared += (values[one, axis] - values[other, axis]) ** 2
+    return squared
 
 
 @kernel
@@ -174,3 +181,14 @@ def summarise_points(by_cluster: Floats, labels: Ints, sizes: Floats, out: Float
             if labels[i] != cluster:
                 out[LEAST, 1, i] = min(out[LEAST, 1, i], by_cluster[LEAST, cluster, i])
                 out[GREATEST, 1, i] = max(out[GREATEST, 1, i], by_cluster[GREATEST, cluster, i])
+
+
+@kernel
+def add_to_tables(by_cluster: Floats, labels: Ints, weights: Floats, tables: Floats) -> None:
+    """Add each row to its cluster's line of the sums, the greatest and the least greatest."""
+    for other in range(by_cluster.shape[1]):
+        for i in range(len(labels)):
+            own, greatest = labels[i], by_cluster[GREATEST, other, i]
+            tables[0, own, other] += weights[i] * by_cluster[SUM, other, i]
+            tables[1, own, other] = max(tables[1, own, other], greatest)
+            tables[2, own, other] = min(tables[2, own, other], greatest)

@@ -70,3 +70,12 @@ def center_squares(rows: Packed, columns: Floats, sizes: Floats, out: Floats) ->
                     total += ((values[entry] if is_stored else 0.0) - columns[column, center]) ** 2
                     entry += is_stored
                 out[i, center] = total
+
+
+@kernel
+def add_rows(rows: Packed, labels: Ints, weights: Floats, sums: Floats) -> None:
+    """Add each row, times its weight, to its cluster's dense line of `sums`."""
+    starts, places, values = rows
+    for i in range(len(labels)):
+        for entry in range(starts[i], starts[i + 1]):
+            sums[labels[i], places[entry]] += weights[i] * values[entry]

@@ -73,7 +73,7 @@ def squares_to_centers(points: Points, centers: Floats) -> Callable[[slice], Flo
     def measure(rows: slice) -> Floats:
         out = np.empty((rows.stop - rows.start, len(centers)))
         if points.is_sparse:
-            starts, *entries = _packed(points.values)
+            starts, *entries = packed(points.values)
             some = (starts[rows.start : rows.stop + 1], entries[0], entries[1])
             sparse_kernels.center_squares(some, columns, sizes, out)
         else:
@@ -115,10 +115,10 @@ def _sparse_sums(first: Sparse, second: Sparse, is_squared: bool) -> Floats:
         return np.ascontiguousarray(_sparse_sums(second, first, is_squared).T)
     sizes = row_sums(second, second.data**2 if is_squared else np.abs(second.data))
     out = np.zeros((first.shape[0], second.shape[0]))
-    packed = _packed(first), _packed(second), _packed(second.tocsc())
-    sparse_kernels.pair_sums(*packed, sizes, is_squared, out)
+    matrices = packed(first), packed(second), packed(second.tocsc())
+    sparse_kernels.pair_sums(*matrices, sizes, is_squared, out)
     return out
 
 
-def _packed(matrix: Sparse) -> sparse_kernels.Packed:
+def packed(matrix: Sparse) -> sparse_kernels.Packed:
     return matrix.indptr, matrix.indices, matrix.data

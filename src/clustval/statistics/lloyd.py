@@ -11,8 +11,9 @@ from clustval.data.settings import blocks
 from clustval.data.threads import stop_if_abandoned
 from clustval.kernels import kmeans as kernels
 from clustval.kernels.centers import own_center_distances
+from clustval.kernels.sparse import add_rows
 from clustval.statistics.base import Dataset, shared
-from clustval.statistics.distances import squares_to_centers
+from clustval.statistics.distances import packed, squares_to_centers
 from clustval.statistics.scatter import BLOCK_CELLS
 
 CALL_WORK = 10**9  # coordinates that one kernel call may touch, about a second's worth
@@ -81,8 +82,6 @@ def _add_sparse_seeds(data: Dataset, draws: Floats, seeds: Ints) -> None:
 
 
 def _sparse_lloyd(data: Dataset, centers: Floats, max_iter: int, tol: float) -> Means:
-    from scipy.sparse import csr_array
-
     n, k = len(data), len(centers)
     labels, squared = np.full(n, -1), np.empty(n)
     for _ in range(max_iter):
@@ -93,9 +92,9 @@ def _sparse_lloyd(data: Dataset, centers: Floats, max_iter: int, tol: float) -> 
             labels[rows], squared[rows] = squares.argmin(axis=1), squares.min(axis=1)
         if np.count_nonzero(labels != before) <= tol * n:
             break
-        members = csr_array((data.weights, (labels, np.arange(n))), shape=(k, n))
-        sizes = members.sum(axis=1)[:, None]
-        np.divide((members @ data.points.values).toarray(), sizes, out=centers, where=sizes > 0)
+        sums, sizes = np.zeros(centers.shape), np.bincount(labels, data.weights, k)[:, None]
+        add_rows(packed(data.points.values), labels, data.weights, sums)
+        np.divide(sums, sizes, out=centers, where=sizes > 0)
     return Means(centers, labels, squared, float(squared @ data.weights))
 
 

@@ -207,16 +207,16 @@ def _run_pass(points: Points, clusterings: Sequence[Clustering], level: int) -> 
     cells = common_cells(clusterings)
     order = strip_order(points, cells)
     strips = Strips(points.take(order), cells[order], layers)
-    cell_rows = np.empty(strips.n_cells, np.int64)
-    cell_rows[cells] = np.arange(len(cells))
-    cell_clusters = [clustering.labels[cell_rows] for clustering in clusterings]
+    cell_clusters = [_cell_clusters(cells, strips.n_cells, each.labels) for each in clusterings]
     passes = [_blank_pass(clustering, level, layers) for clustering in clusterings]
 
     def finish(strip: slice, by_cell: Floats) -> list[Floats]:
         rows, table_rows = order[strip], []
         for clustering, clusters, result in zip(clusterings, cell_clusters, passes):
-            by_cluster = blank(layers, clustering.n_clusters, len(rows))
-            kernels.merge_cells(by_cell, clusters, by_cluster)
+            by_cluster = by_cell
+            if clusters is not None:
+                by_cluster = blank(layers, clustering.n_clusters, len(rows))
+                kernels.merge_cells(by_cell, clusters, by_cluster)
             summary = np.empty((layers, 3, len(rows)))
             kernels.summarise_points(by_cluster, clustering.labels[rows], clustering.sizes, summary)
             result.per_point[:, :, rows] = summary
@@ -227,8 +227,17 @@ def _run_pass(points: Points, clusterings: Sequence[Clustering], level: int) -> 
         for clustering, result, by_cluster in zip(clusterings, passes, table_rows):
             if result.tables.size:
                 labels = clustering.labels[order[strip]]
-                _add_to_tables(result.tables, by_cluster, labels, strips.weights[strip])
+                kernels.add_to_tables(by_cluster, labels, strips.weights[strip], result.tables)
     return passes
+
+
+def _cell_clusters(cells: Ints, n_cells: int, labels: Ints) -> Ints | None:
+    """Return the cluster of each cell, or None if the cells are the clusters."""
+    if cells is labels:
+        return None
+    clusters = np.empty(n_cells, np.int64)
+    clusters[cells] = labels
+    return clusters
 
 
 def _blank_pass(clustering: Clustering, level: int, layers: int) -> _Pass:
@@ -237,10 +246,3 @@ def _blank_pass(clustering: Clustering, level: int, layers: int) -> _Pass:
     tables = np.zeros((3, side, side))
     tables[2] = np.inf
     return _Pass(level, np.empty((layers, 3, len(clustering.data))), tables)
-
-
-def _add_to_tables(tables: Floats, by_cluster: Floats, labels: Ints, weights: Floats) -> None:
-    runs = np.flatnonzero(np.diff(labels, prepend=-1))
-    sources = (by_cluster[SUM] * weights, by_cluster[GREATEST], by_cluster[GREATEST])
-    for table, combine, source in zip(tables, (np.add, np.maximum, np.minimum), sources):
-        combine.at(table, labels[runs], combine.reduceat(source, runs, axis=1).T)

@@ -34,9 +34,9 @@ class Strips:
         self.n_cells = int(cells.max()) + 1
         self.weights = np.ones(len(points)) if points.weights is None else points.weights
         self.is_euclidean = points.metric.name == "euclidean" and not points.is_sparse
-        self.values, self.lifted = points.values, None
+        self.values, self.centered = points.values, None
         if self.is_euclidean and points.n_columns > MAX_DIRECT_COLUMNS:
-            self.lifted = _lift(points.values)
+            self.centered = _centered(points.values)
         elif self.is_euclidean and points.n_columns % 2:
             # An even number of columns halves the kernels to compile.
             self.values = np.column_stack([points.values, np.zeros(len(points))])
@@ -49,10 +49,10 @@ class Strips:
             self._reduce_any_metric(strip, start, near, far)
             return near, far
         rest = (strip.start, start, self.cells, self.weights, near, far)
-        if self.lifted is None:
+        if self.centered is None:
             kernels.reduce_strip_directly(self.values, (0,) * self.values.shape[1], *rest)
         else:
-            kernels.reduce_strip_by_products(self.values, self.lifted, *rest)
+            kernels.reduce_strip_by_products(self.values, *self.centered, *rest)
         if self.layers > 1:
             for squared in (near[LEAST:], far[LEAST:, start:]):
                 np.sqrt(squared, out=squared)
@@ -69,9 +69,7 @@ class Strips:
             # A row is at distance 0 from itself, whatever rounding or a user's function says.
             both = np.arange(max(rows.start, strip.start), min(rows.stop, strip.stop))
             tile[both - rows.start, both - strip.start] = 0.0
-            kernels.reduce_tile(
-                tile, False, rows.start, self.cells, weights, weights[strip], near, far
-            )
+            kernels.reduce_tile(tile, rows.start, self.cells, weights, weights[strip], near, far)
 
 
 def strip_order(points: Points, cells: Ints) -> Ints:
@@ -179,10 +177,8 @@ def _combine(into: Floats, part: Floats) -> None:
         np.maximum(into[GREATEST], part[GREATEST], out=into[GREATEST])
 
 
-def _lift(values: Floats) -> Floats:
-    lifted = np.ones((len(values), values.shape[1] + 2))
+def _centered(values: Floats) -> tuple[Floats, Floats]:
+    """Return the rows about their middle, and their squared norms there."""
     # The median, since one wild row would pull the mean away from all the others.
-    center = np.median(values[:: max(1, len(values) // 64)], axis=0)
-    centered = np.subtract(values, center, out=lifted[:, :-2])
-    lifted[:, -2] = np.einsum("ij,ij->i", centered, centered)
-    return lifted
+    centered = values - np.median(values[:: max(1, len(values) // 64)], axis=0)
+    return centered, np.vecdot(centered, centered)
