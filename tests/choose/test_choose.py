@@ -187,6 +187,15 @@ class TestRecommendation:
         comparison = cv.compare(points, {"kmeans": cv.cluster(points, k=2), "true": labels})
         assert (comparison.best("silhouette").name, comparison.best().name) == ("kmeans", "true")
 
+    def test_shows_the_supported_levels_and_the_runner_up(self):
+        points, groups = families()
+        halves = 2 * groups + (np.arange(600) // 12 % 2)
+        runs = {4: groups // 3, 8: np.maximum(groups, groups // 3 * 3 + 1), 12: groups, 24: halves}
+        comparison = cv.compare(points, runs)
+        assert {level.k for level in comparison.levels} == {4, 12}
+        assert comparison.runner_up is not comparison.best()
+        assert "another level" in repr(comparison)
+
     def test_discarding_rows_does_not_pay(self, blobs):
         points, labels = blobs(300)
         offsets = cv.evaluate(points, labels, "cip").details["cip"].per_point

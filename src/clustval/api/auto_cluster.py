@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from clustval.api.choosing import decide
 from clustval.data.arrays import Ints
+from clustval.data.chunks import refuse_dask
 from clustval.data.scaling import Scale
 from clustval.judge.trial import FEWEST_ROWS
 
@@ -45,6 +46,7 @@ class AutoCluster(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        refuse_dask(X)
         X = validate_data(self, X, dtype=np.float64, ensure_min_samples=FEWEST_ROWS)
         options = self.get_params()
         if not isinstance(self.random_state, int | np.integer):
@@ -56,5 +58,6 @@ class AutoCluster(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Any) -> Ints:
         """Give each row the cluster of the nearest row that was judged."""
         check_is_fitted(self)
+        refuse_dask(X)
         X = validate_data(self, X, dtype=np.float64, order="C", reset=False)
         return self._labeller(self.verdict_.data.points.like(X))

@@ -11,8 +11,11 @@ from clustval.api.comparison import Comparison
 from clustval.api.options import open_data, refuse_others
 from clustval.api.sweeping import score_comparison
 from clustval.api.verdict import Verdict
+from clustval.data.chunks import is_dask
 from clustval.data.errors import InputError
+from clustval.data.labels import require_aligned
 from clustval.data.partition import Partition
+from clustval.indices.registry import Request
 from clustval.judge.sample import Sample, column_names
 from clustval.judge.trial import FEWEST_ROWS, Trial, shipped_judge
 from clustval.judge.views import plain_view, reasonable_views
@@ -20,8 +23,10 @@ from clustval.selection import reasons
 from clustval.selection.candidates import Candidate
 from clustval.selection.finding import Finding, stabilities
 from clustval.selection.labelling import Labeller, Labelling
-from clustval.selection.requests import parse_indices
+from clustval.selection.requests import refusal
 from clustval.statistics.base import Dataset
+
+CLASSICAL = ("silhouette", "calinski_harabasz", "davies_bouldin")
 
 
 def choose(X: Any, **options: Any) -> Verdict:
@@ -41,11 +46,16 @@ def choose(X: Any, **options: Any) -> Verdict:
     >>> choose(example().drop(columns="segment")).k
     4
     """
+    if is_dask(X):
+        from clustval.api.dask_choosing import choose_on_sample  # it imports this module
+
+        return choose_on_sample(X, **options)
     return decide(X, options)[0]
 
 
 def decide(X: Any, options: dict[str, Any]) -> tuple[Verdict, Labeller]:
     """Return the verdict, and what labels new rows by it."""
+    require_aligned(X, options.get("sample_weight"), "weights")
     if options.get("scale") == "auto":
         options = options | {"scale": None}
     is_euclidean = options.get("metric") in (None, "euclidean")
@@ -112,7 +122,9 @@ def _finalists(labelling: Labelling, winner: int | None) -> Comparison:
     judged = Dataset(
         replace(judged.points, weights=None), replace(judged.settings, sample_size=None)
     )
-    requests = parse_indices(None, judged.points)
+    requests = [
+        each for each in map(Request.parse, CLASSICAL) if not refusal(each.index, judged.points)
+    ]
     comparison = score_comparison(judged, [by_k[k] for k in sorted(by_k)], requests, {})
     return replace(comparison, recommended=next(iter(by_k.values())))
 

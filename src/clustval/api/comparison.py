@@ -12,7 +12,7 @@ from clustval.data.errors import InputError, UndefinedIndexError, listed
 from clustval.indices.registry import Request, Score
 from clustval.selection.candidates import Candidate
 from clustval.selection.dask_recommend import recommend_on_sample
-from clustval.selection.recommend import recommend
+from clustval.selection.recommend import Recommendation, recommend
 from clustval.selection.rules import MIN_COVERAGE, select
 from clustval.selection.vote import Vote, count_votes
 from clustval.statistics.base import Dataset
@@ -56,9 +56,22 @@ class Comparison(Displayed):
         while any assigns more. Raises `UndefinedIndexError` if no candidate qualifies.
         """
         if index is None:
-            return self.recommended or self._judged
+            return self.levels[0]
         name = self.column(index)
         return select(self.requests[name].index, self.candidates, self.details[name], min_coverage)
+
+    @property
+    def levels(self) -> list[Candidate]:
+        """The recommended candidate, and any that is a well-supported finer or coarser level."""
+        if self.recommended:
+            return [self.recommended]
+        return [self.candidates[position] for position in self._judged.levels]
+
+    @property
+    def runner_up(self) -> Candidate | None:
+        """The best candidate whose clusters differ from the recommended one's."""
+        position = None if self.recommended else self._judged.runner_up
+        return None if position is None else self.candidates[position]
 
     @cached_property
     def choices(self) -> dict[str, Candidate | None]:
@@ -140,6 +153,8 @@ class Comparison(Displayed):
         return {
             "k": best and best.k,
             "recommended": best and best.name,
+            "runner_up": best and self.runner_up and self.runner_up.name,
+            "levels": [each.name for each in self.levels] if best else [],
             "best": {name: each and self.key(each) for name, each in self.choices.items()},
             "votes": [
                 {"candidate": self.key(each.candidate), "indices": list(each.indices)}
@@ -173,7 +188,7 @@ class Comparison(Displayed):
         return names[0]
 
     @cached_property
-    def _judged(self) -> Candidate:
+    def _judged(self) -> Recommendation:
         judge = recommend_on_sample if self.data.points.is_dask else recommend
         return judge(self.data, self.candidates)
 

@@ -103,7 +103,7 @@ class Verdict(Displayed):
 
         columns = {"size": self.partition.sizes, "stability": self.stability}
         for name, marks in (("doubtful", self.doubtful), ("outliers", self.outliers)):
-            columns[name] = np.bincount(self.labels[marks], minlength=self.k)
+            columns[name] = np.bincount(self.partition.codes[marks], minlength=self.k)
         return pd.DataFrame(columns).rename_axis("cluster")
 
     @property

@@ -11,7 +11,6 @@ from clustval.kernels.gaussians import BINS, deepest_dip, smoothed
 MAX_TESTED_COLUMNS = 120  # beyond this the columns are an embedding's, and none matters alone
 MAX_COARSE_LEVELS = 25
 FALSE_LINK_RATE = 0.02
-CLEAR_DIP = 3.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,8 +64,9 @@ class Columns:
         if d > MAX_TESTED_COLUMNS or (d <= 2 and is_number.all()):
             return np.ones(d, bool)
         telling = self._has_link()
+        clear_dip = 1.8 + 0.4 * np.log(d)  # the more columns, the deeper the dips of chance
         for column in np.flatnonzero(~telling & (self.steps == 0)):
-            telling[column] = _dip(self._sorted[:, column]) > CLEAR_DIP
+            telling[column] = _dip(self._sorted[:, column]) > clear_dip
         # Few rows hide a link, and without any telling number there is nothing to prefer.
         if len(self.values) < 100 or not (telling & is_number).any():
             telling |= is_number
@@ -97,7 +97,8 @@ class Columns:
 
 def spreads(values: Floats) -> Floats:
     """Return each column's standard deviation, with the wildest values pulled in."""
-    low, high = np.quantile(values, [0.005, 0.995], axis=0)
+    low = np.quantile(values, 0.005, axis=0, method="higher")
+    high = np.quantile(values, 0.995, axis=0, method="lower")
     tamed = np.clip(values, low - (high - low), high + (high - low)).std(axis=0)
     return np.where(tamed > 0, tamed, values.std(axis=0))
 

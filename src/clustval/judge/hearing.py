@@ -134,10 +134,13 @@ class Hearing:
 
     def _repairs(self, entry: Entry) -> Iterator[Proposal]:
         landscape, labels, family = self.landscape, entry.labels, entry.families[0]
+        n = len(labels)
         for weakest in entry.qualities.argsort()[: min(2, entry.k - 2)]:
             rival = entry.evidence.rivals[weakest]
             yield Proposal(np.where(labels == weakest, rival, labels), family)
             yield Proposal(self._spread(np.where(labels == weakest, -1, labels)), family)
+        is_crumb = (entry.qualities < 0.5) & (entry.sizes < 0.2 * entry.sizes @ entry.sizes / n)
+        yield Proposal(self._spread(np.where(is_crumb[labels], -1, labels)), family)
         smoothed = labels.copy()
         ridges.vote(landscape.neighbors, smoothed, entry.k, 3)
         yield Proposal(smoothed, family)

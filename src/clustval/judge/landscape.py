@@ -19,6 +19,7 @@ GAUSSIAN_AXES = 8  # those on which a cluster gets a full covariance
 GRAPH_NEIGHBORS = 10
 SCALES = (4, 12, 40)
 CAREFUL_GROUPS = 150
+WILD = 30  # times the radius that holds nearly all rows
 TINY = 1e-7
 
 
@@ -47,8 +48,11 @@ class Landscape:
     """
 
     def __init__(self, values: Floats, settings: Settings, flags: Floats | None = None) -> None:
-        self._origin = values.mean(axis=0)
-        centered = values - self._origin
+        self._middle = np.median(values, axis=0)
+        usual = np.quantile(np.linalg.norm(values - self._middle, axis=1), 0.98, method="lower")
+        self._wild = WILD * usual or np.inf
+        self._origin = self._tamed(values).mean(axis=0)
+        centered = self._tamed(values) - self._origin
         unit = np.sqrt(np.square(centered).sum(axis=1).mean()) or 1.0
         self._axes = principal_axes(centered / unit) / unit
         # The sample is small, so its searches gain nothing from threads or devices.
@@ -83,7 +87,13 @@ class Landscape:
 
     def place(self, values: Floats) -> Floats:
         """Return any rows in the landscape's coordinates."""
-        return (values - self._origin) @ self._axes
+        return (self._tamed(values) - self._origin) @ self._axes
+
+    def _tamed(self, values: Floats) -> Floats:
+        """Pull in rows so far out, such as codes for "missing", that the rest would be one dot."""
+        offsets = values - self._middle
+        excess = np.maximum(np.linalg.norm(offsets, axis=1, keepdims=True) / self._wild, 1.0)
+        return offsets * ((1 + np.log(excess)) / excess)
 
     def _local_dimension(self) -> float:
         """Levina and Bickel's (2004) estimate."""

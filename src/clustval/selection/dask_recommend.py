@@ -10,11 +10,11 @@ from clustval.data.partition import Partition
 from clustval.data.workers import current_client
 from clustval.judge.sample import MAX_ROWS
 from clustval.selection.candidates import Candidate
-from clustval.selection.recommend import recommend
+from clustval.selection.recommend import Recommendation, recommend
 from clustval.statistics.base import Dataset
 
 
-def recommend_on_sample(data: Dataset, candidates: Sequence[Candidate]) -> Candidate:
+def recommend_on_sample(data: Dataset, candidates: Sequence[Candidate]) -> Recommendation:
     """Bring just the rows that the judge would draw into memory, with their labels."""
     settings = data.settings
     size = min(len(data), MAX_ROWS, settings.sample_size or MAX_ROWS)
@@ -25,5 +25,4 @@ def recommend_on_sample(data: Dataset, candidates: Sequence[Candidate]) -> Candi
         return replace(candidate, partition=Partition(gathered(whole.codes, rows), flaw=whole.flaw))
 
     with current_client(settings.client if settings.has_cluster else None):
-        sampled = list(map(on_sample, candidates))
-        return candidates[sampled.index(recommend(data.take(rows), sampled))]
+        return recommend(data.take(rows), list(map(on_sample, candidates)))

@@ -1,5 +1,6 @@
 """What the judge finds in a data set: a winner, other levels, rivals, or no clusters."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,12 +13,18 @@ from clustval.judge.hearing import Entry
 from clustval.judge.landscape import Landscape
 from clustval.judge.trial import FEWEST_ROWS, Trial, shipped_judge
 from clustval.judge.views import View
+from clustval.selection.stability import (
+    MOST_RESAMPLED_ROWS,
+    RESAMPLED_SHARE,
+    RESAMPLES,
+    best_jaccard,
+    mean_where_defined,
+)
 
 # Clusters are claimed above this probability. It keeps false claims on generated data near 3%.
 STRUCTURE_THRESHOLD = 0.6
 LEVEL_QUALITY, LEVEL_LEAST_QUALITY, NESTED_SHARE = 0.6, 0.4, 0.97
-UNLIKE = 0.8
-RESAMPLES, RESAMPLED_SHARE, MOST_RESAMPLED_ROWS = 4, 0.8, 2000
+LEVEL_NEW_SHARE, SAME_CLUSTER, UNLIKE = 0.35, 0.9, 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,18 +70,7 @@ class Finding:
 
     @cached_property
     def levels(self) -> list[int]:
-        """The winner, and each unlike finalist that is well supported and nests with these."""
-        levels = [self.winner]
-        for place in self.best_by_k[1:]:
-            entry = self.entry(place)
-            if (
-                entry.quality >= LEVEL_QUALITY
-                and entry.qualities.min() >= LEVEL_LEAST_QUALITY
-                and (self.trial.agreement[place, levels] < UNLIKE).all()
-                and all(_nest(entry, self.entry(level)) for level in levels)
-            ):
-                levels.append(place)
-        return levels
+        return supported_levels(self.trial, self.best_by_k)
 
     @property
     def dissent(self) -> int | None:
@@ -92,6 +88,27 @@ class Finding:
         return self.trial.views[self.trial.finalists[place].view]
 
 
+def supported_levels(trial: Trial, ranking: Sequence[int]) -> list[int]:
+    """Return the first finalist, and the others that are well supported levels of one hierarchy."""
+
+    def entry(place: int) -> Entry:
+        return trial.finalists[place].entry
+
+    levels = list(ranking[:1])
+    # The most unlike go first, so that a mere mixture of two levels comes too late.
+    for place in sorted(ranking[1:], key=lambda place: trial.agreement[place, ranking[0]]):
+        rival, known = entry(place), [entry(level) for level in levels]
+        matches = np.max([best_jaccard(rival.labels, each.labels, rival.k) for each in known], 0)
+        if (
+            rival.quality >= LEVEL_QUALITY
+            and rival.qualities.min() >= LEVEL_LEAST_QUALITY
+            and rival.sizes @ (matches < SAME_CLUSTER) >= LEVEL_NEW_SHARE * len(rival.labels)
+            and all(rival.k != each.k and _nest(rival, each) for each in known)
+        ):
+            levels.append(place)
+    return sorted(levels, key=ranking.index)
+
+
 def stabilities(columns: Columns, view: View, labels: Ints, k: int, settings: Settings) -> Floats:
     """Judge resamples afresh, and return how well each cluster comes back (Hennig 2007).
 
@@ -105,23 +122,13 @@ def stabilities(columns: Columns, view: View, labels: Ints, k: int, settings: Se
         rows = settings.rng(number + 1).choice(len(labels), size, replace=False)
         part = Columns(columns.values[rows], columns.sources, columns.is_indicator)
         again = Finding(Trial.hold(part, [view], settings, shipped_judge()))
-        best = np.where(np.bincount(labels[rows], minlength=k) > 0, 0.0, np.nan)
-        for place in again.levels:
-            shared = _shared_rows(labels[rows], again.entry(place).labels, k)
-            union = shared.sum(axis=0) + shared.sum(axis=1)[:, None] - shared
-            best = np.maximum(best, (shared / union).max(axis=1))
-        return best
+        found = [best_jaccard(labels[rows], again.entry(p).labels, k) for p in again.levels]
+        return np.max(found, axis=0)
 
-    found = np.array(list(settings.map(matches, range(RESAMPLES), "Resampling")))
-    return np.ma.filled(np.ma.masked_invalid(found).mean(axis=0), np.nan)
+    return mean_where_defined(np.array(list(settings.map(matches, range(RESAMPLES), "Resampling"))))
 
 
 def _nest(one: Entry, other: Entry) -> bool:
     fine, coarse = sorted((one, other), key=lambda entry: -entry.k)
-    shared = _shared_rows(fine.labels, coarse.labels, fine.k)
-    return bool(shared.max(axis=1).sum() >= NESTED_SHARE * shared.sum())
-
-
-def _shared_rows(first: Ints, second: Ints, k: int) -> Ints:
-    width = second.max() + 1
-    return np.bincount(first * width + second, minlength=k * width).reshape(k, width)
+    cells = np.bincount(fine.labels * coarse.k + coarse.labels, minlength=fine.k * coarse.k)
+    return bool(cells.reshape(fine.k, -1).max(axis=1).sum() >= NESTED_SHARE * len(fine.labels))

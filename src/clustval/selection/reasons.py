@@ -1,5 +1,6 @@
 """A finding in plain sentences."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -16,7 +17,7 @@ PREPARATIONS = {
     views.AS_GIVEN: "in their own units",
     views.STANDARDISED: "standardised",
     views.LOGARITHMS: "standardised after taking logarithms of the skewed ones",
-    views.NUMBERS_ONLY: "standardised, without the categories",
+    views.NUMBERS_ONLY: "prepared without the categories",
 }
 
 
@@ -59,8 +60,10 @@ def _why_clusters(entry: Entry) -> str:
         ("overlaps another", "overlap their neighbours"): ~is_apart & ~has_dip,
     }
     totals = {words: int(found.sum()) for words, found in counts.items() if found.any()}
-    parts = [f"{'all' if n == entry.k else n} {words[n > 1]}" for words, n in totals.items()]
-    sentence = f"Of the clusters, {listed(parts)}."
+    parts = [words[1] if n == entry.k else f"{n} {words[n > 1]}" for words, n in totals.items()]
+    sentence = (
+        f"The clusters {parts[0]}." if len(parts) == 1 else f"Of the clusters, {listed(parts)}."
+    )
     if ((hollowness > 15) & (kurtosis < 0.9)).any():
         sentence += " Some are curved or hollow, which indices that favour round clusters penalise."
     return sentence
@@ -76,13 +79,17 @@ def _why_none(finding: Finding) -> str:
 
 def _classical_opinions(choices: Mapping[str, int | None], k: int) -> str:
     """Say where the classical indices, given the same finalists, agree and where not."""
-    agreeing = [name for name, choice in choices.items() if choice == k]
-    others = [f"{name} prefers {c}" for name, c in choices.items() if c not in (k, None)]
-    if k == 1:
-        return f"Classical indices must pick some clusters: {listed(others)}." if others else ""
-    parts = [f"{listed(agreeing)} agree{'s' if len(agreeing) == 1 else ''}"] if agreeing else []
-    opinions = ", while ".join(filter(None, [*parts, listed(others)]))
-    return f"Among the finalists, {opinions}." if opinions else ""
+    by_choice = defaultdict(list)
+    for name, choice in choices.items():
+        if choice is not None:
+            by_choice[choice].append(name)
+    opinions = [
+        f"{listed(names)} {'agree' if choice == k else 'prefer'}{'s' * (len(names) == 1)}"
+        + ("" if choice == k else f" {choice}")
+        for choice, names in sorted(by_choice.items(), key=lambda pair: pair[0] != k)
+    ]
+    opening = "Classical indices must pick some clusters:" if k == 1 else "Among the finalists,"
+    return f"{opening} {'; '.join(opinions)}." if opinions else ""
 
 
 def preparation(finding: Finding, columns: Columns, names: Sequence[str]) -> list[str]:
@@ -91,13 +98,16 @@ def preparation(finding: Finding, columns: Columns, names: Sequence[str]) -> lis
     `names` has the name of the user's column behind each of `columns`.
     """
     view, notes = finding.view, []
-    if view.kind != views.AS_GIVEN:
-        notes.append(f"The columns were {PREPARATIONS[view.kind]}.")
+    if (view.divisors != 1).any():
+        notes.append("The columns were standardised.")
     if logged := [names[column] for column in view.used[view.log_units > 0]]:
         notes.append(f"Logarithms were taken of {listed(logged)}.")
-    unused = np.setdiff1d(np.flatnonzero(~columns.is_telling), view.used)
-    if idle := list(dict.fromkeys(names[column] for column in unused)):
-        notes.append(f"Left out, as unrelated to any other column: {listed(idle)}.")
+    unused = np.setdiff1d(np.arange(len(names)), view.used)
+    for is_telling, why in enumerate(
+        ["unrelated to any other column", "the clusters are clearer without"]
+    ):
+        if idle := dict.fromkeys(names[c] for c in unused if columns.is_telling[c] == is_telling):
+            notes.append(f"Then set aside, as {why}: {listed(idle)}.")
     if not finding.has_clusters or len(finding.trial.views) == 1:
         return notes
     if (place := finding.dissent) is None:

@@ -1,10 +1,11 @@
 """The judge's pick among the user's own candidates."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from clustval.data.arrays import Floats, Ints
+from clustval.data.arrays import Ints
 from clustval.data.errors import UndefinedIndexError
 from clustval.indices.registry import Request
 from clustval.judge.landscape import Landscape
@@ -12,6 +13,7 @@ from clustval.judge.sample import Sample
 from clustval.judge.trial import FEWEST_ROWS, Trial, shipped_judge
 from clustval.judge.views import plain_view
 from clustval.selection.candidates import Candidate
+from clustval.selection.finding import supported_levels
 from clustval.selection.rules import select
 from clustval.selection.scoring import score_candidates
 from clustval.statistics.base import Dataset
@@ -22,35 +24,55 @@ UNASSIGNED_COST = 2.0
 THIN, OUTLYING = 0.5, 2.0
 
 
-def recommend(data: Dataset, candidates: Sequence[Candidate]) -> Candidate:
-    """Return the candidate that the judge thinks nearest to the true clusters."""
-    eligible = [each for each in candidates if 1 < each.k < len(data) and not each.partition.flaw]
+class Recommendation(NamedTuple):
+    """Positions among the candidates: the supported levels, best first, and the runner-up."""
+
+    levels: list[int]
+    runner_up: int | None = None
+
+
+def recommend(data: Dataset, candidates: Sequence[Candidate]) -> Recommendation:
+    """Rank the candidates by how near the judge thinks them to the true clusters."""
+    eligible = {
+        position: each
+        for position, each in enumerate(candidates)
+        if 1 < each.k < len(data) and not each.partition.flaw
+    }
     if not eligible:
         flaw = next((each.partition.flaw for each in candidates if each.partition.flaw), None)
         reason = flaw or "none has more than one cluster and fewer than there are rows"
         raise UndefinedIndexError(f"No candidate can be recommended: {reason}.")
-    merits = _merits(data, eligible) if len(eligible) > 1 else np.zeros(1)
-    if np.isfinite(merits).any():
-        return eligible[int(merits.argmax())]
+    if len(eligible) == 1:
+        return Recommendation(list(eligible))
+    if judged := _judge(data, eligible):
+        return judged
     # There is too little here for the judge, or none of the clusters shows in its sample.
-    silhouette = Request.parse("silhouette")
-    (scores,) = score_candidates(data, eligible, [silhouette], details=False).values()
-    return select(silhouette.index, eligible, scores)
+    silhouette, rivals = Request.parse("silhouette"), list(eligible.values())
+    (scores,) = score_candidates(data, rivals, [silhouette], details=False).values()
+    return Recommendation([candidates.index(select(silhouette.index, rivals, scores))])
 
 
-def _merits(data: Dataset, candidates: Sequence[Candidate]) -> Floats:
-    merits, sample = np.full(len(candidates), -np.inf), Sample.draw(data)
+def _judge(data: Dataset, candidates: Mapping[int, Candidate]) -> Recommendation | None:
+    sample = Sample.draw(data)
     if len(sample.rows) < FEWEST_ROWS:
-        return merits
-    part, given = data.take(sample.rows), [each.partition.codes[sample.rows] for each in candidates]
+        return None
+    part = data.take(sample.rows)
+    given = [each.partition.codes[sample.rows] for each in candidates.values()]
     filled = [assign_to_nearest(part, each) if each.max() >= 0 else each * 0 for each in given]
     views = [plain_view(sample.columns)]
     trial = Trial.hold(sample.columns, views, data.settings, shipped_judge(), filled)
-    for position, (place, labels) in enumerate(zip(trial.brought, given)):
+    heard = []
+    for position, place, labels, whole in zip(candidates, trial.brought, given, filled):
         if place is not None:
-            abandoned = _share_abandoned(trial.hearings[0].landscape, labels, filled[position])
-            merits[position] = trial.merits[place] - UNASSIGNED_COST * abandoned
-    return merits
+            abandoned = _share_abandoned(trial.hearings[0].landscape, labels, whole)
+            heard.append((UNASSIGNED_COST * abandoned - trial.merits[place], position, place))
+    positions: dict[int, int] = {}  # of the best candidate behind each finalist, best first
+    for _, position, place in sorted(heard):
+        positions.setdefault(place, position)
+    if not (ranking := list(positions)):
+        return None
+    levels = [positions[place] for place in supported_levels(trial, ranking)]
+    return Recommendation(levels, positions[ranking[1]] if len(ranking) > 1 else None)
 
 
 def _share_abandoned(landscape: Landscape, labels: Ints, filled: Ints) -> float:

@@ -10,7 +10,7 @@ from clustval.selection.estimation import needs_estimate
 from clustval.statistics.base import Dataset, Takes
 from clustval.statistics.pairs import PairSums
 
-DEFAULT_INDICES = ("silhouette", "calinski_harabasz", "davies_bouldin", "cip")
+DEFAULT_INDICES = ("silhouette", "cip", "grid_valley")  # see docs/which-index.md
 DEFAULT_EXTERNAL = "adjusted_rand"
 
 

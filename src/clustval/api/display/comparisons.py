@@ -40,11 +40,13 @@ class ComparisonDisplay(Display):
 
     @property
     def splits(self) -> Splits:
-        return self.choices.splits(self.portrait.labels, [self.comparison.best().k])
+        return self.choices.splits(
+            self.portrait.labels, [each.k for each in self.comparison.levels]
+        )
 
     def summary(self) -> Summary:
         grids = self.choices.grids()
-        return Summary(self._headline, self._reasons, grids, self.comparison.notes)
+        return Summary(self._headline, self._reasons + self._rivals, grids, self.comparison.notes)
 
     def tiles(self) -> dict[str, str]:
         tiles = {"Clusters": f"{self.best.k:,}"} if self.best else {}
@@ -128,6 +130,16 @@ class ComparisonDisplay(Display):
         ]
         shown = others[:2] if self.comparison.has_many_indices else others
         return [f"{sentence}; {'; '.join(shown)}.", WHO_RECOMMENDS]
+
+    @property
+    def _rivals(self) -> list[str]:
+        if self.best is None:
+            return []
+        label, (_, *levels) = self.choices.label, self.comparison.levels
+        if levels:
+            return [f"Also well supported, as another level: {listed(map(label, levels))}."]
+        runner_up = self.comparison.runner_up
+        return [f"The runner-up is {label(runner_up)}."] if runner_up else []
 
     def _who(self, names: list[str]) -> str:
         if self.comparison.has_many_indices:
