@@ -21,9 +21,10 @@ def main():
         os.environ["CLUSTVAL_DATA"] = arguments.data
     for name in arguments.suites or names:
         suite = importlib.import_module(f"benchmarks.suites.{name}")
-        print(f"\n## {suite.__doc__.splitlines()[0].rstrip('.')}\n")
-        print("| Work | clustval | Peer | Result | Target |\n|---|---|---|---|---|")
-        for row in suite.rows():
+        for number, row in enumerate(suite.rows()):
+            if number == 0:
+                print(f"\n## {suite.__doc__.splitlines()[0].rstrip('.')}\n")
+                print("| Work | clustval | Peer | Result | Target |\n|---|---|---|---|---|")
             target = row.target + (" (**missed**)" if row.met is not None and not row.met else "")
             print(f"| {row.work} | {row.ours} | {row.peer} | {row.result} | {target} |", flush=True)
 
