@@ -98,3 +98,12 @@ def test_memory_is_linear(method, blobs):
     tracemalloc.stop()
     assert peak < 1000 * len(points)
     assert cv.agreement(labels, found) > 0.99
+
+
+@pytest.mark.parametrize("method", ["average", "complete", "median"])
+@pytest.mark.parametrize("shape", [(40, 1), (300, 2), (90, 20)])
+def test_large_linkages_follow_scipy_too(method, shape, monkeypatch):
+    monkeypatch.setattr("clustval.clusterers.linkage.MAX_SCIPY_ROWS", 0)
+    test_linkages_follow_scipy_in_merge_order(method, shape)
+    copies = np.repeat([0.0, 5, 20], 12)
+    assert cv.agreement(copies, cv.cluster(copies, method, 3)) == 1

@@ -6,6 +6,7 @@ from clustval.clusterers.registry import Cut, clusterer
 from clustval.data.errors import NoPartitionError
 from clustval.data.settings import blocks
 from clustval.data.threads import stop_if_abandoned
+from clustval.kernels.linkage import METHODS, Gaps, merge_nearest
 from clustval.kernels.ward import Chain, merge_clusters
 from clustval.statistics.all_distances import condensed_distances, require_matrices
 from clustval.statistics.base import Dataset, Takes, shared
@@ -14,6 +15,9 @@ from clustval.statistics.merges import Merges
 from clustval.statistics.spanning_tree import spanning_tree
 
 MAX_WARD_WORK = 1e13  # rows squared times columns: about an hour
+# SciPy breaks ties as users expect, but Ctrl-C cannot stop it, so it gets up to a second's work.
+MAX_SCIPY_ROWS = 5000
+MERGES_PER_CALL = 100
 
 
 @clusterer(source="Sneath (1957)", cost="n log n", takes=Takes.DISTANCES)
@@ -53,13 +57,28 @@ def ward(data: Dataset) -> Cut:
 
 @shared
 def matrix_merges(data: Dataset, method: str) -> Merges:
-    """Return the merges of one of SciPy's linkage methods."""
+    """Return the merges of average, complete or median linkage."""
     from scipy.cluster.hierarchy import linkage
 
     require_matrices(data, f"{method} linkage", 1, instead="'ward' or 'single'")
+    if len(data) > MAX_SCIPY_ROWS:
+        return _merges_in_spans(data, method)
     is_mergeable = len(data) > 1
     tree = linkage(condensed_distances(data), method) if is_mergeable else np.empty((0, 4))
     return Merges.from_linkage(tree)
+
+
+def _merges_in_spans(data: Dataset, method: str) -> Merges:
+    n, rows = len(data), np.arange(len(data) - 1)
+    distances, firsts = condensed_distances(data).copy(), rows * (2 * n - rows - 1) // 2
+    least = np.minimum.reduceat(distances, firsts)
+    gaps = Gaps(distances, firsts - rows - 1, np.ones(n), least, rows + 1)
+    merges = Merges(np.empty(n - 1, np.int64), np.empty(n - 1, np.int64), np.empty(n - 1))
+    spans = blocks(n - 1, MERGES_PER_CALL)
+    for span in data.settings.track(spans, "Merging", len(spans)):
+        stop_if_abandoned()
+        merge_nearest(gaps, METHODS.index(method), *(each[span] for each in merges))
+    return merges
 
 
 @shared
