@@ -1,5 +1,6 @@
 """The `clustval` command. Its modules import the library late, so that --help is quick."""
 
+import io
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -42,6 +43,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 def run(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a pipe may have a legacy encoding
     try:
         app(arguments, exit_on_error=False, print_error=False)
         sys.stdout.flush()
@@ -54,5 +57,15 @@ def run(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()
+    except OSError as error:  # such as a full disk behind standard output
+        _discard_output()
+        cause = ": ".join(map(str, filter(None, [error.filename, error.strerror]))) or error
+        print(f"clustval: {cause}.", file=sys.stderr)
+        return BAD_INPUT
     return 0
+
+
+def _discard_output() -> None:
+    """Keep Python from failing again when it flushes standard output at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

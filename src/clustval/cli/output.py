@@ -114,7 +114,7 @@ def _print_summary(summary: "Summary") -> None:
             console.print(line, soft_wrap=True)
     text = page.get()
     if console.options.ascii_only:
-        text = text.translate(ASCII).encode(console.encoding, "replace").decode(console.encoding)
+        text = text.translate(ASCII)
     print(text, end="", flush=True)
 
 
