@@ -38,8 +38,9 @@ def davies_bouldin(scatter: Scatter, distances: CenterDistances, *, q: float = 1
     if not 0 < q < inf:
         raise InputError(f"q of davies_bouldin must be a positive number, not {q}.")
     radii = distances.radii if q == 1 else _power_means(distances, q)
+    gaps = scatter.center_gaps  # first, since it refuses a table that is too large
     overlap = np.add.outer(radii, radii)
-    overlap /= scatter.center_gaps
+    overlap /= gaps
     np.fill_diagonal(overlap, 0.0)
     worst = overlap.max(axis=1)
     if np.isnan(worst).any():

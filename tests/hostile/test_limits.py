@@ -1,0 +1,71 @@
+"""Past each limit of docs/limits.md the refusal comes before the memory is taken."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import clustval as cv
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's cap on memory")
+
+
+@pytest.fixture(autouse=True)
+def memory_cap():
+    import resource
+
+    limits = resource.getrlimit(resource.RLIMIT_AS)
+    used = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+    resource.setrlimit(resource.RLIMIT_AS, (used + 3 * 2**29, limits[1]))
+    yield
+    resource.setrlimit(resource.RLIMIT_AS, limits)
+
+
+def noise(n_rows, n_columns=1):
+    return np.random.default_rng(0).random((n_rows, n_columns))
+
+
+@pytest.mark.parametrize(
+    ("name", "shape"),
+    [
+        *((name, (23_200, 1)) for name in ("average", "complete", "median", "diana")),
+        ("kernel_kmeans", (19_000, 1)),
+        ("affinity_propagation", (13_400, 1)),
+        ("density_peaks", (116_000, 1)),
+        ("ward", (1_600_000, 2)),
+        ("gmm", (10, 2001)),
+    ],
+)
+def test_a_clusterer_gives_the_cost_and_an_alternative(name, shape):
+    with pytest.raises(cv.NoPartitionError, match=r"(GB|hours|matrix).* Use '"):
+        cv.cluster(noise(*shape), name, 2, n_jobs=1)
+
+
+@pytest.mark.parametrize(
+    ("names", "shape", "k", "alternative"),
+    [
+        (["gamma", "c_index", "tau", "g_plus"], (200_001, 1), 2, "sample_size"),
+        (["ssdd"], (200_001, 1), 2, "ancv"),
+        (["dbcv"], (1_010_000, 1), 2, "ancv"),
+        (["det_ratio", "trace_wib"], (5003, 5001), 2, "calinski_harabasz"),
+        (["s_dbw", "cdbw"], (6002, 1), 3001, "silhouette"),
+        (["davies_bouldin", "pbm"], (15_002, 1), 15_001, "silhouette"),
+    ],
+)
+def test_an_index_gives_the_limit_and_an_alternative(names, shape, k, alternative):
+    found = cv.evaluate(noise(*shape), np.arange(shape[0]) % k, names, n_jobs=1)
+    for name in names:
+        assert "the limit is" in found.reasons[name]
+        assert alternative in found.reasons[name]
+
+
+def test_a_matching_of_too_many_overlapping_clusters_is_refused():
+    rows = np.arange(20_004)
+    with pytest.raises(cv.UndefinedIndexError, match="adjusted_rand has no such limit"):
+        cv.agreement(rows // 2, (rows + 1) // 2, "pair_sets_index")
+
+
+def test_weights_that_make_too_many_rows_are_refused():
+    with pytest.raises(cv.InputError, match=r"over 20,000,000.*kmeans"):
+        cv.cluster(noise(4), "single", 2, sample_weight=[1e9] * 4)
