@@ -8,6 +8,7 @@ from clustval.data.arrays import Floats, Ints
 from clustval.kernels.compile import kernel, summing_kernel
 
 TILE = 256
+STRIDE = TILE + 8  # not a power of two, which would crowd the cache's sets
 
 
 @summing_kernel
@@ -61,7 +62,7 @@ def center_squares(values: Floats, centers: Floats, out: Floats) -> None:
 def nearest_center_distances(values: Floats, excluded: Ints, centers: Floats, out: Floats) -> None:
     """Fill the distance from each row i to the nearest centre other than number excluded[i]."""
     n, d = values.shape
-    columns = np.empty((d, TILE))
+    columns = np.empty((d, STRIDE))
     squared = np.empty(TILE)
     for start in range(0, n, TILE):
         width = min(TILE, n - start)
@@ -69,7 +70,7 @@ def nearest_center_distances(values: Floats, excluded: Ints, centers: Floats, ou
         for i in range(width):
             nearest[i] = np.inf
             for axis in range(d):
-                columns[axis, i] = values[start + i, axis]
+                columns[axis, i] = values[np.uint64(start + i), axis]
         for cluster in range(len(centers)):
             for i in range(width):
                 squared[i] = np.inf if skipped[i] == cluster else 0.0

@@ -12,6 +12,7 @@ from clustval.data.arrays import Floats, Ints
 from clustval.kernels.compile import summing_kernel
 
 TILE = 128
+STRIDE = TILE + 8  # not a power of two, which would crowd the cache's sets
 
 # The C library's log and pow take one number at a time, which would make them most of the work.
 # These series are good to about 1e-16 on their ranges, and the compiler vectorises them.
@@ -48,8 +49,8 @@ def power(x: float, exponent: float) -> float:
 
 @summing_kernel
 def _transpose(rows: Floats, columns: Floats) -> None:
-    for axis in range(rows.shape[1]):
-        for i in range(len(rows)):
+    for i in range(len(rows)):
+        for axis in range(rows.shape[1]):
             columns[axis, i] = rows[i, axis]
 
 
@@ -109,7 +110,7 @@ def _weigh(
 def memberships(values: Floats, centers: Floats, fuzzifier: float, out: Floats) -> None:
     """Fill each row's membership in each cluster."""
     k, d = centers.shape
-    columns, squared, shares = np.empty((d, TILE)), np.empty((k, TILE)), np.empty((k, TILE))
+    columns, squared, shares = np.empty((d, STRIDE)), np.empty((k, TILE)), np.empty((k, TILE))
     least, scales = np.empty(TILE), np.empty(TILE)
     for start in range(0, len(values), TILE):
         width = _measure(values[start : start + TILE], centers, columns, squared, least)
@@ -124,7 +125,7 @@ def memberships(values: Floats, centers: Floats, fuzzifier: float, out: Floats) 
 def nearest_centers(values: Floats, centers: Floats, out: Ints) -> None:
     """Fill the number of each row's nearest centre, the first of equals."""
     k, d = centers.shape
-    columns, squared, least = np.empty((d, TILE)), np.empty((k, TILE)), np.empty(TILE)
+    columns, squared, least = np.empty((d, STRIDE)), np.empty((k, TILE)), np.empty(TILE)
     for start in range(0, len(values), TILE):
         width = _measure(values[start : start + TILE], centers, columns, squared, least)
         tile = out[start : start + TILE]
@@ -140,7 +141,7 @@ def pull(
 ) -> float:
     """Add each cluster's sums of u^m and of u^m (x - centre). Return the sum of u^m d."""
     k, d = centers.shape
-    columns, ratios, shares = np.empty((d, TILE)), np.empty((k, TILE)), np.empty((k, TILE))
+    columns, ratios, shares = np.empty((d, STRIDE)), np.empty((k, TILE)), np.empty((k, TILE))
     least, scales, pulls = np.empty(TILE), np.empty(TILE), np.empty(TILE)
     cost = 0.0
     for start in range(0, len(values), TILE):
@@ -198,7 +199,7 @@ def membership_sums(
     largest u, and 1 minus that over the distance to the nearest centre.
     """
     k, d = centers.shape
-    columns, squared, u = np.empty((d, TILE)), np.empty((k, TILE)), np.empty((k, TILE))
+    columns, squared, u = np.empty((d, STRIDE)), np.empty((k, TILE)), np.empty((k, TILE))
     least, largest = np.empty(TILE), np.empty(TILE)
     raised, rest = np.empty(TILE), np.empty(TILE)
     entropy = log_certainty = overlap = peaks = doubt = 0.0

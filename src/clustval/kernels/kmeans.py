@@ -21,12 +21,17 @@ def squared_distances(point: Floats, rows: Floats, columns: Floats, out: Floats)
                 squared += (rows[i, axis] - point[axis]) ** 2
             out[i] = squared
     else:
+        _squares_by_column(point, columns, out)
+
+
+@summing_kernel
+def _squares_by_column(point: Floats, columns: Floats, out: Floats) -> None:
+    for i in range(len(out)):
+        out[i] = (columns[0, i] - point[0]) ** 2
+    for axis in range(1, len(point)):
+        coordinate = point[axis]
         for i in range(len(out)):
-            out[i] = (columns[0, i] - point[0]) ** 2
-        for axis in range(1, len(point)):
-            coordinate = point[axis]
-            for i in range(len(out)):
-                out[i] += (columns[axis, i] - coordinate) ** 2
+            out[i] += (columns[axis, i] - coordinate) ** 2
 
 
 @summing_kernel
@@ -106,6 +111,7 @@ def _doubtful_rows(
     rows = np.arange(len(values))
     if labels[0] < 0:  # the first round
         return rows
+    # A row within half the way to the next centre cannot be nearer to another.
     _, _, safe = _two_nearest(centers, np.arange(len(centers)), centers)
     farthest_move, n_suspect, n_doubtful = 0.0, 0, 0
     for cluster in range(len(centers)):
@@ -138,7 +144,7 @@ def _two_nearest(values: Floats, batch: Ints, centers: Floats) -> tuple[Ints, Fl
         nearest[j], first[j], second[j] = 0, np.inf, np.inf
     for cluster in range(len(centers)):
         if d <= FEW_COLUMNS:
-            squared_distances(centers[cluster], values, columns, squared)
+            _squares_by_column(centers[cluster], columns, squared)
         else:
             for j in range(count):
                 squared[j] = _square(values, batch[j], centers, cluster)

@@ -2,6 +2,8 @@
 
 from typing import TypeAlias
 
+import numpy as np
+
 from clustval.data.arrays import Floats, Ints
 from clustval.kernels.compile import kernel
 
@@ -25,10 +27,12 @@ def pair_sums(
         for entry in range(starts[i], starts[i + 1]):
             a, column = values[entry], places[entry]
             size += a * a if is_squared else abs(a)
-            for other in range(column_starts[column], column_starts[column + 1]):
+            # Unsigned indices skip the test for wrapping.
+            top, bottom = np.uint64(column_starts[column]), np.uint64(column_starts[column + 1])
+            for other in range(top, bottom):
                 b = column_values[other]
                 overlap = a * b if is_squared else min(abs(a), abs(b)) * ((a > 0) == (b > 0))
-                out[i, column_rows[other]] += overlap
+                out[i, np.uint64(column_rows[other])] += overlap
         for j in range(len(sizes)):
             out[i, j] = size + sizes[j] - 2 * out[i, j]
         for j in range(len(sizes)):

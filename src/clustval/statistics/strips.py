@@ -52,7 +52,8 @@ class Strips:
         if self.centered is None:
             kernels.reduce_strip_directly(self.values, (0,) * self.values.shape[1], *rest)
         else:
-            kernels.reduce_strip_by_products(self.values, *self.centered, *rest)
+            centered, norms = self.centered
+            kernels.reduce_strip_by_products(self.values, centered, norms, *rest)
         if self.layers > 1:
             for squared in (near[LEAST:], far[LEAST:, start:]):
                 np.sqrt(squared, out=squared)
