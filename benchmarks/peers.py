@@ -1,0 +1,147 @@
+"""The Python packages that compute what an index or a clusterer does, with like settings."""
+
+from typing import NamedTuple
+
+import fastcluster
+import genieclust
+import hdbscan
+import skfuzzy
+from genieclust import cluster_validity as validity
+from genieclust import compare_partitions as partitions
+from scipy.cluster import hierarchy
+from sklearn import cluster, metrics, mixture
+
+FUZZY_ROUNDS = 20
+NO_COLUMNS = ("wide", "float32", "sparse")
+FEW_CLUSTERS = ("sparse", "many clusters")
+
+
+class Race(NamedTuple):
+    """`peers` maps a package to its function. `options` go to ours."""
+
+    rows: int
+    peers: dict
+    options: dict = {}  # noqa: RUF012
+    skips: tuple = ("sparse",)
+
+
+def dunn(between, within, factor=1):
+    """`factor` turns genieclust's width into the published one."""
+    return {
+        "genieclust": lambda X, y: factor * validity.generalised_dunn_index(X, y, between, within)
+    }
+
+
+def external(in_sklearn=None, in_genieclust=None):
+    peers = {"scikit-learn": in_sklearn, "genieclust": in_genieclust}
+    return Race(200_000, {name: peer for name, peer in peers.items() if peer}, skips=NO_COLUMNS)
+
+
+def fitted(make, **options):
+    return lambda X, k: make(k, **options).fit_predict(X)
+
+
+def cut(build, method):
+    return lambda X, k: hierarchy.fcluster(build(X, method), k, "maxclust")
+
+
+def linkage(method, **others):
+    peers = {"fastcluster": cut(fastcluster.linkage, method), **others}
+    return Race(3000, peers)
+
+
+def dbscan(X, k):
+    return cluster.DBSCAN(radius(X)).fit_predict(X)
+
+
+def radius(X):
+    """One at which the blobs, whose columns have deviation 1, are mostly core points."""
+    return 0.3 if X.shape[1] == 2 else 1.3 * X.shape[1] ** 0.5
+
+
+INDEX_RACES = {
+    "silhouette": Race(
+        4000,
+        {"scikit-learn": metrics.silhouette_score, "genieclust": validity.silhouette_index},
+        skips=(),
+    ),
+    "calinski_harabasz": Race(
+        100_000,
+        {
+            "scikit-learn": metrics.calinski_harabasz_score,
+            "genieclust": validity.calinski_harabasz_index,
+        },
+    ),
+    "davies_bouldin": Race(
+        100_000,
+        {
+            "scikit-learn": metrics.davies_bouldin_score,
+            "genieclust": lambda X, y: -validity.negated_davies_bouldin_index(X, y),
+        },
+    ),
+    "dunn": Race(3000, dunn(1, 1)),
+    "gdi32": Race(3000, dunn(3, 2, factor=0.5)),
+    "gdi43": Race(3000, dunn(4, 3)),
+    "wcnn": Race(4000, {"genieclust": validity.wcnn_index}),
+    "dunn_owa": Race(4000, {"genieclust": validity.dunnowa_index}),
+    "dbcv": Race(3000, {"hdbscan": hdbscan.validity_index}, skips=(*FEW_CLUSTERS, "float32")),
+    "adjusted_rand": external(metrics.adjusted_rand_score, partitions.adjusted_rand_score),
+    "adjusted_mutual_info": external(
+        metrics.adjusted_mutual_info_score, partitions.adjusted_mi_score
+    ),
+    "normalized_clustering_accuracy": external(
+        in_genieclust=partitions.normalized_clustering_accuracy
+    ),
+}
+
+CLUSTERER_RACES = {
+    "kmeans": Race(
+        8000, {"scikit-learn": fitted(cluster.KMeans, n_init=10, random_state=0)}, skips=()
+    ),
+    "gmm": Race(
+        4000,
+        {"scikit-learn": fitted(mixture.GaussianMixture, n_init=3, tol=1e-4, random_state=0)},
+        skips=FEW_CLUSTERS,
+    ),
+    "fcm": Race(
+        8000,
+        {"scikit-fuzzy": lambda X, k: skfuzzy.cmeans(X.T, k, 2, 0, FUZZY_ROUNDS)},
+        {"n_init": 1, "max_iter": FUZZY_ROUNDS, "tol": 0, "keep_collapsed": True},
+    ),
+    "spectral": Race(
+        2000,
+        {
+            "scikit-learn": fitted(
+                cluster.SpectralClustering, affinity="nearest_neighbors", n_init=3, random_state=0
+            )
+        },
+        skips=FEW_CLUSTERS,
+    ),
+    "affinity_propagation": Race(
+        500,
+        {
+            "scikit-learn": lambda X, k: cluster.AffinityPropagation(
+                damping=0.9, max_iter=1000, convergence_iter=100
+            ).fit_predict(X)
+        },
+    ),
+    "dbscan": Race(8000, {"scikit-learn": dbscan}),
+    "hdbscan": Race(
+        4000,
+        {
+            "scikit-learn": lambda X, k: cluster.HDBSCAN(copy=True).fit_predict(X),
+            "hdbscan": lambda X, k: hdbscan.HDBSCAN(core_dist_n_jobs=1).fit_predict(X),
+        },
+    ),
+    "single": linkage(
+        "single",
+        fastcluster=cut(fastcluster.linkage_vector, "single"),
+        genieclust=fitted(genieclust.Genie, gini_threshold=1),
+    ),
+    "ward": linkage(
+        "ward", **{"fastcluster's vector form": cut(fastcluster.linkage_vector, "ward")}
+    ),
+    "average": linkage("average"),
+    "complete": linkage("complete"),
+    "median": linkage("median"),
+}
