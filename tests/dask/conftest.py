@@ -8,6 +8,7 @@ distributed = pytest.importorskip("distributed")
 def client():
     """Two worker processes. It is not Dask's default, so work reaches it only through `client=`."""
     options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    options["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}  # else it binds port 8787
     with (
         distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
         distributed.Client(cluster, set_as_default=False) as client,

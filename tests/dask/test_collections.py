@@ -173,6 +173,8 @@ def test_choose_labels_every_block(client, blobs, monkeypatch):
 
 def test_an_index_that_cannot_run_says_why(blobs, monkeypatch):
     X, y = blobs(100)
+    assert not cv.evaluate(chunked(X), y).reasons
+    assert "set sample_size" in cv.evaluate(chunked(X), y, metric="cosine").reasons["silhouette"]
     found = cv.evaluate(chunked(X), y, "all")
     assert set(found) - set(found.reasons) <= set(LINEAR)
     assert "set sample_size" in found.reasons["silhouette"]

@@ -141,4 +141,6 @@ def _plain(chunk: Any) -> Any:
     # Dask wraps a chunk with columns in a list, which has one entry for each chunk of columns.
     chunk = chunk[0] if isinstance(chunk, list) else chunk
     # A read-only or strided array would make numba compile each kernel again.
-    return np.require(chunk, requirements="CAW") if isinstance(chunk, np.ndarray) else chunk
+    return (
+        np.require(chunk, requirements=["C", "A", "W"]) if isinstance(chunk, np.ndarray) else chunk
+    )

@@ -20,7 +20,7 @@ class Pieces:
     """The blocks of rows of a Dask collection, each an array or a pandas object once computed."""
 
     def __init__(self, collection: Any, what: str) -> None:
-        if getattr(collection, "ndim", 0) not in (1, 2):
+        if not hasattr(type(collection), "ndim") or collection.ndim not in (1, 2):
             raise InputError(f"{what} must be a Dask array, frame or series of rows.")
         self.what, self.lengths = what, [math.nan]
         if hasattr(collection, "chunks"):
@@ -66,9 +66,9 @@ class Pieces:
 
 def dask_column(column: Any, what: str = "the labels") -> Any:
     """Return one value for each row as a flat Dask array."""
-    if getattr(column, "ndim", 0) == 2 and column.shape[1] != 1:
-        raise InputError(f"There must be one column in {what}, not {column.shape[1]}.")
     pieces, declared = Pieces(column, what), getattr(column, "dtype", None)
+    if column.ndim == 2 and column.shape[1] != 1:
+        raise InputError(f"There must be one column in {what}, not {column.shape[1]}.")
     # pandas' own types turn into different ones in NumPy, by whether a piece has gaps.
     dtype = declared if isinstance(declared, np.dtype) else object
     return pieces.joined(partial(_flat, dtype=dtype), dtype)

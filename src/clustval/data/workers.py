@@ -26,10 +26,7 @@ def connect(client: Any) -> Any:
     distributed = import_extra("distributed", "dask")
     if isinstance(client, str) and client:
         if not is_running(_by_address.get(client)):
-            try:
-                _by_address[client] = distributed.Client(client, set_as_default=False)
-            except (OSError, ValueError) as error:
-                raise InputError(f"No Dask scheduler answers at {client!r}: {error}") from None
+            _by_address[client] = _client_at(client, distributed)
         return _by_address[client]
     if not isinstance(client, distributed.Client):
         raise InputError(
@@ -101,6 +98,16 @@ def sending_data() -> Iterator[None]:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
         yield
+
+
+def _client_at(address: str, distributed: Any) -> Any:
+    client = distributed.Client.__new__(distributed.Client)
+    try:
+        client.__init__(address, set_as_default=False)
+    except (OSError, ValueError) as error:
+        client.close()  # left to the end of the program, a half-made client delays it by a minute
+        raise InputError(f"No Dask scheduler answers at {address!r}: {error}") from None
+    return client
 
 
 def _apply(function: Callable[[Any], Result], item: bytes) -> Result:

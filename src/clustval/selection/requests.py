@@ -11,14 +11,15 @@ from clustval.statistics.base import Dataset, Takes
 from clustval.statistics.pairs import PairSums
 
 DEFAULT_INDICES = ("silhouette", "cip", "grid_valley")  # see docs/which-index.md
+DASK_INDICES = ("cip", "calinski_harabasz", "davies_bouldin")
 DEFAULT_EXTERNAL = "adjusted_rand"
 
 
 def parse_indices(indices: Any, points: Points, has_truth: bool = False) -> list[Request]:
     """Turn None (the defaults), "all", one index or several into requests."""
     if indices is None:
-        defaults = map(Request.parse, DEFAULT_INDICES)
-        indices = [each for each in defaults if refusal(each.index, points) is None]
+        defaults = map(Request.parse, DASK_INDICES if points.is_dask else DEFAULT_INDICES)
+        indices = [each for each in defaults if refusal(each.index, points) is None] or "silhouette"
     elif is_all(indices):
         indices = [Request(each) for each in INDICES if has_truth or each.kind != "external"]
     several = isinstance(indices, Iterable) and not isinstance(indices, str)
