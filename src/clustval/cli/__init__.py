@@ -1,6 +1,7 @@
 """The `clustval` command. Its modules import the library late, so that --help is quick."""
 
 import io
+import gc
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -38,7 +39,9 @@ for position, command in enumerate(COMMANDS):
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    sys.exit(run(arguments))
+    status = run(arguments)
+    gc.freeze()  # or Python spends a sixth of a short run collecting garbage on its way out
+    sys.exit(status)
 
 
 def run(arguments: Sequence[str] | None = None) -> int:
