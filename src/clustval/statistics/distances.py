@@ -73,7 +73,7 @@ def squares_to_centers(points: Points, centers: Floats) -> Callable[[slice], Flo
     def measure(rows: slice) -> Floats:
         out = np.empty((rows.stop - rows.start, len(centers)))
         if points.is_sparse:
-            starts, *entries = packed(points.values)
+            starts, *entries = csr_parts(points.values)
             some = (starts[rows.start : rows.stop + 1], entries[0], entries[1])
             sparse_kernels.center_squares(some, columns, sizes, out)
         else:
@@ -81,6 +81,11 @@ def squares_to_centers(points: Points, centers: Floats) -> Callable[[slice], Flo
         return out
 
     return measure
+
+
+def middle(values: Floats) -> Floats:
+    """Return the median of a few rows. One wild row would pull the mean away from the others."""
+    return np.median(values[:: max(1, len(values) // 64)], axis=0)
 
 
 def _by_scipy(first: Points, second: Points) -> Floats:
@@ -115,10 +120,10 @@ def _sparse_sums(first: Sparse, second: Sparse, is_squared: bool) -> Floats:
         return np.ascontiguousarray(_sparse_sums(second, first, is_squared).T)
     sizes = row_sums(second, second.data**2 if is_squared else np.abs(second.data))
     out = np.zeros((first.shape[0], second.shape[0]))
-    matrices = packed(first), packed(second), packed(second.tocsc())
+    matrices = csr_parts(first), csr_parts(second), csr_parts(second.tocsc())
     sparse_kernels.pair_sums(*matrices, sizes, is_squared, out)
     return out
 
 
-def packed(matrix: Sparse) -> sparse_kernels.Packed:
+def csr_parts(matrix: Sparse) -> sparse_kernels.Packed:
     return matrix.indptr, matrix.indices, matrix.data

@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from clustval.data.arrays import Floats, Ints
-from clustval.data.errors import NoPartitionError, counted
 from clustval.data.settings import blocks
 from clustval.data.threads import stop_if_abandoned
 from clustval.kernels import kmeans as kernels
 from clustval.kernels.centers import own_center_distances
 from clustval.kernels.sparse import add_rows
 from clustval.statistics.base import Dataset, shared
-from clustval.statistics.distances import packed, squares_to_centers
+from clustval.statistics.distances import csr_parts, squares_to_centers
+from clustval.statistics.merges import too_few_distinct
 from clustval.statistics.scatter import BLOCK_CELLS
 
 CALL_WORK = 10**9  # coordinates that one kernel call may touch, about a second's worth
@@ -35,8 +35,7 @@ def plus_plus_seeds(data: Dataset, k: int, rng: np.random.Generator) -> Floats:
     draws = rng.random((k, 2 + int(math.log(k))))
     (_add_sparse_seeds if data.points.is_sparse else _add_seeds)(data, draws, seeds)
     if (seeds < 0).any():
-        distinct = counted(int((seeds >= 0).sum()), "distinct row")
-        raise NoPartitionError(f"{distinct} cannot make {k} clusters.")
+        raise too_few_distinct(int((seeds >= 0).sum()), k)
     return data.points.dense(seeds)
 
 
@@ -93,7 +92,7 @@ def _sparse_lloyd(data: Dataset, centers: Floats, max_iter: int, tol: float) -> 
         if np.count_nonzero(labels != before) <= tol * n:
             break
         sums, sizes = np.zeros(centers.shape), np.bincount(labels, data.weights, k)[:, None]
-        add_rows(packed(data.points.values), labels, data.weights, sums)
+        add_rows(csr_parts(data.points.values), labels, data.weights, sums)
         np.divide(sums, sizes, out=centers, where=sizes > 0)
     return Means(centers, labels, squared, float(squared @ data.weights))
 

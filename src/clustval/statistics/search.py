@@ -18,7 +18,7 @@ from clustval.kernels import nearest as kernels
 from clustval.kernels.kd_tree import KdTree, build_kd_tree
 from clustval.kernels.nearest import Tags
 from clustval.statistics.base import Dataset, shared
-from clustval.statistics.distances import between
+from clustval.statistics.distances import between, middle
 
 Answers = tuple[Ints, Floats]
 
@@ -195,8 +195,7 @@ class _Products:
     def __init__(self, search: Search, tree: KdTree) -> None:
         self.search, self.values = search, search.data.points.values
         queries = search.queries.values
-        # The median, since one wild row would pull the mean away from all the others.
-        self.center = np.median(self.values[:: max(1, len(self.values) // 64)], axis=0)
+        self.center = middle(self.values)
         corners = np.vstack([tree.boxes[0], queries.min(axis=0), queries.max(axis=0)])
         self.extent = np.abs(corners - self.center).max() or 1.0
         self.lifted = np.empty((len(self.values), len(self.center) + 2), np.float32)

@@ -17,7 +17,7 @@ class Series(Statistic):
         clustering = self.clustering
         k = clustering.partition.k + step
         if k == 1:
-            return Clustering.of(clustering.data, clustering.labels * 0)
+            return clustering.data.as_one_cluster()
         if k not in clustering.siblings:
             raise Undefined(f"it needs a series of partitions with one, and only one, at k = {k}")
         sibling = clustering.siblings[k]

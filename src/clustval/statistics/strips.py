@@ -15,7 +15,7 @@ from clustval.data.settings import Settings, blocks
 from clustval.kernels import pairs as kernels
 from clustval.kernels.distances import sum_square
 from clustval.kernels.pairs import GREATEST, LEAST, SUM, WIDEST_STRIP
-from clustval.statistics.distances import between
+from clustval.statistics.distances import between, middle
 
 STRIP = 256
 MATRIX_STRIP = 8192
@@ -180,6 +180,5 @@ def _combine(into: Floats, part: Floats) -> None:
 
 def _centered(values: Floats) -> tuple[Floats, Floats]:
     """Return the rows about their middle, and their squared norms there."""
-    # The median, since one wild row would pull the mean away from all the others.
-    centered = values - np.median(values[:: max(1, len(values) // 64)], axis=0)
+    centered = values - middle(values)
     return centered, np.vecdot(centered, centered)
