@@ -169,7 +169,9 @@ def test_sparse_rows_keep_their_precision(patchy, widened):
     points[:, 0] = points[:, 0].round()
     shifted = points.copy()
     shifted[:, 0] += 1.7e9
-    assert_same(cv.evaluate(widened(shifted * 2.0**-200), labels), cv.evaluate(points, labels))
+    names = ["silhouette", "calinski_harabasz", "davies_bouldin", "cip"]
+    found = cv.evaluate(widened(shifted * 2.0**-200), labels, names)
+    assert_same(found, cv.evaluate(points, labels, names))
     assert cv.score(widened(points[labels]), labels, "calinski_harabasz") == np.inf
 
 

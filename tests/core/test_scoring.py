@@ -61,7 +61,7 @@ def test_davies_bouldin_is_worst_when_centres_coincide():
 @pytest.mark.parametrize(("unit", "offset"), [(1e-9, 0), (1, 1.7e9), (1e200, 0), (1e-200, 0)])
 def test_unit_and_offset_change_nothing(unit, offset):
     points, labels = load_iris(return_X_y=True)
-    found = cv.evaluate(points * unit + offset, labels)
+    found = cv.evaluate(points * unit + offset, labels, ["silhouette", "davies_bouldin"])
     assert found["silhouette"] == pytest.approx(0.50348, abs=1e-5)
     assert found["davies_bouldin"] == pytest.approx(0.75137, abs=1e-5)
 
