@@ -116,6 +116,16 @@ def test_an_interrupted_study_resumes_without_repeating_work(sets, tmp_path, mon
     assert set(Stripes.seen) == {40, 60, 80}
 
 
+def test_a_study_of_tables_resumes_too(blobs, tmp_path, monkeypatch):
+    points, labels = blobs()
+    pd.DataFrame(points, columns=["x", "y"]).assign(label=labels).to_csv(tmp_path / "set.csv")
+    first = cv.study(tmp_path / "set.csv", Stripes(), KS, INDICES, store=tmp_path / "store")
+    monkeypatch.setattr(Stripes, "seen", [])
+    again = cv.study(tmp_path / "set.csv", Stripes(), KS, INDICES, store=tmp_path / "store")
+    assert Stripes.seen == []
+    pd.testing.assert_frame_equal(again.scores, first.scores)
+
+
 @pytest.mark.parametrize(
     ("text", "message"), [('{"format": 99, "result": 1}', "format 99"), ('{"form', "damaged")]
 )

@@ -26,7 +26,7 @@ def run_trials(design: Design, trials: Sequence[Trial], store: Store | None) -> 
     outcomes: dict[Trial, Outcome] = {}
     if store:
         prefix = fingerprint(_what_matters(design))
-        keys = {trial: fingerprint([prefix, trial.points, trial.levels]) for trial in trials}
+        keys = {trial: fingerprint([prefix, *_contents(trial)]) for trial in trials}
         outcomes = {trial: found for trial in trials if (found := store.load(keys[trial]))}
     waiting = [trial for trial in trials if trial not in outcomes]
     finished = design.settings.track(_outcomes(design, waiting), "Data sets", len(waiting))
@@ -72,6 +72,11 @@ def _what_matters(design: Design) -> list[Any]:
         [design.ks, design.grid, design.params],
         [settings.noise, settings.sample_size, settings.random_state],
     ]
+
+
+def _contents(trial: Trial) -> list[Any]:
+    """Return the rows and labels without the user's own frame, whose state has addresses in it."""
+    return [replace(trial.points, given=None, original=None), trial.levels]
 
 
 def tabulate(trials: Sequence[Trial], outcomes: Sequence[Any], part: str) -> pd.DataFrame:
