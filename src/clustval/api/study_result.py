@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from clustval.api.display.base import Displayed, in_pyplot
-from clustval.api.display.studies import StudyDisplay
 from clustval.api.plain import plain
 from clustval.data.errors import InputError, counted, listed, require_choice
 from clustval.experiments.measures import MEASURES, Friedman, summarise
@@ -23,6 +22,8 @@ from clustval.tables.write import inert
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from clustval.api.display.studies import StudyDisplay
 
 USUALLY = 0.95
 
@@ -61,12 +62,12 @@ class Study(Displayed):
     @property
     def table(self) -> pd.DataFrame:
         """The `summary`; or the regression's ranking, if no set had candidates to choose from."""
-        return self._regression.ranking if self.picks.empty else self.summary()
+        return self.default_regression.ranking if self.picks.empty else self.summary()
 
     @property
     def recommended(self) -> str:
         """The index at the top of `table`."""
-        return self._regression.recommended if self.picks.empty else str(self.table.index[0])
+        return self.default_regression.recommended if self.picks.empty else str(self.table.index[0])
 
     def summary(self, algorithm: str | None = None, kind: str | None = None) -> pd.DataFrame:
         """Return each index's measures with their 95% intervals, best first."""
@@ -132,7 +133,7 @@ class Study(Displayed):
         figures = {"summary": self._main_figure(None)}
         if self.picks["kind"].nunique() > 1:
             figures["kinds"] = study_plots.kinds(self.by_kind(), "agreement")
-        if self._can_test:
+        if self.can_test:
             figures["ranks"] = study_plots.critical_difference(self.friedman())
         return figures
 
@@ -141,7 +142,7 @@ class Study(Displayed):
         folder = make_folder(folder)
         tables = {"summary": self.table.rename_axis("index").reset_index(), "scores": self.scores}
         if self.picks.empty:
-            tables["regression"] = self._regression.figures.reset_index()
+            tables["regression"] = self.default_regression.figures.reset_index()
         else:
             groups = self.picks.groupby(["algorithm", "kind"], sort=False)
             kinds = pd.concat({key: summarise(each) for key, each in groups}, names=groups.keys)
@@ -154,7 +155,7 @@ class Study(Displayed):
         if self.picks.empty:
             paths.append(folder / "regression.txt")
             with atomic_path(paths[-1]) as scratch:
-                scratch.write_text(f"{self._regression}\n", encoding="utf-8")
+                scratch.write_text(f"{self.default_regression}\n", encoding="utf-8")
         for name, figure in self.figures.items():
             paths.append(folder / f"{name}.png")
             with atomic_path(paths[-1]) as scratch:
@@ -172,7 +173,7 @@ class Study(Displayed):
             )
         if self.picks.empty:
             names = [str(each) for each in self.design.requests]
-            if unused := [name for name in names if name not in self._regression.predictors]:
+            if unused := [name for name in names if name not in self.default_regression.predictors]:
                 notes.append(
                     f"The regression leaves out {listed(unused)}: it needs indices that are "
                     "maximised or minimised, and nearly always have a value."
@@ -201,62 +202,38 @@ class Study(Displayed):
             "notes": self.notes,
         }
         if self.picks.empty:
-            record["regression"] = self._regression.figures.reset_index().to_dict("records")
+            record["regression"] = self.default_regression.figures.reset_index().to_dict("records")
         else:
             algorithms = self.picks["algorithm"].unique()
             record["algorithms"] = {
                 each: self.summary(each).to_dict("index") for each in algorithms
             }
             record["kinds"] = self.by_kind().to_dict("index")
-        if self._can_test:
+        if self.can_test:
             test = self.friedman()
             record["friedman"] = vars(test) | {"mean_ranks": test.mean_ranks.to_dict()}
         return dict(plain(record))
 
-    def display(self) -> StudyDisplay:
-        sets = counted(self.scores["set"].nunique(), "data set")
-        scope = f"{sets}, with {len(self.scores):,} candidates from {listed(self.design.methods)}."
-        if self.picks.empty:
-            texts = self.table.map("{:.2f}".format).assign(tree_splits=self.table["tree_splits"])
-            return StudyDisplay(self, texts, [scope, *self._regression.sentences])
-        return StudyDisplay(self, self._readable, [scope, *self._conclusions])
+    def display(self) -> "StudyDisplay":
+        from clustval.api.display.studies import StudyDisplay
+
+        return StudyDisplay(self)
 
     def _main_figure(self, algorithm: str | None) -> "Figure":
         from clustval.report import study_plots
 
         if self.picks.empty:
-            return study_plots.ranking(self._regression.correlations)
+            return study_plots.ranking(self.default_regression.correlations)
         return study_plots.intervals(self.summary(algorithm))
 
     @property
-    def _readable(self) -> pd.DataFrame:
-        table = self.table.rename_axis(None)
-        text = table.map("{:.2f}".format)
-        columns = {
-            name: (text[name] + " (" + text[f"{name}_low"] + " to " + text[f"{name}_high"] + ")")
-            .where(table[f"{name}_low"].notna(), text[name])
-            .where(table[name].notna(), "-")
-            for name in MEASURES
-        }
-        return pd.DataFrame(columns | {"answered": table["answered"].map("{:.0%}".format)})
-
-    @property
-    def _conclusions(self) -> list[str]:
-        lines = ["Brackets hold 95% intervals."]
-        if self._can_test:
-            test = self.friedman()
-            lines.append(repr(test))
-            leader, *close = test.groups[0]
-            if close:
-                lines.append(f"By rank {leader} leads, and cannot be told from {listed(close)}.")
-        return lines
-
-    @property
-    def _can_test(self) -> bool:
+    def can_test(self) -> bool:
+        """Whether there are enough sets and indices for `friedman`."""
         return not self.picks.empty and self._picks(None)[["set", "index"]].nunique().min() > 1
 
     @cached_property
-    def _regression(self) -> Regression:
+    def default_regression(self) -> Regression:
+        """`regression()`, fitted once."""
         return self.regression()
 
     def _picks(self, algorithm: str | None, kind: str | None = None) -> pd.DataFrame:

@@ -13,15 +13,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 
 from clustval.data.arrays import Floats, Ints
 from clustval.data.errors import InputError, counted
 from clustval.data.settings import require_whole
-from clustval.experiments.figures import (
+from clustval.experiments.accuracy import (
     Model,
     correlation,
     cross_validated_figures,
-    ranks,
     training_figures,
 )
 from clustval.experiments.linear import Equation, fit_linear
@@ -95,8 +95,8 @@ class Regression:
     @cached_property
     def correlations(self) -> pd.Series:
         """Each index's Spearman correlation with the targets, averaged over them, best first."""
-        targets = [ranks(column) for column in self.targets.to_numpy().T]
-        predictors = [ranks(column) for column in self.predictors.to_numpy().T]
+        targets = rankdata(self.targets, axis=0).T
+        predictors = rankdata(self.predictors, axis=0).T
         means = [np.mean([correlation(x, y) for y in targets]) for x in predictors]
         return pd.Series(means, self.predictors.columns).sort_values(ascending=False, kind="stable")
 

@@ -6,12 +6,13 @@ from functools import cached_property
 from typing import Any, TypedDict
 
 import numpy as np
+from scipy.stats import rankdata
 
 from clustval.data.arrays import Floats, Ints
 from clustval.data.errors import InputError, UndefinedIndexError
 from clustval.data.points import Points
 from clustval.data.settings import Settings
-from clustval.experiments.figures import correlation, ranks
+from clustval.experiments.accuracy import correlation
 from clustval.indices.pair_counting import adjusted_rand, fowlkes_mallows, jaccard, rand
 from clustval.indices.registry import Request, Score
 from clustval.selection.candidates import Candidate, Method, make_candidates
@@ -182,4 +183,4 @@ def _rank_correlation(rule: str, scores: list[Score], agreements: Floats) -> flo
     if rule not in SIGNS or np.ptp(agreements) == 0:
         return np.nan
     merits = SIGNS[rule] * np.array([score.value for score in scores])
-    return correlation(ranks(np.where(np.isnan(merits), -np.inf, merits)), ranks(agreements))
+    return correlation(*rankdata([np.where(np.isnan(merits), -np.inf, merits), agreements], axis=1))

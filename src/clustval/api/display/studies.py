@@ -1,17 +1,13 @@
 """How a study of indices is shown."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+import pandas as pd
 
 from clustval.api.display.base import Display, settings_record
-from clustval.data.errors import listed
+from clustval.api.study_result import Study
+from clustval.data.errors import counted, listed
+from clustval.experiments.measures import MEASURES
 from clustval.report.records import Cell, Grid, Picture, Section, Summary
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from clustval.api.study_result import Study
+from clustval.report.wording import NOTHING
 
 DESCRIPTIONS = {
     "summary": "How well each index did",
@@ -20,24 +16,27 @@ DESCRIPTIONS = {
 }
 
 
-@dataclass(frozen=True)
 class StudyDisplay(Display):
-    """`texts` is the study's table in words, and `conclusions` are whole sentences."""
-
-    study: "Study"
-    texts: "pd.DataFrame"
-    conclusions: Sequence[str]
     title = "Which index to trust?"
 
+    def __init__(self, study: Study) -> None:
+        self.study, self.table = study, study.table
+        self.n_sets = study.scores["set"].nunique()
+
     def summary(self) -> Summary:
-        headline = f"Recommended: {self.study.recommended}."
-        return Summary(headline, self.conclusions, [self._grid], self.study.notes)
+        study = self.study
+        scope = (
+            f"{counted(self.n_sets, 'data set')}, with {len(study.scores):,} candidates from "
+            f"{listed(study.design.methods)}."
+        )
+        reasons = [scope, *self._conclusions]
+        return Summary(f"Recommended: {study.recommended}.", reasons, [self._grid], study.notes)
 
     def tiles(self) -> dict[str, str]:
         return {
-            "Data sets": f"{self.study.scores['set'].nunique():,}",
+            "Data sets": f"{self.n_sets:,}",
             "Candidates": f"{len(self.study.scores):,}",
-            "Indices": f"{len(self.texts):,}",
+            "Indices": f"{len(self.table):,}",
         }
 
     def sections(self) -> list[Section]:
@@ -49,6 +48,35 @@ class StudyDisplay(Display):
         return {"Algorithms": listed(design.methods, limit=20)} | settings_record(design.settings)
 
     @property
+    def _conclusions(self) -> list[str]:
+        if self.study.picks.empty:
+            return self.study.default_regression.sentences
+        lines = ["Brackets hold 95% intervals."]
+        if self.study.can_test:
+            test = self.study.friedman()
+            lines.append(repr(test))
+            leader, *close = test.groups[0]
+            if close:
+                lines.append(f"By rank {leader} leads, and cannot be told from {listed(close)}.")
+        return lines
+
+    @property
     def _grid(self) -> Grid:
-        rows = [[Cell(str(text)) for text in row] for row in self.texts.itertuples()]
-        return Grid(["index", *self.texts.columns], rows)
+        texts = (_ranking_texts if self.study.picks.empty else _measure_texts)(self.table)
+        rows = [[Cell(str(text)) for text in row] for row in texts.itertuples()]
+        return Grid(["index", *texts.columns], rows)
+
+
+def _ranking_texts(table: pd.DataFrame) -> pd.DataFrame:
+    return table.map("{:.2f}".format).assign(tree_splits=table["tree_splits"])
+
+
+def _measure_texts(table: pd.DataFrame) -> pd.DataFrame:
+    text = table.map("{:.2f}".format)
+    columns = {
+        name: (text[name] + " (" + text[f"{name}_low"] + " to " + text[f"{name}_high"] + ")")
+        .where(table[f"{name}_low"].notna(), text[name])
+        .where(table[name].notna(), NOTHING)
+        for name in MEASURES
+    }
+    return pd.DataFrame(columns | {"answered": table["answered"].map("{:.0%}".format)})

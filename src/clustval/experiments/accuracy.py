@@ -33,12 +33,6 @@ def correlation(one: Floats, other: Floats) -> float:
     return float(one @ other / np.sqrt((one @ one) * (other @ other)))
 
 
-def ranks(values: Floats) -> Floats:
-    """Return each value's rank from 1, with ties sharing their mean rank."""
-    in_order = np.sort(values)
-    return (in_order.searchsorted(values) + in_order.searchsorted(values, side="right") + 1) / 2
-
-
 def training_figures(model: Model, predictors: Floats, target: Floats) -> Figures:
     return _figures(model.predict(predictors), target, np.full(len(target), target.mean()))
 
