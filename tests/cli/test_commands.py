@@ -10,7 +10,7 @@ import pytest
 import clustval as cv
 from clustval.cli.compiling import NOTICE, announced_compiling
 
-DEFAULTS = ["silhouette", "calinski_harabasz", "davies_bouldin", "cip"]
+DEFAULTS = ["silhouette", "cip", "grid_valley"]
 
 
 @pytest.fixture(autouse=True)
@@ -51,6 +51,13 @@ def test_compare_as_json(command):
         "compare", "labelled.csv", "--labels", "poor", "--labels", "good", "--json"
     ).json
     assert (found["k"], found["best"]) == (3, dict.fromkeys(DEFAULTS, "good"))
+
+
+def test_compare_takes_one_file_of_all_runs_and_matches_its_rows(command, table):
+    table[["id", "poor", "good"]][::-1].to_csv("runs.csv", index=False)
+    found = command("compare", "points.csv", "--labels", "runs.csv", "--json").json
+    assert [each["name"] for each in found["candidates"]] == ["poor", "good"]
+    assert found["best"] == dict.fromkeys(DEFAULTS, "good")
 
 
 def test_named_indices_that_agree_are_the_answer(command):

@@ -1,5 +1,6 @@
 """The commands. Their docstrings are their help."""
 
+import os
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -36,7 +37,7 @@ def sweep(
     algorithm
         A clusterer, as in ward or fcm:fuzzifier=1.5; kmeans by default. Repeat it to compare some.
     k
-        The numbers of clusters, as in 2:20 (both ends included). By default 2 to sqrt(n).
+        The numbers of clusters, as in 2:20 (both ends included). By default 2 to sqrt(n) or 100.
     index
         An index, as in cip or ancv:n_neighbors=5, or all. Repeat it for several.
     grid
@@ -77,7 +78,7 @@ def score(
     file
         The table, or - for standard input.
     labels
-        The column, or the file, that holds the clusters.
+        The column, the file or the FILE:COLUMN that holds the clusters.
     memberships
         In place of labels, a column for each soft cluster, as in u1,u2,u3.
     fuzzifier
@@ -119,20 +120,14 @@ def compare(
     file
         The table, or - for standard input.
     labels
-        A column or file that holds a clustering. Give it once for each.
+        A column, a file or FILE:COLUMN, once for each clustering; or one file that has them all.
     index
         An index, as in cip or ancv:n_neighbors=5, or all. Repeat it for several.
     """
-    if len(set(labels)) < 2:
-        raise InputError(
-            "Give --labels at least twice, or use `clustval score` for one clustering."
-        )
-    indices = parse_indices(index)
+    runs, indices = _runs(labels), parse_indices(index)
     with output.working(file, computing.sample_weight, *labels):
-        table, (weights, *columns) = reading.load(file, computing.sample_weight, *labels)
-        found = cv.compare(
-            table, dict(zip(labels, columns)), indices, **computing.keywords(weights)
-        )
+        table, (weights, *columns) = reading.load(file, computing.sample_weight, *runs.values())
+        found = cv.compare(table, dict(zip(runs, columns)), indices, **computing.keywords(weights))
         output.show(_settled(found, indices), file)
 
 
@@ -149,6 +144,21 @@ def indices(name: str | None = None, /, *, json: bool = False) -> None:
     from clustval.cli.catalogue import show_catalogue
 
     show_catalogue(name, json)
+
+
+def _runs(labels: list[str]) -> dict[str, str]:
+    """Return where each clustering is, by its name. A file given alone stands for its columns."""
+    from clustval.tables import labelings_in
+
+    runs = dict(zip(labels, labels))
+    if len(runs) == 1 and os.path.isfile(labels[0]):
+        runs = labelings_in(labels[0])
+    if len(runs) < 2:
+        raise InputError(
+            "Give --labels at least twice, or one file with a column for each clustering. For one "
+            "clustering, use `clustval score`."
+        )
+    return runs
 
 
 def _settled(comparison: "Comparison", indices: Any) -> "Comparison":

@@ -1,6 +1,5 @@
 """The options that commands share, and the small languages inside them."""
 
-import json
 import re
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any, Literal
@@ -11,6 +10,7 @@ from clustval.data.errors import InputError
 
 File = Annotated[str, Parameter(allow_leading_hyphen=True)]
 MAX_KS = 100_000
+KEYWORDS = {"true": True, "false": False, "none": None}
 
 
 @Parameter(name="*", group="Computing")
@@ -99,8 +99,8 @@ def parse_setting(text: str) -> tuple[str, str]:
 def parse_value(text: str) -> Any:
     """Read a number, true, false or none. Anything else is text."""
     word = text.strip().lower()
-    if word in ("true", "false", "none"):
-        return json.loads(word.replace("none", "null"))
+    if word in KEYWORDS:
+        return KEYWORDS[word]
     for number in (int, float):
         try:
             return number(word)

@@ -1,7 +1,7 @@
 """Tables as people really save them: reading, choosing columns, encoding and writing back."""
 
 from clustval.tables.atomic import atomic_path, check_destination
-from clustval.tables.labels import label_column, read_labels, split_label_file
+from clustval.tables.labels import label_column, labelings_in, read_labels, split_label_file
 from clustval.tables.matrix import Encoded, encode
 from clustval.tables.read import read_table
 from clustval.tables.table import Table, as_table
@@ -16,6 +16,7 @@ __all__ = [
     "check_output",
     "encode",
     "label_column",
+    "labelings_in",
     "read_labels",
     "read_table",
     "split_label_file",

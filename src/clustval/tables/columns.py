@@ -8,7 +8,7 @@ import pandas as pd
 
 from clustval.data.errors import InputError, counted
 from clustval.tables.roles import MOST_CATEGORIES, Role, number_role, text_role
-from clustval.tables.values import read_categories, read_numbers, spread
+from clustval.tables.values import filled_sample, read_categories, read_numbers
 
 _GAP_CODES = (-999, -999.9, -999.99, -9999, -99999)
 
@@ -98,13 +98,13 @@ def _plain(cells: pd.Series) -> pd.Series:
         raise InputError(f"Column {cells.name!r} holds complex numbers.")
     if cells.dtype.kind in "iuf" and (not isinstance(cells.dtype, np.dtype) or cells.dtype == "f2"):
         return pd.Series(cells.to_numpy(float, na_value=np.nan), cells.index, name=cells.name)
-    if cells.dtype == object and not all(map(pd.api.types.is_hashable, spread(cells, 200))):
+    if cells.dtype == object and not all(map(pd.api.types.is_hashable, filled_sample(cells, 200))):
         return cells.map(str, na_action="ignore")
     return cells
 
 
 def _other_column(cells: pd.Series) -> Column:
-    sample = spread(cells, 2000)
+    sample = filled_sample(cells, 2000)
     sample = read_categories(sample if len(sample) > 200 else cells)
     if not sample.count():
         return Column(cells, Role.EMPTY)

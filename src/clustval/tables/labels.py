@@ -63,6 +63,12 @@ def label_column(table: Table, column_or_file: str) -> str | None:
         return None
 
 
+def labelings_in(path: str) -> dict[str, str]:
+    """Return FILE:COLUMN, by name, for each column of a file that does not identify its rows."""
+    columns = typed_table(read_source(path, Options()), path).columns
+    return {name: f"{path}:{name}" for name, each in columns.items() if each.role not in _KEY_ROLES}
+
+
 def split_label_file(text: str) -> tuple[str, str | None]:
     """Split FILE:COLUMN, unless the whole of it is a file's name."""
     path, _, column = text.rpartition(":")

@@ -44,6 +44,8 @@ _DATE_NAME = re.compile(
     r"|.* (at|on)"
 )
 _LABELS_NAME = re.compile(r"(true )?(label|cluster)s?( id| label| \d+)?")
+# These name known classes only if the values are few: a target may also be one for sales.
+_TRUTH_NAME = re.compile(r"target|(ground )?truth|true class|class label")
 _TEXT_NAME = re.compile(r"(.* )?(note|comment|remark|description)s?")
 _PERSON_NAME = re.compile(r"((first|last|full|customer) ?)?name|surname|e ?mail")
 
@@ -60,7 +62,8 @@ def number_role(name: str, values: Floats, is_first: bool) -> Role:
         return Role.DATE
     if (head != np.round(head)).any() or _MEASURE_NAME.fullmatch(words):
         return Role.NUMBER
-    if _LABELS_NAME.fullmatch(words):
+    are_codes = np.abs(head).max() <= MOST_CATEGORIES
+    if _LABELS_NAME.fullmatch(words) or (are_codes and _TRUTH_NAME.fullmatch(words)):
         return Role.LABELS
     if _are_compact_dates(head):
         return Role.DATE
@@ -104,7 +107,7 @@ def text_role(name: str, sample: pd.Series) -> Role:
     if _PERSON_NAME.fullmatch(words):
         return Role.IDENTIFIER
     if _are_few(len(levels), sample.count()):
-        return Role.CATEGORY
+        return Role.LABELS if _TRUTH_NAME.fullmatch(words) else Role.CATEGORY
     if np.mean([level.count(" ") for level in levels]) >= 2:
         return Role.TEXT
     return Role.IDENTIFIER if len(levels) > 0.8 * sample.count() else Role.MANY_CATEGORIES

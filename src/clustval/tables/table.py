@@ -25,6 +25,7 @@ from clustval.tables.roles import Role
 from clustval.tables.source import Source, distinct_names, frame_source
 
 Names: TypeAlias = str | Iterable[str | int]
+MOST_LISTED = 20
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -93,7 +94,7 @@ class Table:
             remarks[3:] = [f"Read such cells as missing in {len(remarks) - 3} more columns."]
         return [
             *self.source.notes,
-            *(f"{title}: {listed(names, limit=12)}." for title, names in groups.items() if names),
+            *(f"{title}: {_names(names)}." for title, names in groups.items() if names),
             *remarks,
         ]
 
@@ -167,6 +168,13 @@ def find_columns(wanted: Names, names: Iterable[str]) -> list[str]:
             raise unknown("column", each, names)
         found.append(match)
     return list(dict.fromkeys(found))
+
+
+def _names(names: list[str]) -> str:
+    """List columns in full, so that a stray one shows, or else say where they start and end."""
+    if len(names) <= MOST_LISTED:
+        return listed(names, limit=MOST_LISTED)
+    return f"{len(names):,} columns, from {names[0]} to {names[-1]}"
 
 
 def _as_pandas(frame: Any) -> pd.DataFrame:

@@ -38,7 +38,7 @@ class Numbers:
     """Why the values cannot be trusted until the user sets an option."""
 
 
-def spread(column: pd.Series, size: int) -> pd.Series:
+def filled_sample(column: pd.Series, size: int) -> pd.Series:
     """Return the filled cells among `size` rows from all over the column."""
     if len(column) > size:
         column = column.iloc[np.sort(np.random.default_rng(0).choice(len(column), size, False))]
@@ -53,7 +53,7 @@ def read_numbers(column: pd.Series, decimal: str | None, force: bool = False) ->
     """
     if column.dtype.kind in "iuf":
         return Numbers(column)
-    if not force and (column.dtype.kind != "O" or not _may_be_numbers(spread(column, 200))):
+    if not force and (column.dtype.kind != "O" or not _may_be_numbers(filled_sample(column, 200))):
         return None
     codes, distinct = pd.factorize(column)
     cells = distinct.tolist()
