@@ -1,4 +1,4 @@
-"""The examples in the manual and in the docstrings run, and the reference names all that is public."""
+"""The manual's and the docstrings' examples run, and the reference names all that is public."""
 
 import doctest
 import importlib

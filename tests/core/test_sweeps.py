@@ -103,7 +103,7 @@ def test_compare_takes_a_mapping_a_frame_or_a_list(blobs):
     runs = {"merged": labels // 2, "true": labels}
     assert cv.compare(points, runs).best().name == "true"
     assert cv.compare(points, pd.DataFrame(runs)).best("cip").name == "true"
-    assert cv.compare(points, list(runs.values())).best("davies_bouldin").name == "1"
+    assert cv.compare(points, list(runs.values())).best("grid_valley").name == "1"
     with pytest.raises(cv.InputError, match="'short' has 2 labels for 150 rows"):
         cv.compare(points, {"short": [0, 1]})
 

@@ -19,7 +19,7 @@ def sweep(blobs):
 def test_each_plot_draws_on_the_given_axes_alone(name, sweep, verdict):
     figure, panels = pyplot.subplots(1, 2)
     for result, ax in zip((sweep, verdict), panels):
-        arguments = ["cip"] if name in ("curve", "parts") else []
+        arguments = ["davies_bouldin"] if name in ("curve", "parts") else []
         assert getattr(plots, name)(result, *arguments, ax=ax) is ax
         assert ax.get_title("left")
     assert pyplot.get_fignums() == [figure.number]

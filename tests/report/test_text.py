@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import clustval as cv
-from clustval.report.wording import clipped, figure, measure, percent
+from clustval.report.wording import clipped, index_value, measure, percent
 
 MANY = ["silhouette", "cip", "ch", "db", "dunn", "ball_hall", "pbm", "ray_turi"]
 
@@ -17,9 +17,9 @@ def test_the_answer_comes_first_and_each_choice_is_marked(blobs):
     assert lines[0] == "3 clusters fit best."
     (marked,) = (line for line in lines if "*" in line)
     assert marked.split()[0] == "3*"
-    assert marked.count("*") == 5
+    assert marked.count("*") == 1 + len(sweep.requests)
     assert max(map(len, lines[2:])) <= 80
-    assert sweep._repr_html_().count(' chosen"') == 5
+    assert sweep._repr_html_().count(' chosen"') == 1 + len(sweep.requests)
 
 
 def test_a_disagreement_names_both_sides(blobs):
@@ -70,11 +70,11 @@ def test_printing_a_verdict_does_not_resample(verdict):
 @settings(derandomize=True)
 @given(st.floats(allow_nan=False, allow_infinity=False, min_value=-1e300, max_value=1e300))
 def test_a_written_figure_is_close_to_its_value(value):
-    assert float(figure(value).replace(",", "")) == pytest.approx(value, rel=0.006, abs=0)
+    assert float(index_value(value).replace(",", "")) == pytest.approx(value, rel=0.006, abs=0)
 
 
 def test_wording_at_the_edges():
     assert [percent(each) for each in (0, 1e-4, 0.999, 1)] == ["0%", "<1%", ">99%", "100%"]
-    assert [figure(each) for each in (math.nan, math.inf, 999.99)] == ["-", "inf", "1000"]
+    assert [index_value(each) for each in (math.nan, math.inf, 999.99)] == ["-", "inf", "1000"]
     assert measure(1.7e9 + 0.26, spread=2) == "1,700,000,000.3"
     assert clipped("a" * 40 + "1") != clipped("a" * 40 + "2")

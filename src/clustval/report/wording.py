@@ -19,10 +19,10 @@ def clipped(name: object, width: int = 28) -> str:
     return f"{text[: width - 1 - tail]}…{text[-tail:]}"
 
 
-def figure(value: float, error: float | None = None) -> str:
+def index_value(value: float, error: float | None = None) -> str:
     """Write an index to about four digits, with its standard error if it is an estimate."""
     if error is not None:
-        return f"{figure(value)} ± {error:.2g}"
+        return f"{index_value(value)} ± {error:.2g}"
     if math.isnan(value):
         return NOTHING
     if 1000 <= abs(value) < 1e7:

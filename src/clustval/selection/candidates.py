@@ -145,9 +145,8 @@ def make_candidates(
     # On a cluster each series is a task, except one that hands out its own k.
     is_spread = data.settings.has_cluster and not data.points.is_dask
     sent = [each for each in plan if is_spread and not each.is_wide]
-    done = dict(
-        zip(sent, data.settings.spread(partial(_Series.run, data=data), sent, "Clustering"))
-    )
+    results = data.settings.spread(partial(_Series.run, data=data), sent, "Clustering")
+    done = dict(zip(sent, results))
     candidates: list[Candidate] = []
     failures: dict[str, str] = {}
     for series in data.settings.track(plan, "Clustering", len(plan)):
@@ -190,7 +189,7 @@ def _plan(
         finds_k = clusterer.k == "ignored" or (varied | fixed).keys() & clusterer.sets_k
         wanted = [] if finds_k else ks or default_ks(len(data))
         needed = sorted({k + step for k in wanted for step in steps if k + step >= 1})
-        is_wide = clusterer.has_stages and len(needed) >= _count(varied)
+        is_wide = clusterer.has_stages and len(needed) >= math.prod(map(len, varied.values()))
         for values in product(*varied.values()):
             point = dict(zip(varied, values))
             series = " ".join([name, *(f"{key}={_short(value)}" for key, value in point.items())])
@@ -203,10 +202,6 @@ def _axis(name: str, values: Iterable[Any]) -> list[Any]:
     if not axis:
         raise InputError(f"The grid needs a list of values for {name!r}, not {values!r}.")
     return list({_short(value): value for value in axis}.values())
-
-
-def _count(varied: Mapping[str, Sequence[Any]]) -> int:
-    return math.prod(map(len, varied.values()))
 
 
 def _short(value: Any) -> str:

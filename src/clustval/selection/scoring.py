@@ -72,9 +72,8 @@ def _view(
 ) -> Clustering | str:
     """Return the clustering that indices see, or why there is none."""
     try:
-        clustering = (resolve_chunks if data.points.is_dask else resolve)(
-            data, candidate.partition, noise
-        )
+        apply_policy = resolve_chunks if data.points.is_dask else resolve
+        clustering = apply_policy(data, candidate.partition, noise)
         return repeat_rows(clustering) if repeats else clustering
     except Undefined as reason:
         return str(reason)

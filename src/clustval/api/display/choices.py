@@ -11,7 +11,7 @@ from clustval.data.errors import listed
 from clustval.report.curves import Curve, Field
 from clustval.report.records import Cell, Grid, Picture, heights
 from clustval.report.splits import Splits
-from clustval.report.wording import NOTHING, clipped, figure, percent
+from clustval.report.wording import NOTHING, clipped, index_value, percent
 from clustval.selection.candidates import Candidate
 
 RULES = {
@@ -90,11 +90,10 @@ class Choices:
         for name, request in self.comparison.requests.items():
             curve, scores = self.curve(name), self.comparison.details[name]
             bars = heights(-curve.values if request.index.best == "min" else curve.values)
+            texts = [index_value(each.value, each.standard_error) for each in scores]
             columns[name] = [
-                Cell(
-                    figure(s.value, s.standard_error), p == curve.chosen, bar if has_bars else None
-                )
-                for p, (s, bar) in enumerate(zip(scores, bars))
+                Cell(text, place == curve.chosen, bar if has_bars else None)
+                for place, (text, bar) in enumerate(zip(texts, bars))
             ]
         places = self._listed_places()
         caption = "Each choice is marked" + ("; a longer bar is better." if has_bars else ".")
@@ -121,7 +120,7 @@ class Choices:
                     Cell(name),
                     Cell(RULES[self.comparison.requests[name].index.best]),
                     Cell(self.label(choice) if choice else NOTHING),
-                    Cell(figure(score.value, score.standard_error) if score else ""),
+                    Cell(index_value(score.value, score.standard_error) if score else ""),
                     Cell(curve=heights(curve.values).tolist(), peak=curve.chosen),
                 ]
             )

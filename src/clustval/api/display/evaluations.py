@@ -9,7 +9,7 @@ from clustval.api.evaluation import Evaluation
 from clustval.data.errors import counted
 from clustval.indices.registry import INDICES, Score
 from clustval.report.records import Cell, Grid, Section, Summary
-from clustval.report.wording import figure, percent
+from clustval.report.wording import index_value, percent
 
 # The bands of Kaufman and Rousseeuw (1990), in our words.
 SEPARATIONS = {0.7: "well", 0.5: "fairly well", 0.25: "weakly", -math.inf: "hardly"}
@@ -47,7 +47,7 @@ class EvaluationDisplay(Display):
         if found.coverage < 1:
             tiles["Rows in a cluster"] = percent(found.coverage)
         defined = [name for name in found if name not in found.reasons]
-        return tiles | {name: figure(found[name]) for name in defined[:2]}
+        return tiles | {name: index_value(found[name]) for name in defined[:2]}
 
     def sections(self) -> list[Section]:
         return [*self.portrait.sections(), Section("The indices", grids=[self._grid])]
@@ -83,5 +83,5 @@ def _row(name: str, score: Score) -> list[Cell]:
     if math.isfinite(high - low):
         reading.append(f"from {low:g} to {high:g}")
         bar = min(max((score.value - low) / (high - low), 0.0), 1.0)
-    value = Cell(figure(score.value, score.standard_error), bar=bar)
+    value = Cell(index_value(score.value, score.standard_error), bar=bar)
     return [Cell(name), value, Cell(", ".join(reading))]

@@ -14,7 +14,7 @@ from clustval.data.chunks import refuse_dask
 from clustval.data.errors import counted
 from clustval.data.partition import Partition
 from clustval.indices.registry import Request, Score
-from clustval.judge.landscape import MAX_AXES, leading_subspace
+from clustval.judge.landscape import principal_axes
 from clustval.judge.sample import Sample
 from clustval.report.clusters import Silhouettes, View
 from clustval.report.profiles import Profiles
@@ -249,10 +249,8 @@ class Portrait:
         if is_sample and len(rows) < FEWEST_PER_CLUSTER * self.partition.k:
             return Score.undefined("a sample holds too few rows of each cluster")
         candidate = Candidate("", Partition(self.partition.codes[rows]))
-        (scores,) = score_candidates(
-            part, [candidate], [Request.parse("silhouette")], True
-        ).values()
-        return scores[0]
+        requests = [Request.parse("silhouette")]
+        return score_candidates(part, [candidate], requests, details=True)["silhouette"][0]
 
 
 def _fact(value: float) -> str:
@@ -263,8 +261,6 @@ def _main_axes(values: Floats) -> tuple[Floats, Floats]:
     """Return the first two principal components, and each one's share of the variance."""
     centered = values - values.mean(axis=0, dtype=float)
     total = np.square(centered).sum() or 1.0
-    if centered.shape[1] > 2 * MAX_AXES:
-        centered = centered @ leading_subspace(centered)
-    axes = np.linalg.eigh(centered.T @ centered)[1][:, ::-1][:, :2]
+    axes = principal_axes(centered)[:, :2]
     places = np.column_stack([centered @ axes, np.zeros(len(values))])[:, :2]
     return places, np.square(places).sum(axis=0) / total
