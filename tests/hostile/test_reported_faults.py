@@ -65,8 +65,9 @@ def test_a_missing_label_does_not_stop_the_silhouette_plot():
     assert [label.get_text()[0] for label in axes.get_yticklabels()] == ["a", "b"]
 
 
-def test_indices_that_disagree_get_a_recommendation_and_an_account():
-    swept = cv.sweep(load_iris().data, ["kmeans", "ward"], range(2, 8))
+def test_indices_that_disagree_get_a_recommendation_a_runner_up_and_an_account():
+    swept = cv.sweep(load_iris().data, ["kmeans", "ward"], range(2, 8), ["silhouette", "ch", "cip"])
     assert swept.best().k in (2, 3)
+    assert cv.agreement(swept.best().labels, swept.runner_up.labels) < 1
     assert {each.k for each in swept.choices.values()} == {2, 3}
     assert all(each.name in repr(swept) for each in swept.choices.values())

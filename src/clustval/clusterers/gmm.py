@@ -88,7 +88,7 @@ def gmm(
             f"{MAX_COLUMNS:,} columns. Use 'kmeans', or reduce the columns first."
         )
     columns = np.array(data.points.values.T, order="C")
-    variances = Scatter.of(Clustering.of(data, np.zeros(len(data), np.int64))).squares[0] / total
+    variances = Scatter.of(data.as_one_cluster()).squares[0] / total
     ridge = np.diag(reg_covar * np.maximum(variances, 1e-100 * variances.max()))
     start_at = kmeans(data, n_init=n_init)
 

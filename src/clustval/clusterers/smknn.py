@@ -16,10 +16,9 @@ from clustval.kernels.borders import Lists, pivot_gaps
 from clustval.statistics.agglomeration import agglomerate
 from clustval.statistics.base import Clustering, Dataset, Takes
 from clustval.statistics.eigenvectors import leading_pairs
-from clustval.statistics.merges import components, join_nearest
+from clustval.statistics.merges import join_nearest, twin_groups
 from clustval.statistics.neighborhoods import Links, attachments, tied_neighborhoods
 from clustval.statistics.neighbors import nearest_rows
-from clustval.statistics.spanning_tree import spanning_tree
 
 
 @clusterer(
@@ -103,8 +102,7 @@ def _halves(adjacency: Any, start: Clustering) -> Iterator[Ints]:
 
 def _first_copies(data: Dataset) -> Ints:
     """Return the first row that is identical to each, so that copies can stay together."""
-    first, second, lengths = spanning_tree(data)
-    groups = components(len(data), first[lengths == 0], second[lengths == 0])
+    groups = twin_groups(data)
     return np.unique(groups, return_index=True)[1][groups]
 
 

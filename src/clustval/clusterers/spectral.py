@@ -10,7 +10,7 @@ from clustval.data.arrays import Floats, Ints
 from clustval.data.points import Points
 from clustval.statistics.base import Clustering, Dataset, Takes
 from clustval.statistics.eigenvectors import leading_pairs
-from clustval.statistics.merges import components, join_nearest, too_few_distinct
+from clustval.statistics.merges import components, join_nearest, too_few_distinct, twin_groups
 from clustval.statistics.neighbors import neighbor_graph
 
 FEWEST_VECTORS = 32
@@ -23,7 +23,7 @@ def spectral(data: Dataset, *, n_neighbors: int = 10, n_init: int = 3) -> Cut:
     If the graph falls into more than k parts, the nearest parts are joined. Identical rows count
     as one.
     """
-    twins = _twins(data)
+    twins = twin_groups(data)
     originals = np.unique(twins, return_index=True)[1]
     distinct = data if len(originals) == len(data) else data.take(originals)
     neighbors = neighbor_graph(distinct, n_neighbors).rows
@@ -47,13 +47,6 @@ def spectral(data: Dataset, *, n_neighbors: int = 10, n_init: int = 3) -> Cut:
         return kmeans(Dataset(points, data.settings), n_init=n_init)(k).codes[twins]
 
     return cut
-
-
-def _twins(data: Dataset) -> Ints:
-    """Number the sets of rows that are at distance 0 from each other."""
-    graph = neighbor_graph(data, 1)
-    repeated = np.flatnonzero(graph.distances == 0)
-    return components(len(data), repeated, graph.rows.ravel()[repeated])
 
 
 def _embedding(parts: Clustering, sources: Ints, targets: Ints, width: int) -> Floats:

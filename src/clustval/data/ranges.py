@@ -16,8 +16,10 @@ def require_between(
 ) -> None:
     if (
         not isinstance(value, Real)
-        or not low <= float(value) <= high
+        or not (low <= float(value) <= high and math.isfinite(value))
         or (open_below and value == low)
     ):
-        span = f"above {low:g} and at most" if open_below else f"from {low:g} to"
-        raise InputError(f"{name} must be a number {span} {high:g}, not {value!r}.")
+        span = f"above {low:g} and at most {high:g}" if open_below else f"from {low:g} to {high:g}"
+        if high == math.inf:
+            span = f"above {low:g}" if open_below else f"of at least {low:g}"
+        raise InputError(f"{name} must be a number {span}, not {value!r}.")

@@ -56,6 +56,6 @@ def _plain_widths(clustering: Clustering, edges: TreeEdges, inside: Bools) -> Fl
     scattered = np.flatnonzero((counts == 0) & (clustering.sizes > 1))
     members = clustering.members() if len(scattered) else []
     for cluster in scattered:
-        alone = Clustering.of(clustering.data.take(members[cluster]), members[cluster] * 0)
+        alone = clustering.data.take(members[cluster]).as_one_cluster()
         widths[cluster] = PairSums.of(alone).own.sum() / alone.n_points**2
     return widths

@@ -9,7 +9,7 @@ from math import inf
 import numpy as np
 
 from clustval.data.arrays import Floats
-from clustval.data.errors import InputError
+from clustval.data.ranges import require_positive
 from clustval.indices.registry import Score, index, ratio
 from clustval.statistics.base import Dataset, Undefined, shared
 from clustval.statistics.centers import CenterDistances
@@ -35,8 +35,7 @@ def davies_bouldin(scatter: Scatter, distances: CenterDistances, *, q: float = 1
 
     R_a is the power mean, with exponent q, of e over the points of a.
     """
-    if not 0 < q < inf:
-        raise InputError(f"q of davies_bouldin must be a positive number, not {q}.")
+    require_positive("q of davies_bouldin", q)
     radii = distances.radii if q == 1 else _power_means(distances, q)
     gaps = scatter.center_gaps  # first, since it refuses a table that is too large
     overlap = np.add.outer(radii, radii)

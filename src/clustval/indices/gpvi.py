@@ -63,7 +63,9 @@ def _grid(data: Dataset, depth: int | str | None) -> Grid:
     if depth == "paper":
         return grid_of(data, min(_most_contrasted_depth(data) + EXTRA_ROUNDS, MAX_DEPTH))
     if depth not in range(1, MAX_DEPTH + 1):
-        raise InputError(f"depth must be 'paper' or a whole number from 1 to 24, not {depth!r}.")
+        raise InputError(
+            f"depth must be 'paper' or a whole number from 1 to {MAX_DEPTH}, not {depth!r}."
+        )
     return grid_of(data, int(depth))
 
 

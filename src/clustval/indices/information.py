@@ -9,7 +9,8 @@ from collections.abc import Callable
 from math import inf
 
 from clustval.data.errors import require_choice
-from clustval.indices.registry import index, require_within
+from clustval.data.ranges import require_between
+from clustval.indices.registry import index
 from clustval.statistics.contingency import Contingency
 
 AVERAGES: dict[str, Callable[[float, float], float]] = {
@@ -92,7 +93,7 @@ def completeness(table: Contingency) -> float:
 )
 def v_measure(table: Contingency, *, beta: float = 1) -> float:
     """(1 + beta) h c / (beta h + c), of the homogeneity h and the completeness c."""
-    require_within("beta of v_measure", beta, 0, inf)
+    require_between("beta of v_measure", beta, 0, inf)
     h, c = homogeneity(table), completeness(table)
     return table.ratio((1 + beta) * h * c, beta * h + c)
 

@@ -6,7 +6,8 @@ neither. 0/0 is read as 1 if the labelings are the same, and as 0 if not.
 
 import math
 
-from clustval.indices.registry import index, require_within
+from clustval.data.ranges import require_between
+from clustval.indices.registry import index
 from clustval.statistics.contingency import Contingency
 
 
@@ -77,7 +78,7 @@ def pair_recall(table: Contingency) -> float:
 )
 def pair_f_measure(table: Contingency, *, beta: float = 1) -> float:
     """(1 + beta²) yy / ((1 + beta²) yy + beta² yn + ny): pair precision and recall in one."""
-    require_within("beta of pair_f_measure", beta, 0, math.inf)
+    require_between("beta of pair_f_measure", beta, 0, math.inf)
     yy, yn, ny, _ = table.pairs
     return table.ratio((1 + beta**2) * yy, (1 + beta**2) * yy + beta**2 * yn + ny)
 

@@ -255,13 +255,6 @@ def ratios_or_zero(numerators: Floats, denominators: Floats) -> Floats:
     return np.divide(numerators, denominators, out=quotients, where=denominators != 0)
 
 
-def require_within(name: str, value: float, low: float, high: float) -> None:
-    """Raise unless an index's option is a finite number from `low` to `high`."""
-    if not (low <= value <= high and math.isfinite(value)):
-        span = f"of at least {low}" if high == math.inf else f"from {low} to {high}"
-        raise InputError(f"{name} must be a number {span}, not {value}.")
-
-
 def _cost_rank(cost: str) -> int:
     return COSTS.index(cost) if cost in COSTS else len(COSTS)
 

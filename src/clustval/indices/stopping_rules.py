@@ -7,7 +7,8 @@ partition divides one cluster, of p points: its sum of squares J1 falls to J2.
 import math
 from math import inf
 
-from clustval.indices.registry import Score, index, ratio, require_within
+from clustval.data.ranges import require_between
+from clustval.indices.registry import Score, index, ratio
 from clustval.statistics.base import Undefined
 from clustval.statistics.pairs import PairSums
 from clustval.statistics.scatter import Scatter
@@ -65,7 +66,7 @@ def duda_hart(split: Split, *, z: float = 3.2) -> Score:
     It passes, and the cluster stays whole, at 1 - 2 / (pi d) - z sqrt(2 (1 - 8 / (pi² d)) / (p d))
     or more.
     """
-    require_within("z", z, 0, inf)
+    require_between("z", z, 0, inf)
     value, d = ratio(split.after, split.before, NO_SCATTER), split.n_columns
     deviation = math.sqrt(2 * (1 - 8 / (math.pi**2 * d)) / (split.size * d))
     threshold = 1 - 2 / (math.pi * d) - z * deviation
@@ -102,7 +103,7 @@ def beale(split: Split, *, alpha: float = 0.1) -> Score:
     """
     from scipy.special import fdtrc
 
-    require_within("alpha of beale", alpha, 0, 1)
+    require_between("alpha of beale", alpha, 0, 1)
     p, d = split.size, split.n_columns
     value = _relative_gain(split) / (2 ** (2 / d) * (p - 1) / (p - 2) - 1)
     tail = float(fdtrc(d, (p - 2) * d, value))

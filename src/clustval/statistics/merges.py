@@ -7,7 +7,8 @@ import numpy as np
 from clustval.data.arrays import Floats, Ints
 from clustval.data.errors import NoPartitionError, counted
 from clustval.kernels.boruvka import join_groups
-from clustval.statistics.base import Clustering
+from clustval.statistics.base import Clustering, Dataset
+from clustval.statistics.neighbors import neighbor_graph
 from clustval.statistics.spanning_tree import spanning_tree
 
 
@@ -44,6 +45,13 @@ def components(n: int, first: Ints, second: Ints) -> Ints:
     labels = np.arange(n)
     join_groups(first, second, labels, np.empty(len(first), np.bool_))
     return labels
+
+
+def twin_groups(data: Dataset) -> Ints:
+    """Number the sets of rows that are at distance 0 from each other."""
+    graph = neighbor_graph(data, 1)
+    repeated = np.flatnonzero(graph.distances == 0)
+    return components(len(data), repeated, graph.rows.ravel()[repeated])
 
 
 def join_nearest(parts: Clustering, k: int) -> Ints:
