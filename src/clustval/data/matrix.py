@@ -40,8 +40,9 @@ def as_matrix(X: Any, keeps_single: bool = False) -> tuple[Floats, tuple[str, ..
     if cells.dtype.kind in "cmMV":
         raise InputError(f"X must hold real numbers, not {cells.dtype}.")
     dtype = np.float32 if keeps_single and cells.dtype == np.float32 else np.float64
+    needs_copy = not cells.flags.writeable and cells.nbytes <= MAX_COPIED_BYTES
     try:
-        return np.require(cells, dtype, "CAW" if cells.nbytes <= MAX_COPIED_BYTES else "CA"), names
+        return np.array(cells, dtype, order="C", copy=needs_copy or None), names
     except (TypeError, ValueError):
         raise InputError(_first_text(cells, names)) from None
 
