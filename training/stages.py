@@ -61,8 +61,8 @@ def fit_merit(outcomes):
     outcomes = [each for each in outcomes if each.has_clusters]
     worths = [each.agreements.clip(0) ** 1.5 + RIGHT_K_BONUS * each.is_right_k for each in outcomes]
     booster = HistGradientBoostingRegressor(
-        max_iter=500,
-        learning_rate=0.04,
+        max_iter=350,
+        learning_rate=0.05,
         max_leaf_nodes=31,
         max_depth=8,
         min_samples_leaf=100,

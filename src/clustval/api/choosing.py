@@ -92,7 +92,8 @@ def _verdict(
     runner_up = next((each for each in others if each.k != levels[0].k), None)
     labeller = labelling.labeller(places[0])
     comparison = _finalists(labelling, places[0])
-    choices = {name: each and each.k for name, each in comparison.choices.items()}
+    choices = {name: each.k if each else None for name, each in comparison.choices.items()}
+    second_k = runner_up.k if runner_up else None
     judged_labels = levels[0].labels[sample.rows]
     verdict = Verdict(
         data=data,
@@ -101,7 +102,7 @@ def _verdict(
         runner_up=runner_up,
         certainty=labelling.certainty(labeller),
         outliers=labelling.outliers(labeller),
-        explanation=reasons.explanation(finding, levels[0].k, runner_up and runner_up.k, choices),
+        explanation=reasons.explanation(finding, levels[0].k, second_k, choices),
         notes=notes,
         comparison=comparison,
         judged_rows=labelling.rows,

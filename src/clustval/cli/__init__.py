@@ -1,7 +1,7 @@
 """The `clustval` command. Its modules import the library late, so that --help is quick."""
 
-import io
 import gc
+import io
 import os
 import sys
 from collections.abc import Callable, Sequence

@@ -55,6 +55,5 @@ def import_extra(module: str, extra: str) -> ModuleType:
         return importlib.import_module(module)
     except ImportError as error:
         raise InputError(
-            f"This needs the {extra!r} extra. In clustval's source folder, run: "
-            f'pip install ".[{extra}]"'
+            f'This needs the {extra!r} extra. In a clone of clustval, run: pip install ".[{extra}]"'
         ) from error

@@ -50,16 +50,20 @@ def as_matrix(X: Any, keeps_single: bool = False) -> tuple[Floats, tuple[str, ..
 def column_ranges(values: Floats, names: tuple[str, ...] | None) -> tuple[Floats, Floats]:
     """Return each column's least and greatest value. Unusable values show here, and raise."""
     n, d = values.shape
-    # NumPy reduces long rows far faster than short ones, so lay several rows side by side.
-    abreast = max(1, min(1024 // d, int(n**0.5)))
-    whole = n - n % abreast
-    wide = values[:whole].reshape(-1, abreast * d)
-    extremes = np.concatenate([wide.min(axis=0), wide.max(axis=0), values[whole:].ravel()])
-    survivors = extremes.reshape(-1, d)
-    if not (np.abs(survivors, dtype=float) <= LARGEST).all():
+    survivors = values
+    if n > 1024:
+        # NumPy reduces long rows far faster than short ones, so lay several rows side by side.
+        abreast = max(1, min(1024 // d, int(n**0.5)))
+        whole = n - n % abreast
+        wide = values[:whole].reshape(-1, abreast * d)
+        extremes = np.concatenate([wide.min(axis=0), wide.max(axis=0), values[whole:].ravel()])
+        survivors = extremes.reshape(-1, d)
+    columns = np.asfortranarray(survivors) if d < 16 else survivors
+    low, high = columns.min(axis=0), columns.max(axis=0)
+    if not (float(high.max()) <= LARGEST and float(low.min()) >= -LARGEST):
         row, column = np.argwhere(~(np.abs(values, dtype=float) <= LARGEST))[0]
         raise non_finite(values[row, column], row, column, names)
-    return survivors.min(axis=0), survivors.max(axis=0)
+    return low, high
 
 
 def non_finite(value: float, row: int, column: int, names: tuple[str, ...] | None) -> InputError:

@@ -56,7 +56,7 @@ def _measurements(rng: Generator, factors: Floats, d: int) -> Floats:
     shared *= rng.uniform(0, 1.2) * (d / n_factors) ** 0.5
     errors = pick(rng, [clouds.gaussian, clouds.gaussian, clouds.heavy_tailed])(rng, n, d) * error
     if rng.random() < 0.25:  # a few rows are far off in a few columns
-        errors[np.ix_(rng.random(n) < 0.015, rng.random(d) < 0.3)] *= rng.uniform(5, 20)
+        errors[np.outer(rng.random(n) < 0.015, rng.random(d) < 0.3)] *= rng.uniform(5, 20)
     return factors @ loadings + shared + errors
 
 

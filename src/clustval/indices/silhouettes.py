@@ -64,6 +64,6 @@ def cip(distances: CenterDistances) -> Score:
 
 def _mean_contrast(margins: Floats, scales: Floats, clustering: Clustering) -> Score:
     contrasts = margins / np.where(scales > 0, scales, 1.0)  # without a scale there is no margin
-    if len(singletons := np.flatnonzero(clustering.sizes <= 1)):
+    if len(singletons := (clustering.sizes <= 1).nonzero()[0]):
         contrasts = np.where(np.isin(clustering.labels, singletons), 0.0, contrasts)
     return Score.mean_of(contrasts, clustering)

@@ -1,6 +1,7 @@
 """The evidence on whole clusterings, which sets the best of all views against each other."""
 
 from collections.abc import Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -48,7 +49,7 @@ def shortlist(hearing: Hearing) -> list[Entry]:
 def agreements(finalists: Sequence[Finalist]) -> Floats:
     """Return the adjusted Rand index of each two finalists."""
     table = np.ones((len(finalists), len(finalists)))
-    for a, b in zip(*np.triu_indices(len(finalists), 1)):
+    for a, b in combinations(range(len(finalists)), 2):
         table[a, b] = table[b, a] = finalists[a].entry.agreement(finalists[b].entry)
     return table
 

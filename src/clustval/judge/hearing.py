@@ -129,7 +129,7 @@ class Hearing:
                 if np.count_nonzero(free) >= least:
                     labels[free] = place
                     is_free ^= free
-                    n_free = np.count_nonzero(is_free)
+                    n_free = int(np.count_nonzero(is_free))
         return self._spread(labels)
 
     def _repairs(self, entry: Entry) -> Iterator[Proposal]:

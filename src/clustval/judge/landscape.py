@@ -79,7 +79,7 @@ class Landscape:
 
     def linkage(self, lesser_power: float, greater_power: float) -> Relief:
         """Merge along the strongest links for the groups' sizes. Weaker links are higher."""
-        edges = (each.copy() for each in (self.first, self.second, self.strengths))
+        edges = self.first.copy(), self.second.copy(), self.strengths.copy()
         merged, weaknesses = np.empty((2, self.n_rows - 1), np.int64), np.empty(self.n_rows - 1)
         powers = np.array([lesser_power, greater_power])
         agglomerate(*edges, powers, CAREFUL_GROUPS, merged, weaknesses)

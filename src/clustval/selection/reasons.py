@@ -107,7 +107,7 @@ def preparation(finding: Finding, columns: Columns, names: Sequence[str]) -> lis
         ["unrelated to any other column", "the clusters are clearer without"]
     ):
         if idle := dict.fromkeys(names[c] for c in unused if columns.is_telling[c] == is_telling):
-            notes.append(f"Then set aside, as {why}: {listed(idle)}.")
+            notes.append(f"Set aside, as {why}: {listed(idle)}.")
     if not finding.has_clusters or len(finding.trial.views) == 1:
         return notes
     if (place := finding.dissent) is None:

@@ -36,7 +36,7 @@ def score_candidates(
     for request in requests:
         index = request.index
         reason = refusal(index, data.points) or dask_refusal(index, data)
-        scores[str(request)] = [Score.undefined(reason)] * n_listed
+        scores[str(request)] = [Score.undefined(reason)] * n_listed if reason else []
         if reason is None:
             repeats = data.points.weights is not None and Takes.WEIGHTS not in index.takes
             by_view[index.noise or data.settings.noise, repeats].append(request)
