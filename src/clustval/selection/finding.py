@@ -23,7 +23,7 @@ from clustval.selection.stability import (
 
 # Clusters are claimed above this probability. It keeps false claims on generated data near 3%.
 STRUCTURE_THRESHOLD = 0.7
-LEVEL_QUALITY, LEVEL_LEAST_QUALITY, NESTED_SHARE = 0.6, 0.4, 0.97
+LEVEL_QUALITY, LEVEL_LEAST_QUALITY, NESTED_SHARE = 0.85, 0.7, 0.97
 LEVEL_NEW_SHARE, SAME_CLUSTER, UNLIKE = 0.35, 0.9, 0.8
 
 
