@@ -116,7 +116,9 @@ def _verdict(
 def _finalists(labelling: Labelling, winner: int | None) -> Comparison:
     """Score the best finalist for each k with the classical indices, in the winner's space."""
     by_k: dict[int, Candidate] = {}
-    for place in (winner, *labelling.finding.best_by_k):
+    finding = labelling.finding
+    most = 2 * finding.entry(finding.winner).k + 8  # further off, they only stretch the plots
+    for place in (winner, *(p for p in finding.best_by_k if finding.entry(p).k <= most)):
         partition = Partition(labelling.labeller(place).anchor_labels)
         by_k.setdefault(partition.k, Candidate(f"k={partition.k}", partition))
     judged = labelling.anchors.data
