@@ -13,12 +13,13 @@ from clustval.judge.evidence import Evidence, cluster_evidence, landscape_eviden
 from clustval.judge.forest import Forest
 from clustval.judge.landscape import GAUSSIAN_AXES, Landscape
 from clustval.judge.mixtures import Mixture
-from clustval.judge.proposals import KMEANS, MIXTURE, Proposal, kmeans_fits, propose
+from clustval.judge.proposals import KMEANS, MAX_K, MIXTURE, Proposal, kmeans_fits, propose
 from clustval.kernels import ridges
 from clustval.statistics.lloyd import lloyd
 
 ASSEMBLED = "assembled"
 ROUNDS, LEADERS = 2, 3
+FAIR, CONVINCING, SETTLED = 0.5, 0.9, 0.98  # qualities
 MAX_OVERLAP = 0.2
 
 
@@ -93,7 +94,7 @@ class Hearing:
 
     def deliberate(self) -> None:
         """Hear the first proposals, then recombinations and repairs of the best."""
-        self.hear(propose(self.landscape))
+        self._hear_upwards(list(propose(self.landscape)))
         self.hear(self._nearby_kmeans())
         repaired: list[Entry] = []
         for _ in range(ROUNDS):
@@ -101,6 +102,21 @@ class Hearing:
             leaders = varied([each for each in self.ranked if each not in repaired], LEADERS, 0.9)
             repaired += leaders
             self.hear(each for leader in leaders for each in self._repairs(leader))
+            if self.ranked[0].quality > SETTLED:
+                break
+
+    def _hear_upwards(self, proposals: list[Proposal]) -> None:
+        """Once one proposal is convincing, skip those with far more clusters than any fair one.
+
+        All of k-means' are heard, so that a much finer level still shows.
+        """
+        heard, most = 0, 8
+        ks = [0 if each.family == KMEANS else each.labels.max() for each in proposals]
+        while heard < most:
+            self.hear(each for each, k in zip(proposals, ks) if heard <= k < most)
+            fair = [entry.k for entry in self.ranked if entry.qualities.mean() > FAIR]
+            is_convinced = self.ranked[0].quality > CONVINCING
+            heard, most = most, round(1.25 * max(fair, default=0)) + 2 if is_convinced else MAX_K
 
     def _nearby_kmeans(self) -> Iterator[Proposal]:
         """Fill in the steps of k around the best k-means proposal."""
