@@ -168,7 +168,16 @@ def test_a_full_disk_behind_standard_output_is_a_clear_error():
     assert (found.returncode, found.stderr) == (2, "clustval: No space left on device.\n")
 
 
+@pytest.fixture
+def interruptible():
+    """A shell starts its background jobs with Ctrl-C ignored."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
+
+
 @on_posix
+@pytest.mark.usefixtures("interruptible")
 def test_ctrl_c_stops_the_workers_and_leaves_no_file(command):
     def press_and_work_on(item):
         if item == 0:

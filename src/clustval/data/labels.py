@@ -13,7 +13,7 @@ UNASSIGNED = -1
 
 def as_labels(labels: Any) -> Any:
     """Return the labels as a flat array, without turning numbers into text."""
-    if labels is None or isinstance(labels, str | bytes | set | dict) or np.isscalar(labels):
+    if labels is None or isinstance(labels, (str, bytes, set, dict, int, float, np.generic)):
         raise InputError(f"Labels must be a sequence with one entry per row, not {labels!r:.60}.")
     labels = on_host(labels)
     if hasattr(labels, "__array__"):

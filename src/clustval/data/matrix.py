@@ -60,7 +60,7 @@ def column_ranges(values: Floats, names: tuple[str, ...] | None) -> tuple[Floats
         survivors = extremes.reshape(-1, d)
     columns = np.asfortranarray(survivors) if d < 16 else survivors
     low, high = columns.min(axis=0), columns.max(axis=0)
-    if not (float(high.max()) <= LARGEST and float(low.min()) >= -LARGEST):
+    if not float(np.maximum(high, -low).max()) <= LARGEST:
         row, column = np.argwhere(~(np.abs(values, dtype=float) <= LARGEST))[0]
         raise non_finite(values[row, column], row, column, names)
     return low, high

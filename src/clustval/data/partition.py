@@ -82,7 +82,7 @@ class Partition:
         else:
             given = as_labels(labels)
             self.codes, self.names = encode_labels(given)
-            is_coded = given.dtype.kind in "iu" and np.array_equal(given, self.codes)
+            is_coded = given.dtype.kind in "iu" and not np.count_nonzero(given != self.codes)
             self.labels = self.codes if is_coded else given.copy()
         self.centers = None if centers is None else parse_centers(centers, self.k)
         self.fuzzifier = 2.0 if memberships is None else parse_fuzzifier(fuzzifier)

@@ -156,8 +156,10 @@ class Request:
         return hash(self.index)
 
     def __str__(self) -> str:
+        if not self.params:
+            return self.index.name
         settings = ",".join(f"{name}={value}" for name, value in self.params.items())
-        return f"{self.index.name}:{settings}" if settings else self.index.name
+        return f"{self.index.name}:{settings}"
 
 
 class _Indices(Registry[Index]):

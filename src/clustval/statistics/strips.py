@@ -75,7 +75,10 @@ class Strips:
 
 def strip_order(points: Points, cells: Ints) -> Ints:
     """Return the rows sorted by cell or, for a matrix, which is quickest read so, as they are."""
-    return cells.argsort(kind="stable") if points.metric.matrix is None else np.arange(len(cells))
+    if points.metric.matrix is not None:
+        return np.arange(len(cells))
+    # NumPy sorts 16-bit numbers by radix, in linear time.
+    return (cells.astype(np.uint16) if len(cells) <= 2**16 else cells).argsort(kind="stable")
 
 
 def scan(
