@@ -71,10 +71,10 @@ def per_row(
 
 def gathered(array: Any, rows: Ints | slice) -> Any:
     """Return array[rows], in memory."""
+    if isinstance(array, np.ndarray) and isinstance(rows, np.ndarray) and rows.dtype != bool:
+        return array.take(rows, axis=0)  # for short rows, several times as fast as indexing
     if not is_dask(array):
-        is_dense = isinstance(array, np.ndarray) and isinstance(rows, np.ndarray)
-        # `take` copies short rows several times as fast as indexing does.
-        return array.take(rows, axis=0) if is_dense and rows.dtype != bool else array[rows]
+        return array[rows]
     if isinstance(rows, slice):
         return array[rows].compute()
     distinct, places = np.unique(rows, return_inverse=True)
