@@ -46,11 +46,11 @@ class Lesson:
         return best
 
 
-def lesson(seed, kind=None):
+def lesson(seed):
     """Draw a set: mostly of its kind's usual size, and sometimes tiny or large."""
     rng = np.random.default_rng([seed, 1])
     shares = np.array(list(WEIGHTS.values()))
-    kind = kind or str(rng.choice(list(WEIGHTS), p=shares / shares.sum()))
+    kind = str(rng.choice(list(WEIGHTS), p=shares / shares.sum()))
     size = rng.choice(["usual", "tiny", "large"], p=[0.83, 0.05, 0.12])
     n_rows = int(rng.integers(2000, 5001)) if size == "large" else None
     if size == "tiny" and kind not in ("no_clusters", "one_column"):

@@ -1,8 +1,8 @@
 """How many clusters are there, if any?"""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -80,9 +80,10 @@ def _verdict(
     data: Dataset, sample: Sample, labelling: Labelling, notes: list[str]
 ) -> tuple[Verdict, Labeller]:
     finding = labelling.finding
+    labeller_of = cache(labelling.labeller)  # each takes a pass over all rows
 
     def candidate(place: int | None) -> Candidate:
-        partition = Partition(labelling.labels(labelling.labeller(place)))
+        partition = Partition(labelling.labels(labeller_of(place)))
         family = "no clusters" if place is None else finding.entry(place).families[0]
         return Candidate(f"{family} k={partition.k}", partition)
 
@@ -90,8 +91,8 @@ def _verdict(
     levels = [candidate(place) for place in places]
     others = (candidate(place) for place in finding.best_by_k)
     runner_up = next((each for each in others if each.k != levels[0].k), None)
-    labeller = labelling.labeller(places[0])
-    comparison = _finalists(labelling, places[0])
+    labeller = labeller_of(places[0])
+    comparison = _finalists(labelling, labeller_of, places[0])
     choices = {name: each.k if each else None for name, each in comparison.choices.items()}
     second_k = runner_up.k if runner_up else None
     judged_labels = levels[0].labels[sample.rows]
@@ -113,13 +114,15 @@ def _verdict(
     return verdict, labeller
 
 
-def _finalists(labelling: Labelling, winner: int | None) -> Comparison:
+def _finalists(
+    labelling: Labelling, labeller_of: Callable[[int | None], Labeller], winner: int | None
+) -> Comparison:
     """Score the best finalist for each k with the classical indices, in the winner's space."""
     by_k: dict[int, Candidate] = {}
     finding = labelling.finding
     most = 2 * finding.entry(finding.winner).k + 8  # further off, they only stretch the plots
     for place in (winner, *(p for p in finding.best_by_k if finding.entry(p).k <= most)):
-        partition = Partition(labelling.labeller(place).anchor_labels)
+        partition = Partition(labeller_of(place).anchor_labels)
         by_k.setdefault(partition.k, Candidate(f"k={partition.k}", partition))
     judged = labelling.anchors.data
     judged = Dataset(

@@ -51,13 +51,14 @@ class Landscape:
         self._middle = np.median(values, axis=0)
         usual = np.quantile(np.linalg.norm(values - self._middle, axis=1), 0.98, method="lower")
         self._wild = WILD * usual or np.inf
-        self._origin = self._tamed(values).mean(axis=0)
-        centered = self._tamed(values) - self._origin
+        tamed = self._tamed(values)
+        self._origin = tamed.mean(axis=0)
+        centered = tamed - self._origin
         unit = np.sqrt(np.square(centered).sum(axis=1).mean()) or 1.0
         self._axes = principal_axes(centered / unit) / unit
         # The sample is small, so its searches gain nothing from threads or devices.
         local = replace(settings, n_jobs=1, progress=False, device="cpu", client=None)
-        self.values = _parted(self.place(values), local)
+        self.values = _parted(centered @ self._axes, local)
         self.flags = None if flags is None else flags / unit
         self.data = Dataset(Points(self.values, Metric()), local)
         self.n_rows, self.n_axes = self.values.shape

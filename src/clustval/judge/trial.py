@@ -13,7 +13,7 @@ from clustval.data.settings import Settings
 from clustval.judge.columns import Columns, spreads
 from clustval.judge.finalists import Finalist, agreements, finalist_evidence, shortlist
 from clustval.judge.forest import Forest
-from clustval.judge.hearing import Hearing
+from clustval.judge.hearing import Entry, Hearing
 from clustval.judge.landscape import Landscape
 from clustval.judge.proposals import Proposal
 from clustval.judge.views import KINDS, View, blurred
@@ -124,6 +124,9 @@ class Trial:
     def ranking(self) -> list[int]:
         """The places of the finalists, best first."""
         return np.argsort(-self.merits, kind="stable").tolist()
+
+    def entry(self, place: int) -> Entry:
+        return self.finalists[place].entry
 
     def chance(self, model: Forest) -> float:
         """Return the probability that `judge.structure` or `judge.success` gives the winner."""

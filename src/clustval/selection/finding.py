@@ -82,7 +82,7 @@ class Finding:
         return next((place for place in best_by_view.values() if agreement[place] < UNLIKE), None)
 
     def entry(self, place: int) -> Entry:
-        return self.trial.finalists[place].entry
+        return self.trial.entry(place)
 
     def view_of(self, place: int) -> View:
         return self.trial.views[self.trial.finalists[place].view]
@@ -90,14 +90,10 @@ class Finding:
 
 def supported_levels(trial: Trial, ranking: Sequence[int]) -> list[int]:
     """Return the first finalist, and the others that are well supported levels of one hierarchy."""
-
-    def entry(place: int) -> Entry:
-        return trial.finalists[place].entry
-
     levels = list(ranking[:1])
     # The most unlike go first, so that a mere mixture of two levels comes too late.
     for place in sorted(ranking[1:], key=lambda place: trial.agreement[place, ranking[0]]):
-        rival, known = entry(place), [entry(level) for level in levels]
+        rival, known = trial.entry(place), [trial.entry(level) for level in levels]
         matches = np.max([best_jaccard(rival.labels, each.labels, rival.k) for each in known], 0)
         if (
             rival.quality >= LEVEL_QUALITY
