@@ -5,7 +5,7 @@ import numpy as np
 from clustval.api.display.columns import sample_rows
 from clustval.data.arrays import Floats
 from clustval.data.partition import Partition
-from clustval.data.settings import blocks
+from clustval.data.threads import blocks
 from clustval.judge.placement import BLOCK_ROWS, NEIGHBORS
 from clustval.judge.sample import MAX_ROWS
 from clustval.statistics.base import Dataset

@@ -14,7 +14,8 @@ from clustval.data.arrays import Floats, Ints
 from clustval.data.chunks import refuse_dask
 from clustval.data.memberships import parse_fuzzifier
 from clustval.data.points import parse_weights
-from clustval.data.settings import Settings, require_whole
+from clustval.data.ranges import require_whole
+from clustval.data.settings import Settings
 from clustval.statistics.cmeans import CenterMemberships, nearest_centers
 
 MAX_SORTED_ROWS = 10_000

@@ -8,8 +8,9 @@ from clustval.api.options import POINT_KEYWORDS, SETTING_KEYWORDS, open_data
 from clustval.api.study_result import Study
 from clustval.data.errors import InputError, listed
 from clustval.data.points import Points
+from clustval.data.ranges import require_whole
 from clustval.data.registry import check_parameters
-from clustval.data.settings import Settings, require_whole
+from clustval.data.settings import Settings
 from clustval.experiments.runs import run_trials
 from clustval.experiments.sources import CLUSTERED_KINDS, gather, prepare
 from clustval.experiments.store import Store

@@ -9,7 +9,7 @@ from clustval.api.remarks import fit_remarks, scale_remarks, with_remarks
 from clustval.clusterers.estimator import find_clusterer
 from clustval.data.errors import InputError
 from clustval.data.partition import Partition
-from clustval.data.settings import require_whole
+from clustval.data.ranges import require_whole
 from clustval.data.workers import on_client
 from clustval.indices.registry import Request
 from clustval.selection.candidates import Candidate, make_candidates, parse_ks, parse_methods

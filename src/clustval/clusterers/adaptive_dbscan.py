@@ -8,7 +8,7 @@ from clustval.clusterers.dbscan import dbscan_labels
 from clustval.clusterers.registry import Cut, clusterer
 from clustval.data.errors import NoPartitionError
 from clustval.data.partition import Partition
-from clustval.data.settings import blocks
+from clustval.data.threads import blocks
 from clustval.statistics.base import Dataset, Takes
 from clustval.statistics.distances import between
 from clustval.statistics.neighbors import neighbor_graph

@@ -11,8 +11,8 @@ from clustval.data.arrays import Floats, Ints
 from clustval.data.errors import NoPartitionError
 from clustval.data.labels import by_first_appearance
 from clustval.data.partition import Partition
-from clustval.data.ranges import require_between
-from clustval.data.settings import blocks, require_whole
+from clustval.data.ranges import require_between, require_whole
+from clustval.data.threads import blocks
 from clustval.kernels.messages import RUN, Messages, pass_messages
 from clustval.statistics.all_distances import distance_matrix, require_matrices
 from clustval.statistics.base import Dataset, Takes

@@ -7,8 +7,7 @@ from clustval.data.arrays import Floats, Ints
 from clustval.data.errors import InputError, NoPartitionError, listed
 from clustval.data.labels import UNASSIGNED, by_first_appearance
 from clustval.data.partition import Partition
-from clustval.data.ranges import require_between, require_positive
-from clustval.data.settings import require_whole
+from clustval.data.ranges import require_between, require_positive, require_whole
 from clustval.statistics.base import Dataset, Takes, shared
 from clustval.statistics.merges import components
 from clustval.statistics.neighbors import neighbor_graph

@@ -11,8 +11,7 @@ from clustval.data.arrays import Floats
 from clustval.data.errors import NoPartitionError, counted
 from clustval.data.memberships import parse_fuzzifier
 from clustval.data.partition import Partition
-from clustval.data.ranges import require_between
-from clustval.data.settings import require_whole
+from clustval.data.ranges import require_between, require_whole
 from clustval.kernels.centers import nearest_center_distances
 from clustval.statistics.base import Dataset, Takes, shared
 from clustval.statistics.cmeans import (

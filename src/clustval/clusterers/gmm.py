@@ -11,8 +11,8 @@ from clustval.data.arrays import Floats, Ints
 from clustval.data.errors import NoPartitionError, require_choice
 from clustval.data.memberships import LazyMemberships
 from clustval.data.partition import Partition
-from clustval.data.ranges import require_positive
-from clustval.data.settings import blocks, require_whole
+from clustval.data.ranges import require_positive, require_whole
+from clustval.data.threads import blocks
 from clustval.statistics.base import Clustering, Dataset, Takes
 from clustval.statistics.scatter import Scatter
 

@@ -6,7 +6,7 @@ from clustval.clusterers.registry import Cut, clusterer
 from clustval.data.arrays import Floats, Ints
 from clustval.data.errors import require_choice
 from clustval.data.labels import UNASSIGNED, by_first_appearance
-from clustval.data.settings import require_whole
+from clustval.data.ranges import require_whole
 from clustval.kernels import hdbscan as kernels
 from clustval.statistics.base import Dataset, Takes, shared
 from clustval.statistics.spanning_tree import spanning_tree

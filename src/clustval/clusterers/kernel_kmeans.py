@@ -6,8 +6,7 @@ from clustval.clusterers.registry import Cut, clusterer
 from clustval.data.arrays import Floats, Ints
 from clustval.data.labels import UNASSIGNED, by_first_appearance
 from clustval.data.partition import Partition
-from clustval.data.ranges import require_positive
-from clustval.data.settings import require_whole
+from clustval.data.ranges import require_positive, require_whole
 from clustval.data.threads import stop_if_abandoned
 from clustval.kernels.kernel_means import cheapest_clusters, move_rows
 from clustval.statistics.all_distances import distance_matrix, require_matrices

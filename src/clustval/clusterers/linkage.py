@@ -4,8 +4,7 @@ import numpy as np
 
 from clustval.clusterers.registry import Cut, clusterer
 from clustval.data.errors import NoPartitionError
-from clustval.data.settings import blocks
-from clustval.data.threads import stop_if_abandoned
+from clustval.data.threads import blocks, stop_if_abandoned
 from clustval.kernels.linkage import METHODS, Gaps, merge_nearest
 from clustval.kernels.ward import Chain, merge_clusters
 from clustval.statistics.all_distances import condensed_distances, require_matrices

@@ -13,8 +13,8 @@ import numpy as np
 
 from clustval.data.arrays import Ints
 from clustval.data.errors import InputError
-from clustval.data.settings import Settings, blocks
-from clustval.data.threads import single_threaded
+from clustval.data.settings import Settings
+from clustval.data.threads import blocks, single_threaded
 from clustval.data.workers import packed, sending_data
 
 Result = TypeVar("Result")

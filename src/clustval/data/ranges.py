@@ -1,9 +1,15 @@
-"""Checks on options that are real numbers."""
+"""Checks on options that are numbers."""
 
 import math
-from numbers import Real
+from numbers import Integral, Real
 
 from clustval.data.errors import InputError
+
+
+def require_whole(name: str, value: object, least: int) -> None:
+    """Raise unless `value` is a whole number of at least `least`."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
 
 
 def require_positive(name: str, value: object) -> None:

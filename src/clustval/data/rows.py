@@ -6,8 +6,8 @@ from clustval.data.arrays import Floats
 from clustval.data.errors import InputError
 from clustval.data.matrix import column_ranges
 from clustval.data.metric import Metric
-from clustval.data.settings import blocks
 from clustval.data.sparse import Sparse, entry_rows, row_sums
+from clustval.data.threads import blocks
 
 CACHED_CELLS = 2**15
 

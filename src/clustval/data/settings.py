@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any, Literal, TypeVar, get_args
 
 import numpy as np
@@ -12,6 +11,7 @@ import numpy as np
 from clustval.data.device import require_gpu
 from clustval.data.errors import InputError, require_choice
 from clustval.data.progress import track
+from clustval.data.ranges import require_whole
 from clustval.data.threads import ordered_map
 from clustval.data.workers import connect, is_running, remote_map
 
@@ -108,15 +108,3 @@ class Settings:
 
 
 _CORES = os.cpu_count() or 1
-
-
-def require_whole(name: str, value: object, least: int) -> None:
-    """Raise unless `value` is a whole number of at least `least`."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
-
-
-def blocks(stop: int, size: int, start: int = 0) -> list[slice]:
-    """Cut range(start, stop) into slices of at most `size`."""
-    size = max(1, size)
-    return [slice(first, min(first + size, stop)) for first in range(start, stop, size)]

@@ -1,4 +1,4 @@
-"""The thread pool that runs blocks of work."""
+"""Blocks of work, and the thread pool that runs them."""
 
 import sys
 import threading
@@ -13,6 +13,12 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _worker = threading.local()
+
+
+def blocks(stop: int, size: int, start: int = 0) -> list[slice]:
+    """Cut range(start, stop) into slices of at most `size`."""
+    size = max(1, size)
+    return [slice(first, min(first + size, stop)) for first in range(start, stop, size)]
 
 
 def ordered_map(

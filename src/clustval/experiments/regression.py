@@ -17,7 +17,7 @@ from scipy.stats import rankdata
 
 from clustval.data.arrays import Floats, Ints
 from clustval.data.errors import InputError, counted
-from clustval.data.settings import require_whole
+from clustval.data.ranges import require_whole
 from clustval.experiments.accuracy import (
     Model,
     correlation,

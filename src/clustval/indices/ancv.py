@@ -4,7 +4,7 @@ import numpy as np
 
 from clustval.data.arrays import Bools, Floats
 from clustval.data.errors import InputError
-from clustval.data.settings import require_whole
+from clustval.data.ranges import require_whole
 from clustval.indices.registry import Score, index, ratios_or_zero
 from clustval.statistics.augmented_pairs import AugmentedTree, TreeEdges
 from clustval.statistics.base import Clustering

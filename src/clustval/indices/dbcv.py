@@ -3,7 +3,7 @@
 import numpy as np
 
 from clustval.data.errors import require_choice
-from clustval.data.settings import require_whole
+from clustval.data.ranges import require_whole
 from clustval.indices.registry import Score, index, ratios_or_zero
 from clustval.statistics.base import Undefined
 from clustval.statistics.reachability import Reachability

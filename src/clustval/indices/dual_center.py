@@ -4,7 +4,7 @@ from math import inf
 
 import numpy as np
 
-from clustval.data.settings import blocks
+from clustval.data.threads import blocks
 from clustval.indices.registry import index, ratio
 from clustval.kernels.centers import TILE, nearest_center_distances
 from clustval.statistics.base import Takes

@@ -7,7 +7,7 @@ import numpy as np
 
 from clustval.data.arrays import Floats
 from clustval.data.errors import require_choice
-from clustval.data.settings import require_whole
+from clustval.data.ranges import require_whole
 from clustval.indices.registry import Score, index
 from clustval.statistics.base import Clustering, Takes, Undefined
 from clustval.statistics.references import reference_scatters

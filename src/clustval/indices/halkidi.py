@@ -13,7 +13,7 @@ from math import inf
 import numpy as np
 
 from clustval.data.arrays import Floats
-from clustval.data.settings import require_whole
+from clustval.data.ranges import require_whole
 from clustval.indices.registry import Score, index, ratio, ratios_or_zero
 from clustval.statistics.base import Takes, Undefined
 from clustval.statistics.probes import Probes

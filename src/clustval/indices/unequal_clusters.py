@@ -7,7 +7,7 @@ import numpy as np
 
 from clustval.data.arrays import Bools, Floats
 from clustval.data.errors import require_choice
-from clustval.data.settings import blocks
+from clustval.data.threads import blocks
 from clustval.indices.registry import index, ratio
 from clustval.statistics.base import Dataset, Takes, Undefined
 from clustval.statistics.centers import CenterDistances

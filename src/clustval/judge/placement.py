@@ -9,7 +9,7 @@ import numpy as np
 from clustval.data.arrays import Bools, Floats, Ints
 from clustval.data.metric import Metric
 from clustval.data.points import Points
-from clustval.data.settings import blocks
+from clustval.data.threads import blocks
 from clustval.judge.landscape import Landscape
 from clustval.judge.views import View
 from clustval.statistics.base import Dataset

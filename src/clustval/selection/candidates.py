@@ -11,8 +11,8 @@ from clustval.clusterers.estimator import find_clusterer
 from clustval.clusterers.registry import Clusterer
 from clustval.data.errors import InputError, NoPartitionError, counted, listed
 from clustval.data.partition import Partition
+from clustval.data.ranges import require_whole
 from clustval.data.registry import check_parameters
-from clustval.data.settings import require_whole
 from clustval.statistics.base import Dataset
 
 MAX_DEFAULT_K = 100

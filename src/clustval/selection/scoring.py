@@ -10,7 +10,8 @@ import numpy as np
 
 from clustval.clusterers.estimator import find_clusterer
 from clustval.data.registry import keyword_defaults
-from clustval.data.settings import NoisePolicy, blocks
+from clustval.data.settings import NoisePolicy
+from clustval.data.threads import blocks
 from clustval.indices.registry import Index, Request, Score
 from clustval.selection.candidates import Candidate, Method
 from clustval.selection.estimation import estimate, needs_estimate

@@ -7,7 +7,7 @@ import numpy as np
 
 from clustval.data.arrays import Floats
 from clustval.data.errors import NoPartitionError
-from clustval.data.settings import blocks
+from clustval.data.threads import blocks
 from clustval.statistics.base import Dataset
 from clustval.statistics.distances import between
 

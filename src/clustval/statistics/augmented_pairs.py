@@ -8,7 +8,7 @@ import numpy as np
 
 from clustval.data.arrays import Floats, Ints
 from clustval.data.points import Points
-from clustval.data.settings import blocks
+from clustval.data.threads import blocks
 from clustval.kernels import augmented_pairs as kernels
 from clustval.statistics.base import Dataset, Statistic, Takes, shared
 from clustval.statistics.distances import paired

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clustval.data.arrays import Floats, Ints
-from clustval.data.settings import blocks
+from clustval.data.threads import blocks
 from clustval.kernels import balls as kernels
 from clustval.statistics.base import Clustering, Dataset, Statistic, Undefined, shared
 from clustval.statistics.distances import between

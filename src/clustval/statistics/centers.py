@@ -6,7 +6,7 @@ import numpy as np
 
 from clustval.data.arrays import Floats, Ints
 from clustval.data.chunks import per_row
-from clustval.data.settings import blocks
+from clustval.data.threads import blocks
 from clustval.kernels import centers as kernels
 from clustval.statistics.base import Clustering, Statistic, Takes
 from clustval.statistics.distances import squares_to_centers

@@ -9,7 +9,8 @@ import numpy as np
 from clustval.data.arrays import Floats, Ints
 from clustval.data.chunks import fold, gathered, per_row
 from clustval.data.memberships import LazyMemberships
-from clustval.data.settings import Settings, blocks
+from clustval.data.settings import Settings
+from clustval.data.threads import blocks
 from clustval.kernels import fuzzy as kernels
 from clustval.statistics.base import Dataset, shared
 from clustval.statistics.lloyd import plus_plus_seeds

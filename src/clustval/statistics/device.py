@@ -15,8 +15,7 @@ from numba import cuda
 from clustval.data.arrays import Floats, Ints
 from clustval.data.errors import InputError
 from clustval.data.points import Points
-from clustval.data.settings import blocks
-from clustval.data.threads import stop_if_abandoned
+from clustval.data.threads import blocks, stop_if_abandoned
 from clustval.kernels import cuda as kernels
 from clustval.kernels.nearest import Tags
 from clustval.statistics.base import Dataset, shared

@@ -8,8 +8,8 @@ import numpy as np
 from clustval.data.arrays import Floats
 from clustval.data.errors import InputError
 from clustval.data.points import Points
-from clustval.data.settings import blocks
 from clustval.data.sparse import Sparse, row_sums
+from clustval.data.threads import blocks
 from clustval.kernels import centers as center_kernels
 from clustval.kernels import distances as kernels
 from clustval.kernels import sparse as sparse_kernels

@@ -11,7 +11,7 @@ import numpy as np
 
 from clustval.data.arrays import Bools, Floats, Ints
 from clustval.data.chunks import gathered
-from clustval.data.settings import blocks
+from clustval.data.threads import blocks
 from clustval.kernels.pairs import SUM, summarise_points
 from clustval.statistics.base import Clustering, Dataset, Statistic, Undefined, shared
 from clustval.statistics.distances import paired

@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clustval.data.arrays import Floats, Ints
-from clustval.data.settings import blocks
-from clustval.data.threads import stop_if_abandoned
+from clustval.data.threads import blocks, stop_if_abandoned
 from clustval.kernels import kmeans as kernels
 from clustval.kernels.centers import own_center_distances
 from clustval.kernels.sparse import add_rows

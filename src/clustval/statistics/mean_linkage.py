@@ -8,8 +8,7 @@ import numpy as np
 
 from clustval.data.arrays import Floats, Ints
 from clustval.data.errors import NoPartitionError
-from clustval.data.settings import blocks
-from clustval.data.threads import stop_if_abandoned
+from clustval.data.threads import blocks, stop_if_abandoned
 from clustval.statistics.agglomeration import Agglomeration
 from clustval.statistics.all_distances import BLOCK_CELLS
 from clustval.statistics.base import Clustering, Dataset

@@ -6,7 +6,7 @@ import numpy as np
 
 from clustval.data.arrays import Floats, Ints
 from clustval.data.points import Points
-from clustval.data.settings import blocks
+from clustval.data.threads import blocks
 from clustval.kernels.local_cores import offer_cores
 from clustval.statistics.base import Dataset, Undefined, shared
 from clustval.statistics.neighbors import neighbor_blocks, neighbor_graph

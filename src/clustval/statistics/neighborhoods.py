@@ -7,7 +7,7 @@ import numpy as np
 
 from clustval.data.arrays import Bools, Floats, Ints
 from clustval.data.errors import NoPartitionError
-from clustval.data.settings import require_whole
+from clustval.data.ranges import require_whole
 from clustval.kernels.nearest import Tags
 from clustval.statistics.base import Dataset
 from clustval.statistics.merges import components

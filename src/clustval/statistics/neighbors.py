@@ -8,7 +8,8 @@ import numpy as np
 from clustval.data.arrays import Bools, Floats, Ints
 from clustval.data.errors import InputError
 from clustval.data.points import Points
-from clustval.data.settings import blocks, require_whole
+from clustval.data.ranges import require_whole
+from clustval.data.threads import blocks
 from clustval.kernels.nearest import Tags
 from clustval.statistics.base import Clustering, Dataset, Statistic, Takes
 from clustval.statistics.search import Search, coordinate_ranks, in_metric, search_order, take_tags

@@ -15,7 +15,7 @@ from clustval.data.arrays import Floats, Ints
 from clustval.data.labels import encode_labels
 from clustval.data.metric import Metric
 from clustval.data.points import Points
-from clustval.data.settings import blocks
+from clustval.data.threads import blocks
 from clustval.kernels import pairs as kernels
 from clustval.kernels.pairs import GREATEST, LEAST, SUM
 from clustval.statistics.base import Clustering, Statistic, Takes, Undefined

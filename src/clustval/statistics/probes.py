@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from clustval.data.arrays import Floats
-from clustval.data.settings import blocks
+from clustval.data.threads import blocks
 from clustval.statistics.base import Clustering, Statistic, Takes, Undefined
 from clustval.statistics.distances import squares_to_centers
 from clustval.statistics.scatter import BLOCK_CELLS, Scatter

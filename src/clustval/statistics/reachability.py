@@ -6,8 +6,7 @@ import numpy as np
 
 from clustval.data.arrays import Floats, Ints
 from clustval.data.points import Points
-from clustval.data.settings import blocks
-from clustval.data.threads import ordered_map
+from clustval.data.threads import blocks, ordered_map
 from clustval.kernels import reachability as kernels
 from clustval.kernels.nearest import Tags
 from clustval.statistics.base import Dataset, Statistic, Takes, Undefined

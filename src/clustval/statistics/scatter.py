@@ -7,8 +7,8 @@ import numpy as np
 
 from clustval.data.arrays import Floats, Ints
 from clustval.data.chunks import fold
-from clustval.data.settings import blocks
 from clustval.data.sparse import Sparse, entry_rows
+from clustval.data.threads import blocks
 from clustval.kernels import centers as kernels
 from clustval.statistics.base import Clustering, Statistic, Takes, Undefined
 

@@ -12,8 +12,8 @@ import numpy as np
 
 from clustval.data.arrays import Floats, Ints
 from clustval.data.points import Points
-from clustval.data.settings import blocks
 from clustval.data.sparse import lexicographic_ranks
+from clustval.data.threads import blocks
 from clustval.kernels import nearest as kernels
 from clustval.kernels.kd_tree import KdTree, build_kd_tree
 from clustval.kernels.nearest import Tags

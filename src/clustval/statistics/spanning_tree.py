@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from clustval.data.arrays import Floats, Ints
-from clustval.data.settings import require_whole
+from clustval.data.ranges import require_whole
 from clustval.kernels import boruvka as kernels
 from clustval.kernels.nearest import Tags
 from clustval.statistics.base import Dataset, shared

@@ -11,7 +11,8 @@ import numpy as np
 
 from clustval.data.arrays import Floats, Ints
 from clustval.data.points import Points
-from clustval.data.settings import Settings, blocks
+from clustval.data.settings import Settings
+from clustval.data.threads import blocks
 from clustval.kernels import pairs as kernels
 from clustval.kernels.distances import sum_square
 from clustval.kernels.pairs import GREATEST, LEAST, SUM, WIDEST_STRIP
