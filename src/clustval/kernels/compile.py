@@ -1,6 +1,11 @@
 """The one wrapper around numba."""
 
+import re
+import sys
+import zlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -9,11 +14,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first call, with strict floating point, and release the GIL.
-
-    numba's cache does not notice an edit to a kernel in another file, so a kernel calls only
-    kernels of its own file.
-    """
+    """Compile on first call, with strict floating point, and release the GIL."""
     return _compile(function, fastmath=False)
 
 
@@ -27,7 +28,23 @@ def summing_kernel(function: Function) -> Function:
 
 def _compile(function: Function, fastmath: bool | set[str]) -> Function:
     options = {"nogil": True, "error_model": "numpy", "forceinline": True, "fastmath": fastmath}
+    # numba's cache watches a kernel's own file only, so its name stands for the imported ones.
+    function.__qualname__ += f"_{_imports_checksum(function.__module__):x}"
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # no writable cache folder
         return cast(Function, numba.njit(**options)(function))
+
+
+@cache
+def _imports_checksum(module: str) -> int:
+    """A checksum of the files of kernels that a module imports, directly or not."""
+    checksum = 0
+    for name in re.findall(rb"^from clustval.kernels(?:[.]| import )(\w+)", _source(module), re.M):
+        imported = f"{__package__}.{name.decode()}"
+        checksum = zlib.crc32(_source(imported), checksum ^ _imports_checksum(imported))
+    return checksum
+
+
+def _source(module: str) -> bytes:
+    return Path(str(sys.modules[module].__file__)).read_bytes()
