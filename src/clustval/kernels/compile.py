@@ -12,6 +12,8 @@ import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_SUMMING = {"reassoc", "contract", "nsz"}
+
 
 def kernel(function: Function) -> Function:
     """Compile on first call, with strict floating point, and release the GIL."""
@@ -23,11 +25,24 @@ def summing_kernel(function: Function) -> Function:
 
     Not for values whose ties matter: the same sum may round differently at another position.
     """
-    return _compile(function, fastmath={"reassoc", "contract", "nsz"})
+    return _compile(function, fastmath=_SUMMING)
 
 
-def _compile(function: Function, fastmath: bool | set[str]) -> Function:
-    options = {"nogil": True, "error_model": "numpy", "forceinline": True, "fastmath": fastmath}
+def inner_step(function: Function) -> Function:
+    """Like `summing_kernel`, for a piece of another kernel's inner loop. It may allocate nothing.
+
+    numba would otherwise count the references to its arrays, which can take longer than the step.
+    """
+    return _compile(function, fastmath=_SUMMING, _nrt=False)
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    options |= {
+        "nogil": True,
+        "error_model": "numpy",
+        "forceinline": True,
+        "no_cfunc_wrapper": True,
+    }
     # numba's cache watches a kernel's own file only, so its name stands for the imported ones.
     function.__qualname__ += f"_{_imports_checksum(function.__module__):x}"
     try:

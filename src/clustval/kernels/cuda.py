@@ -16,7 +16,7 @@ import numpy as np
 from numba import cuda, float64, int64
 
 from clustval.data.arrays import Floats, Ints
-from clustval.kernels.pairs import GREATEST, LEAST, SUM
+from clustval.kernels.strips import GREATEST, LEAST, SUM
 
 THREADS = 64
 QUERIES = 2 * THREADS  # two for each thread, so that a value read from a tile is used twice
@@ -85,7 +85,7 @@ def reduce_pairs(
     factor: float,
     near: Floats,
 ) -> None:
-    """Add to `near` (see `kernels.pairs`) the distances from the strip at `first` to start:stop.
+    """Add to `near` (see `kernels.strips`) the distances from the strip at `first` to start:stop.
 
     The grid is cells by blocks of queries, and cell c has the rows bounds[c]:bounds[c + 1]. A
     distance is `factor` times the squared length or, if that is 0, the length.

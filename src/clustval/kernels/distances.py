@@ -56,11 +56,13 @@ def read_square(matrix: Floats, rows: Ints, columns: Ints, out: Floats) -> None:
 
 
 @kernel
-def sum_square(matrix: Floats, first: int, cells: Ints, weights: Floats, sums: Floats) -> None:
-    """Add to sums[cell, i] the distances from row first + i to the cell's rows, in place."""
+def sum_square(
+    matrix: Floats, first: int, stop: int, cells: Ints, weights: Floats, sums: Floats
+) -> None:
+    """Add to sums[cell, i] the distances from rows first:stop to the cell's rows, in place."""
     for row in range(len(matrix)):
-        line, totals, weight = matrix[row, first:], sums[cells[row]], weights[row]
-        for i in range(len(totals)):
+        line, totals, weight = matrix[row, first:stop], sums[cells[row]], weights[row]
+        for i in range(len(line)):
             totals[i] += weight * line[i] if line[i] > 0 and first + i != row else 0.0
 
 

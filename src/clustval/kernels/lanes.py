@@ -5,6 +5,7 @@ kernel keeps the sums of several rows in registers while it runs over their colu
 
 Lanes take `+`, `-`, `*` and `/`, with each other or with a number. The body of each function here
 says what it does, and its decorator gives the instructions that a kernel runs in its place.
+Roots, absolute values and extremes presume that no lane is NaN.
 """
 
 import operator
@@ -96,25 +97,16 @@ def _store(builder: Any, address: Any, lanes: Any) -> None:
 
 
 def _call(name: str) -> Callable[..., Any]:
-    def emit(builder: Any, lanes: Any) -> Any:
-        kind, full_name = ir.FunctionType(_VECTOR, [_VECTOR]), f"llvm.{name}.v{LANES}f64"
-        return builder.call(
-            cgutils.get_or_insert_function(builder.module, kind, full_name), [lanes]
-        )
+    def emit(builder: Any, *lanes: Any) -> Any:
+        kind, full_name = ir.FunctionType(_VECTOR, [_VECTOR] * len(lanes)), f"llvm.{name}.v8f64"
+        function = cgutils.get_or_insert_function(builder.module, kind, full_name)
+        return builder.call(function, lanes, fastmath=("nnan",))
 
     return emit
 
 
 def _pick(builder: Any, a: Any, b: Any, if_less: Any, otherwise: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", a, b), if_less, otherwise)
-
-
-def _lesser(builder: Any, a: Any, b: Any) -> Any:
-    return _pick(builder, a, b, a, b)
-
-
-def _greater(builder: Any, a: Any, b: Any) -> Any:
-    return _pick(builder, b, a, a, b)
 
 
 def _any_less(builder: Any, a: Any, b: Any) -> Any:
@@ -173,14 +165,14 @@ def any_less(a: Lanes, b: Lanes | float) -> bool:
     return bool((a < b).any())
 
 
-@_arithmetic(_lesser)
+@_arithmetic(_call("minnum"))
 def minimum(a: Lanes, b: Lanes | float) -> Lanes:
-    return np.where(a < b, a, b)
+    return np.minimum(a, b)
 
 
-@_arithmetic(_greater)
+@_arithmetic(_call("maxnum"))
 def maximum(a: Lanes, b: Lanes | float) -> Lanes:
-    return np.where(a > b, a, b)
+    return np.maximum(a, b)
 
 
 @_arithmetic(_folded(ir.IRBuilder.fadd), types.float64)
@@ -188,12 +180,12 @@ def total(lanes: Lanes) -> float:
     return float(lanes.sum())
 
 
-@_arithmetic(_folded(_lesser), types.float64)
+@_arithmetic(_folded(_call("minnum")), types.float64)
 def least(lanes: Lanes) -> float:
     return float(lanes.min())
 
 
-@_arithmetic(_folded(_greater), types.float64)
+@_arithmetic(_folded(_call("maxnum")), types.float64)
 def greatest(lanes: Lanes) -> float:
     return float(lanes.max())
 

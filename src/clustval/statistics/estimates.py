@@ -12,7 +12,8 @@ import numpy as np
 from clustval.data.arrays import Bools, Floats, Ints
 from clustval.data.chunks import gathered
 from clustval.data.threads import blocks
-from clustval.kernels.pairs import SUM, summarise_points
+from clustval.kernels.pairs import summarise_points
+from clustval.kernels.strips import SUM
 from clustval.statistics.base import Clustering, Dataset, Statistic, Undefined, shared
 from clustval.statistics.distances import paired
 from clustval.statistics.pair_spread import ROUNDING, PairSpread

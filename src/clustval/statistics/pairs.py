@@ -17,7 +17,7 @@ from clustval.data.metric import Metric
 from clustval.data.points import Points
 from clustval.data.threads import blocks
 from clustval.kernels import pairs as kernels
-from clustval.kernels.pairs import GREATEST, LEAST, SUM
+from clustval.kernels.strips import GREATEST, LEAST, SUM
 from clustval.statistics.base import Clustering, Statistic, Takes, Undefined
 from clustval.statistics.distances import squares_to_centers
 from clustval.statistics.scatter import (

@@ -13,15 +13,18 @@ from clustval.data.arrays import Floats, Ints
 from clustval.data.points import Points
 from clustval.data.settings import Settings
 from clustval.data.threads import blocks
-from clustval.kernels import pairs as kernels
+from clustval.kernels import strips as kernels
 from clustval.kernels.distances import sum_square
-from clustval.kernels.pairs import GREATEST, LEAST, SUM, WIDEST_STRIP
+from clustval.kernels.lanes import LANES
+from clustval.kernels.strips import GREATEST, LEAST, SUM, Tally
 from clustval.statistics.distances import between, middle
 
 STRIP = 256
+WIDEST_STRIP = 512
 MATRIX_STRIP = 8192
 TILE_CELLS = 2**16
-MAX_DIRECT_COLUMNS = 12
+MAX_DIRECT_COLUMNS = 6
+MAX_OWN_PRODUCT_COLUMNS = 48  # beyond, the square roots matter little and BLAS is quickest
 # Visiting a pair once needs strips that lie within one cell, which only pays if cells are large.
 MIN_MIRRORED_CELL = 48
 BANDS = 128  # about as many tasks as a cluster gets from one mirrored pass
@@ -34,44 +37,57 @@ class Strips:
         self.points, self.cells, self.layers = points, cells, layers
         self.n_cells = int(cells.max()) + 1
         self.weights = np.ones(len(points)) if points.weights is None else points.weights
-        self.is_euclidean = points.metric.name == "euclidean" and not points.is_sparse
-        self.values, self.centered = points.values, None
-        if self.is_euclidean and points.n_columns > MAX_DIRECT_COLUMNS:
+        self.dense_metric = None if points.is_sparse else points.metric.name
+        self.centered = None
+        if self.dense_metric == "euclidean" and points.n_columns > MAX_OWN_PRODUCT_COLUMNS:
             self.centered = _centered(points.values)
-        elif self.is_euclidean and points.n_columns % 2:
-            # An even number of columns halves the kernels to compile.
-            self.values = np.column_stack([points.values, np.zeros(len(points))])
 
     def reduce(self, strip: slice, start: int = 0) -> tuple[Floats, Floats]:
-        """Return `near` and `far` (see `kernels.pairs`) for the strip against rows from `start`."""
-        near = blank(self.layers, self.n_cells, strip.stop - strip.start)
-        far = np.empty((self.layers, len(self.points)))
-        if not self.is_euclidean:
-            self._reduce_any_metric(strip, start, near, far)
-            return near, far
-        rest = (strip.start, start, self.cells, self.weights, near, far)
-        if self.centered is None:
-            kernels.reduce_strip_directly(self.values, (0,) * self.values.shape[1], *rest)
+        """Return `near` and `far` (see `kernels.strips`) for a strip against rows from `start`."""
+        values, width = self.points.values, strip.stop - strip.start
+        own = np.arange(strip.start, strip.stop + -width % kernels.STEP)
+        own[width:] = strip.stop - 1
+        weights = self.weights[own]
+        weights[width:] = 0.0
+        near, far = (
+            blank(self.layers, self.n_cells, len(own)),
+            np.empty((self.layers, values.shape[0])),
+        )
+        tally = Tally(self.cells, self.weights, weights, near, far)
+        is_manhattan = self.dense_metric == "manhattan"
+        if self.dense_metric != "euclidean" and not is_manhattan:
+            self._reduce_any_metric(own, start, tally)
+        elif self.centered is not None:
+            self._reduce_by_blas(own, start, tally, *self.centered)
+        elif is_manhattan or values.shape[1] <= MAX_DIRECT_COLUMNS:
+            kernels.reduce_directly(values, values.take(own, axis=0), start, tally, is_manhattan)
         else:
-            centered, norms = self.centered
-            kernels.reduce_strip_by_products(self.values, centered, norms, *rest)
-        if self.layers > 1:
-            for squared in (near[LEAST:], far[LEAST:, start:]):
-                np.sqrt(squared, out=squared)
-        return near, far
+            kernels.reduce_by_products(values, values.take(own, axis=0), start, tally)
+        return np.ascontiguousarray(near[:, :, :width]), far
 
-    def _reduce_any_metric(self, strip: slice, start: int, near: Floats, far: Floats) -> None:
-        own, weights, matrix = self.points.take(strip), self.weights, self.points.metric.matrix
+    def _reduce_by_blas(
+        self, own: Ints, start: int, tally: Tally, centered: Floats, norms: Floats
+    ) -> None:
+        values, columns, own_norms = self.points.values, -2 * centered[own].T, norms[own]
+        exact, buffer = kernels.in_groups(values[own], LANES), np.empty((WIDEST_STRIP, len(own)))
+        for rows in blocks(len(values), len(buffer), start):
+            tile = np.matmul(centered[rows], columns, out=buffer[: rows.stop - rows.start])
+            kernels.reduce_products(tile, norms[rows], own_norms, values, exact, rows.start, tally)
+
+    def _reduce_any_metric(self, own: Ints, start: int, tally: Tally) -> None:
+        strip, matrix = self.points.take(own), self.points.metric.matrix
         if matrix is not None and self.layers == 1 and _is_whole_square(self.points, matrix):
-            sum_square(matrix, strip.start, self.cells, weights, near[SUM])
+            sum_square(matrix, own[0], own[-1] + 1, self.cells, self.weights, tally.near[SUM])
             return
-        height = TILE_CELLS // len(own) * (16 if own.is_sparse else 1)  # it is transposed each time
+        height = (
+            TILE_CELLS // len(own) * (16 if strip.is_sparse else 1)
+        )  # it is transposed each time
         for rows in blocks(len(self.points), height, start):
-            tile = between(self.points.take(rows), own)
+            tile = between(self.points.take(rows), strip)
             # A row is at distance 0 from itself, whatever rounding or a user's function says.
-            both = np.arange(max(rows.start, strip.start), min(rows.stop, strip.stop))
-            tile[both - rows.start, both - strip.start] = 0.0
-            kernels.reduce_tile(tile, rows.start, self.cells, weights, weights[strip], near, far)
+            both = np.flatnonzero((rows.start <= own) & (own < rows.stop))
+            tile[own[both] - rows.start, both] = 0.0
+            kernels.reduce_tile(tile, rows.start, tally)
 
 
 def strip_order(points: Points, cells: Ints) -> Ints:
@@ -97,6 +113,7 @@ def scan(
     is_sorted = strips.points.metric.matrix is None
     usual = n if n <= WIDEST_STRIP else STRIP if is_sorted else MATRIX_STRIP
     width = max(4, min(usual, by_memory, by_time))
+    width -= width % kernels.STEP if kernels.STEP < width < n else 0
     plain = blocks(n, width)
     is_mirrored = (
         is_sorted

@@ -1,0 +1,190 @@
+"""The distances from a *strip* of a few hundred rows to all other rows, reduced as they are made.
+
+`near[layer, cell, i]` gains the sum, least or greatest distance from row i of the strip to the rows
+of a cell. `far[layer, j]` gets the same from row j to the whole strip, so no pair is visited twice.
+"""
+
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from clustval.data.arrays import Floats, Ints
+from clustval.kernels import lanes
+from clustval.kernels.compile import inner_step, summing_kernel
+from clustval.kernels.lanes import LANES, Lanes, load, store
+
+Running: TypeAlias = tuple[Lanes, Lanes, Lanes]  # what `far` gets, before its lanes are folded
+
+SUM, LEAST, GREATEST = 0, 1, 2
+STEP = 2 * LANES  # a strip repeats its last row, with weight 0, up to a multiple of this
+TOGETHER = 4  # rows whose products share each load from the strip
+# Below this share of a squared norm, products leave under ten correct digits of a square. Two rows
+# so close have nearly the same norm, so either sets the threshold.
+CANCELLATION = 2e-5
+
+
+class Tally(NamedTuple):
+    """Where distances go. `cells` and `weights` are those of all rows."""
+
+    cells: Ints
+    weights: Floats
+    strip_weights: Floats
+    near: Floats
+    far: Floats
+
+
+@inner_step
+def reduce_tile(tile: Floats, start: int, tally: Tally) -> None:
+    """Add tile[j, i], the distance from row start + j to row i of the strip."""
+    for j in range(min(len(tile), len(tally.cells) - start)):
+        cell, weight, running = _open(start + j, tally)
+        for i in range(0, tile.shape[1], LANES):
+            running = _add(load(tile, (j, i)), i, cell, weight, running, tally)
+        _close(start + j, running, tally)
+
+
+@summing_kernel
+def reduce_directly(
+    values: Floats, strip: Floats, start: int, tally: Tally, is_manhattan: bool
+) -> None:
+    """Reduce the strip against all rows from `start`, by subtracting their coordinates."""
+    columns = in_groups(strip, STEP)
+    for row in range(start, len(values)):
+        cell, weight, running = _open(row, tally)
+        for group in range(len(columns)):
+            a = b = lanes.filled(0.0)
+            for axis in range(values.shape[1]):
+                x = load(columns, (group, axis, 0)) - values[np.uint64(row), axis]
+                y = load(columns, (group, axis, LANES)) - values[np.uint64(row), axis]
+                if is_manhattan:
+                    a, b = a + lanes.absolute(x), b + lanes.absolute(y)
+                else:
+                    a, b = a + x * x, b + y * y
+            if not is_manhattan:
+                a, b = lanes.sqrt(a), lanes.sqrt(b)
+            running = _add(a, group * STEP, cell, weight, running, tally)
+            running = _add(b, group * STEP + LANES, cell, weight, running, tally)
+        _close(row, running, tally)
+
+
+@summing_kernel
+def reduce_by_products(values: Floats, strip: Floats, start: int, tally: Tally) -> None:
+    """The same from |x|² + |y|² - 2 x.y about a row of the strip, which is half the arithmetic.
+
+    The square roots of one group of lanes are spread among the products of the next, because a
+    processor overlaps the two only if they come close together.
+    """
+    (n, d), width, origin = values.shape, len(strip), strip[len(strip) // 2]
+    quarter = -(-d // TOGETHER)
+    shifted, strip_norms = np.zeros((width, TOGETHER * quarter)), np.empty(width)
+    _shift(strip, 0, origin, -2.0, shifted, strip_norms)
+    columns, exact = in_groups(shifted, LANES), in_groups(strip, LANES)
+    tile = np.empty((TOGETHER, width))
+    rows, norms = np.zeros((TOGETHER, TOGETHER * quarter)), np.empty(TOGETHER)
+    for top in range(start, n, TOGETHER):
+        _shift(values, top, origin, 1.0, rows, norms)
+        threshold = CANCELLATION * max(norms[0], norms[1], norms[2], norms[3])
+        for group in range(len(columns)):
+            i = group * LANES
+            own = load(strip_norms, i)
+            a, b, c, e = own + norms[0], own + norms[1], own + norms[2], own + norms[3]
+            for j in range(TOGETHER):
+                if group > 0:
+                    store(tile, (j, i - LANES), lanes.sqrt(load(tile, (j, i - LANES))))
+                for step in range(quarter):
+                    axis = np.uint64(j * quarter + step)
+                    x = load(columns, (group, axis, 0))
+                    a, b = a + x * rows[0, axis], b + x * rows[1, axis]
+                    c, e = c + x * rows[2, axis], e + x * rows[3, axis]
+            store(tile, (0, i), a)
+            store(tile, (1, i), b)
+            store(tile, (2, i), c)
+            store(tile, (3, i), e)
+            if lanes.any_less(lanes.minimum(lanes.minimum(a, b), lanes.minimum(c, e)), threshold):
+                for j in range(TOGETHER):
+                    store(tile, (j, i), _squares(exact, group, values, min(top + j, n - 1)))
+        for j in range(TOGETHER):
+            store(tile, (j, width - LANES), lanes.sqrt(load(tile, (j, width - LANES))))
+        reduce_tile(tile, top, tally)
+
+
+@inner_step
+def reduce_products(
+    tile: Floats,
+    norms: Floats,
+    strip_norms: Floats,
+    values: Floats,
+    exact: Floats,
+    start: int,
+    tally: Tally,
+) -> None:
+    """Like `reduce_tile`, given -2 x.y and the squared norms, about any origin."""
+    for j in range(len(tile)):
+        cell, weight, running = _open(start + j, tally)
+        for i in range(0, tile.shape[1], LANES):
+            squares = load(tile, (j, i)) + load(strip_norms, i) + norms[j]
+            if lanes.any_less(squares, CANCELLATION * norms[j]):
+                squares = _squares(exact, i // LANES, values, start + j)
+            running = _add(lanes.sqrt(squares), i, cell, weight, running, tally)
+        _close(start + j, running, tally)
+
+
+@inner_step
+def _squares(columns: Floats, group: int, values: Floats, row: int) -> Lanes:
+    """Measure by subtracting, where a pair is too close for products."""
+    squares = lanes.filled(0.0)
+    for axis in range(values.shape[1]):
+        offsets = load(columns, (group, axis, 0)) - values[np.uint64(row), axis]
+        squares += offsets * offsets
+    return squares
+
+
+@inner_step
+def _open(row: int, tally: Tally) -> tuple[int, float, Running]:
+    place, zeros = np.uint64(row), lanes.filled(0.0)
+    return tally.cells[place], tally.weights[place], (zeros, lanes.filled(np.inf), zeros)
+
+
+@inner_step
+def _add(
+    distances: Lanes, i: int, cell: int, weight: float, running: Running, tally: Tally
+) -> Running:
+    """Add the distances from a row to the lanes at i of the strip."""
+    near, (total, least, greatest) = tally.near, running
+    store(near, (SUM, cell, i), load(near, (SUM, cell, i)) + weight * distances)
+    if len(near) > 1:
+        store(near, (LEAST, cell, i), lanes.minimum(load(near, (LEAST, cell, i)), distances))
+        store(near, (GREATEST, cell, i), lanes.maximum(load(near, (GREATEST, cell, i)), distances))
+        least, greatest = lanes.minimum(least, distances), lanes.maximum(greatest, distances)
+    return total + distances * load(tally.strip_weights, i), least, greatest
+
+
+@inner_step
+def _close(row: int, running: Running, tally: Tally) -> None:
+    tally.far[SUM, row] = lanes.total(running[0])
+    if len(tally.far) > 1:
+        tally.far[LEAST, row] = lanes.least(running[1])
+        tally.far[GREATEST, row] = lanes.greatest(running[2])
+
+
+@summing_kernel
+def in_groups(rows: Floats, size: int) -> Floats:
+    """Return the columns of each `size` rows."""
+    columns = np.empty((len(rows) // size, rows.shape[1], size))
+    for i in range(len(rows)):
+        for axis in range(rows.shape[1]):
+            columns[i // size, axis, i % size] = rows[i, axis]
+    return columns
+
+
+@inner_step
+def _shift(
+    values: Floats, first: int, origin: Floats, factor: float, out: Floats, norms: Floats
+) -> None:
+    """Fill rows from `first` about the origin, times a factor, and their squared norms."""
+    for j in range(len(out)):
+        row, norm = np.uint64(min(first + j, len(values) - 1)), 0.0
+        for axis in range(len(origin)):
+            offset = values[row, axis] - origin[axis]
+            out[j, axis], norm = factor * offset, norm + offset * offset
+        norms[j] = norm
