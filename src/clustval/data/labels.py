@@ -7,6 +7,7 @@ import numpy as np
 from clustval.data.arrays import Ints
 from clustval.data.device import on_host
 from clustval.data.errors import InputError
+from clustval.kernels.columns import count_labels
 
 UNASSIGNED = -1
 
@@ -36,10 +37,20 @@ def as_labels(labels: Any) -> Any:
 
 def encode_labels(labels: Any) -> tuple[Ints, list[Any]]:
     """Number the clusters from 0 and return their names. -1, None and NaN become UNASSIGNED."""
+    return count_clusters(labels)[:2]
+
+
+def count_clusters(labels: Any) -> tuple[Ints, list[Any], Ints]:
+    """Like `encode_labels`, with the number of rows in each cluster."""
     if labels.dtype.kind == "i":
-        labels = labels.astype(np.int64, copy=False)
-        if labels.min() >= UNASSIGNED and labels.max() < 4 * len(labels):
-            return _encode_small_integers(labels)
+        codes = labels.astype(np.int64)
+        if len(counts := count_labels(codes, 4 * len(codes))):
+            return _without_gaps(codes, counts[1:])
+    codes, names = _encode_any(labels)
+    return codes, names, count_labels(codes, len(codes))[1:]
+
+
+def _encode_any(labels: Any) -> tuple[Ints, list[Any]]:
     import pandas as pd
 
     try:
@@ -83,13 +94,13 @@ def require_aligned(table: Any, column: Any, what: str = "labels") -> None:
         )
 
 
-def _encode_small_integers(labels: Ints) -> tuple[Ints, list[Any]]:
-    shifted = labels + 1
-    present = np.bincount(shifted, minlength=2) > 0
-    present[0] = False
-    if np.count_nonzero(present) == len(present) - 1:
-        return shifted - 1, list(range(len(present) - 1))
-    return (present.cumsum() - 1)[shifted], (np.flatnonzero(present) - 1).tolist()
+def _without_gaps(labels: Ints, counts: Ints) -> tuple[Ints, list[Any], Ints]:
+    (names,) = counts.nonzero()
+    if len(names) < len(counts):
+        numbers = np.full(len(counts) + 1, UNASSIGNED)
+        numbers[names] = np.arange(len(names))
+        labels = numbers[labels]
+    return labels, names.tolist(), counts[names]
 
 
 def _sorting_key(name: Any) -> tuple[float, str]:

@@ -7,6 +7,7 @@ import numpy as np
 from clustval.data.arrays import Floats
 from clustval.data.device import on_host
 from clustval.data.errors import InputError
+from clustval.kernels import columns as kernels
 
 _USE_GOWER = 'metric="gower" takes categories and gaps.'
 LARGEST = 1e300  # beyond it, sums and differences overflow
@@ -49,18 +50,8 @@ def as_matrix(X: Any, keeps_single: bool = False) -> tuple[Floats, tuple[str, ..
 
 def column_ranges(values: Floats, names: tuple[str, ...] | None) -> tuple[Floats, Floats]:
     """Return each column's least and greatest value. Unusable values show here, and raise."""
-    n, d = values.shape
-    survivors = values
-    if n > 1024:
-        # NumPy reduces long rows far faster than short ones, so lay several rows side by side.
-        abreast = max(1, min(1024 // d, int(n**0.5)))
-        whole = n - n % abreast
-        wide = values[:whole].reshape(-1, abreast * d)
-        extremes = np.concatenate([wide.min(axis=0), wide.max(axis=0), values[whole:].ravel()])
-        survivors = extremes.reshape(-1, d)
-    columns = np.asfortranarray(survivors) if d < 16 else survivors
-    low, high = columns.min(axis=0), columns.max(axis=0)
-    if not float(np.maximum(high, -low).max()) <= LARGEST:
+    low, high = np.empty((2, values.shape[1]))
+    if not kernels.column_ranges(np.ascontiguousarray(values, np.float64), LARGEST, low, high):
         row, column = np.argwhere(~(np.abs(values, dtype=float) <= LARGEST))[0]
         raise non_finite(values[row, column], row, column, names)
     return low, high

@@ -1,16 +1,15 @@
 """A clustering of the rows."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from clustval.data.arrays import Floats, Ints
+from clustval.data.arrays import Floats
 from clustval.data.chunks import is_dask
 from clustval.data.dask_columns import dask_column, dask_memberships, encode_chunks
 from clustval.data.errors import InputError, counted
-from clustval.data.labels import as_labels, encode_labels, row_index
+from clustval.data.labels import as_labels, count_clusters, row_index
 from clustval.data.memberships import (
     LazyMemberships,
     parse_centers,
@@ -48,6 +47,8 @@ class Partition:
         Each row's cluster as a number from 0 to len(names) - 1, or -1.
     names
         The label of each of those numbers. A soft cluster that is no row's largest has none.
+    sizes
+        The number of rows that have each of `names`.
     index
         The row index of the pandas labels or memberships, if they were that, to check against X.
     soft
@@ -81,8 +82,8 @@ class Partition:
             self.codes, self.names, self.sizes = encode_chunks(self.labels)
         else:
             given = as_labels(labels)
-            self.codes, self.names = encode_labels(given)
-            is_coded = given.dtype.kind in "iu" and not np.count_nonzero(given != self.codes)
+            self.codes, self.names, self.sizes = count_clusters(given)
+            is_coded = given.dtype.kind in "iu" and self.names == list(range(len(self.names)))
             self.labels = self.codes if is_coded else given.copy()
         self.centers = None if centers is None else parse_centers(centers, self.k)
         self.fuzzifier = 2.0 if memberships is None else parse_fuzzifier(fuzzifier)
@@ -105,11 +106,6 @@ class Partition:
         if isinstance(self.soft, LazyMemberships):
             self.soft = self.soft[:]
         return self.soft
-
-    @cached_property
-    def sizes(self) -> Ints:
-        """The number of rows that have each of `names`."""
-        return np.bincount(self.codes + 1, minlength=len(self.names) + 1)[1:]
 
     @property
     def coverage(self) -> float:

@@ -22,7 +22,13 @@ from clustval.data.scaling import (
     scaled_coordinates,
     whitened_coordinates,
 )
-from clustval.data.sparse import as_sparse, is_large_sparse, sparse_ranges, sparse_working
+from clustval.data.sparse import (
+    as_sparse,
+    dense_rows,
+    is_large_sparse,
+    sparse_ranges,
+    sparse_working,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,8 +109,9 @@ class Points:
 
     def dense(self, rows: Any) -> Floats:
         """Return the coordinates of a few rows as an array, even if the points are sparse."""
-        some: Any = self.values[rows]
-        return some.toarray() if self.is_sparse else some
+        if self.is_sparse:
+            return dense_rows(self.values, np.arange(len(self))[rows])
+        return self.values[rows]
 
     @property
     def is_sparse(self) -> bool:

@@ -44,8 +44,20 @@ def row_sums(rows: Sparse, per_entry: Floats) -> Floats:
 
 def sparse_ranges(rows: Sparse) -> tuple[Floats, Floats]:
     """Return each column's least and greatest value."""
-    columns = rows.tocsc()
-    return columns.min(axis=0).toarray().ravel(), columns.max(axis=0).toarray().ravel()
+    is_full = np.bincount(rows.indices, minlength=rows.shape[1]) == rows.shape[0]
+    low, high = np.where(is_full, np.inf, 0.0), np.where(is_full, -np.inf, 0.0)
+    np.minimum.at(low, rows.indices, rows.data)
+    np.maximum.at(high, rows.indices, rows.data)
+    return low, high
+
+
+def dense_rows(rows: Sparse, picks: Ints) -> Floats:
+    """Return a few rows as an array, without the fixed cost of SciPy's indexing."""
+    dense = np.zeros((len(picks), rows.shape[1]))
+    for line, row in zip(dense, picks):
+        entries = slice(rows.indptr[row], rows.indptr[row + 1])
+        line[rows.indices[entries]] = rows.data[entries]
+    return dense
 
 
 def sparse_working(rows: Sparse, coordinates: Coordinates) -> Sparse:

@@ -37,11 +37,11 @@ def davies_bouldin(scatter: Scatter, distances: CenterDistances, *, q: float = 1
     """
     require_positive("q of davies_bouldin", q)
     radii = distances.radii if q == 1 else _power_means(distances, q)
-    gaps = scatter.center_gaps  # first, since it refuses a table that is too large
-    overlap = np.add.outer(radii, radii)
-    overlap /= gaps
-    np.fill_diagonal(overlap, 0.0)
-    worst = overlap.max(axis=1)
+    worst = np.empty(scatter.n_clusters)
+    for rows, gaps in scatter.center_gaps_by_blocks():
+        overlap = (radii[rows, None] + radii) / gaps
+        np.fill_diagonal(overlap[:, rows], 0.0)
+        worst[rows] = overlap.max(axis=1)
     if np.isnan(worst).any():
         name = scatter.clustering.name(int(np.isnan(worst).argmax()))
         raise Undefined(f"{name} and another consist of one and the same point")

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from clustval.data.arrays import Ints
 from clustval.kernels.compile import kernel
 
@@ -11,13 +13,39 @@ NEGLIGIBLE = 1e-20  # of the likeliest count's chance
 @kernel
 def count_small_labels(first: Ints, second: Ints, table: Ints) -> bool:
     """Count each pair of labels at table[a + 1, b + 1]. Stop and return False if one is outside."""
-    height, width = table.shape
+    side = np.uint64(len(table))
     for i in range(len(first)):
-        row, column = first[i] + 1, second[i] + 1
-        if not (0 <= row < height and 0 <= column < width):
+        row, column = np.uint64(first[i] + 1), np.uint64(second[i] + 1)  # below 0 is then too high
+        if max(row, column) >= side:
             return False
         table[row, column] += 1
     return True
+
+
+@kernel
+def occupied_cells(table: Ints) -> tuple[Ints, Ints, Ints]:
+    """Return their rows, columns and counts, numbering only the lines that have any."""
+    side = len(table)
+    numbers, cells = np.zeros(side + 1, np.int64), np.empty((3, table.size), np.int64)
+    for row in range(side):
+        for column in range(side):
+            numbers[column + 1] |= table[row, column] > 0
+    for column in range(side):
+        numbers[column + 1] += numbers[column]
+    n_cells = n_rows = 0
+    for row in range(side):
+        before = n_cells
+        for column in range(side):
+            count = table[row, column]
+            if count:
+                cells[0, n_cells], cells[1, n_cells], cells[2, n_cells] = (
+                    n_rows,
+                    numbers[column],
+                    count,
+                )
+                n_cells += 1
+        n_rows += n_cells > before
+    return cells[0, :n_cells], cells[1, :n_cells], cells[2, :n_cells]
 
 
 @kernel

@@ -8,8 +8,9 @@ import math
 
 import numpy as np
 
-from clustval.data.arrays import Floats, Ints
+from clustval.data.arrays import Floats
 from clustval.kernels.compile import summing_kernel
+from clustval.kernels.lanes import larger, smaller
 
 TILE = 128
 STRIDE = TILE + 8  # not a power of two, which would crowd the cache's sets
@@ -78,7 +79,7 @@ def _measure(rows: Floats, centers: Floats, columns: Floats, squared: Floats, le
                 p = columns[axis, i] - a
                 squared[cluster, i] += p * p
         for i in range(width):
-            least[i] = min(least[i], squared[cluster, i])
+            least[i] = smaller(least[i], squared[cluster, i])
     return int(width)
 
 
@@ -119,20 +120,6 @@ def memberships(values: Floats, centers: Floats, fuzzifier: float, out: Floats) 
         for i in range(width):
             for cluster in range(k):
                 tile[i, cluster] = shares[cluster, i] * scales[i]
-
-
-@summing_kernel
-def nearest_centers(values: Floats, centers: Floats, out: Ints) -> None:
-    """Fill the number of each row's nearest centre, the first of equals."""
-    k, d = centers.shape
-    columns, squared, least = np.empty((d, STRIDE)), np.empty((k, TILE)), np.empty(TILE)
-    for start in range(0, len(values), TILE):
-        width = _measure(values[start : start + TILE], centers, columns, squared, least)
-        tile = out[start : start + TILE]
-        for back in range(k):
-            cluster = k - 1 - back
-            for i in range(width):
-                tile[i] = cluster if squared[cluster, i] == least[i] else tile[i]
 
 
 @summing_kernel
@@ -222,7 +209,7 @@ def membership_sums(
             for i in range(width):
                 entropy -= counts[i] * u[cluster, i] * log(u[cluster, i])
                 log_certainty += counts[i] * log(raised[i] + rest[i])
-                largest[i] = max(largest[i], u[cluster, i])
+                largest[i] = larger(largest[i], u[cluster, i])
             for other in range(cluster):
                 for i in range(width):
                     overlap += counts[i] * min(u[cluster, i], u[other, i])

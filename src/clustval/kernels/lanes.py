@@ -63,6 +63,14 @@ def _on_lanes(emit: Callable[..., Any]) -> Callable[..., Any]:
     return lower
 
 
+def _on_numbers(emit: Callable[..., Any]) -> Callable[..., Any]:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pairs = zip(values, signature.args)
+        return emit(builder, *(context.cast(builder, *pair, types.float64) for pair in pairs))
+
+    return lower
+
+
 def _arithmetic(emit: Callable[..., Any], gives: Any = _LANES) -> Callable[[Function], Function]:
     """Compile calls to emit(builder, *lanes), with numbers spread over all lanes."""
     return _compile_as(_on_lanes(emit), gives)
@@ -97,10 +105,14 @@ def _store(builder: Any, address: Any, lanes: Any) -> None:
 
 
 def _call(name: str) -> Callable[..., Any]:
-    def emit(builder: Any, *lanes: Any) -> Any:
-        kind, full_name = ir.FunctionType(_VECTOR, [_VECTOR] * len(lanes)), f"llvm.{name}.v8f64"
-        function = cgutils.get_or_insert_function(builder.module, kind, full_name)
-        return builder.call(function, lanes, fastmath=("nnan",))
+    def emit(builder: Any, *operands: Any) -> Any:
+        kind = operands[0].type
+        function = cgutils.get_or_insert_function(
+            builder.module,
+            ir.FunctionType(kind, [kind] * len(operands)),
+            f"llvm.{name}.{f'v{LANES}' if kind == _VECTOR else ''}f64",
+        )
+        return builder.call(function, operands, fastmath=("nnan",))
 
     return emit
 
@@ -188,6 +200,17 @@ def least(lanes: Lanes) -> float:
 @_arithmetic(_folded(_call("maxnum")), types.float64)
 def greatest(lanes: Lanes) -> float:
     return float(lanes.max())
+
+
+@_compile_as(_on_numbers(_call("minnum")), types.float64)
+def smaller(a: float, b: float) -> float:
+    """For `x[i] = smaller(x[i], y)`. With `min`, that becomes a masked store, which can be slow."""
+    return min(a, b)
+
+
+@_compile_as(_on_numbers(_call("maxnum")), types.float64)
+def larger(a: float, b: float) -> float:
+    return max(a, b)
 
 
 def _register_operator(function: Callable[..., Any], emit: Callable[..., Any]) -> None:

@@ -4,6 +4,7 @@ import numpy as np
 
 from clustval.data.arrays import Floats, Ints
 from clustval.kernels.compile import kernel
+from clustval.kernels.lanes import larger, smaller
 from clustval.kernels.strips import GREATEST, LEAST, SUM
 
 
@@ -18,8 +19,10 @@ def merge_cells(by_cell: Floats, cell_clusters: Ints, by_cluster: Floats) -> Non
         if layers > 1:
             for i in range(width):
                 least, greatest = by_cell[LEAST, cell, i], by_cell[GREATEST, cell, i]
-                by_cluster[LEAST, cluster, i] = min(by_cluster[LEAST, cluster, i], least)
-                by_cluster[GREATEST, cluster, i] = max(by_cluster[GREATEST, cluster, i], greatest)
+                by_cluster[LEAST, cluster, i] = smaller(by_cluster[LEAST, cluster, i], least)
+                by_cluster[GREATEST, cluster, i] = larger(
+                    by_cluster[GREATEST, cluster, i], greatest
+                )
 
 
 @kernel
@@ -37,22 +40,22 @@ def summarise_points(by_cluster: Floats, labels: Ints, sizes: Floats, out: Float
         out[SUM, 2, i] = np.inf
     for cluster in range(n_clusters):
         for i in range(width):
-            if labels[i] != cluster:
-                total = by_cluster[SUM, cluster, i]
-                out[SUM, 1, i] += total
-                out[SUM, 2, i] = min(out[SUM, 2, i], total / sizes[cluster])
+            total, barrier = by_cluster[SUM, cluster, i], np.inf if labels[i] == cluster else 0.0
+            out[SUM, 1, i] += 0.0 if barrier else total
+            out[SUM, 2, i] = smaller(out[SUM, 2, i], total / sizes[cluster] + barrier)
         for i in range(width if layers > 1 else 0):
-            if labels[i] != cluster:
-                out[LEAST, 1, i] = min(out[LEAST, 1, i], by_cluster[LEAST, cluster, i])
-                out[GREATEST, 1, i] = max(out[GREATEST, 1, i], by_cluster[GREATEST, cluster, i])
+            barrier = np.inf if labels[i] == cluster else 0.0
+            least, greatest = by_cluster[LEAST, cluster, i], by_cluster[GREATEST, cluster, i]
+            out[LEAST, 1, i] = smaller(out[LEAST, 1, i], least + barrier)
+            out[GREATEST, 1, i] = larger(out[GREATEST, 1, i], greatest - barrier)
 
 
 @kernel
 def add_to_tables(by_cluster: Floats, labels: Ints, weights: Floats, tables: Floats) -> None:
     """Add each row to its cluster's line of the sums, the greatest and the least greatest."""
-    for other in range(by_cluster.shape[1]):
-        for i in range(len(labels)):
-            own, greatest = labels[i], by_cluster[GREATEST, other, i]
+    for i in range(len(labels)):
+        for other in range(by_cluster.shape[1]):
+            own, greatest = np.uint64(labels[i]), by_cluster[GREATEST, other, i]
             tables[0, own, other] += weights[i] * by_cluster[SUM, other, i]
-            tables[1, own, other] = max(tables[1, own, other], greatest)
-            tables[2, own, other] = min(tables[2, own, other], greatest)
+            tables[1, own, other] = larger(tables[1, own, other], greatest)
+            tables[2, own, other] = smaller(tables[2, own, other], greatest)

@@ -1,11 +1,13 @@
 """Distances from sparse rows, each matrix given as SciPy stores it: (starts, places, values)."""
 
+import math
 from typing import TypeAlias
 
 import numpy as np
 
 from clustval.data.arrays import Floats, Ints
-from clustval.kernels.compile import kernel
+from clustval.kernels.compile import inner_step, kernel
+from clustval.kernels.lanes import LANES, filled, load, store
 
 Packed: TypeAlias = tuple[Ints, Ints, Floats]
 
@@ -14,12 +16,13 @@ CANCELLATION = 1e-5
 
 
 @kernel
-def pair_sums(
+def pair_distances(
     first: Packed, second: Packed, by_column: Packed, sizes: Floats, is_squared: bool, out: Floats
 ) -> None:
-    """Fill the squared Euclidean, or the Manhattan, distances between two sets of rows.
+    """Fill the distances between two sets of rows: Euclidean if `is_squared`, else Manhattan.
 
-    `by_column` is `second` transposed, `sizes` its rows' distances from zero, and `out` all zeros.
+    `by_column` is `second` transposed, `sizes` the same sums from its rows to zero, and `out` all
+    zeros.
     """
     (starts, places, values), (column_starts, column_rows, column_values) = first, by_column
     for i in range(len(out)):
@@ -38,9 +41,11 @@ def pair_sums(
         for j in range(len(sizes)):
             if out[i, j] < CANCELLATION * (size + sizes[j]):
                 out[i, j] = merged_sum(first, i, second, j, is_squared)
+        for j in range(len(sizes) if is_squared else 0):
+            out[i, j] = math.sqrt(out[i, j])
 
 
-@kernel
+@inner_step
 def merged_sum(first: Packed, i: int, second: Packed, j: int, is_squared: bool) -> float:
     a, a_stop, b, b_stop = first[0][i], first[0][i + 1], second[0][j], second[0][j + 1]
     total = 0.0
@@ -55,23 +60,25 @@ def merged_sum(first: Packed, i: int, second: Packed, j: int, is_squared: bool) 
 
 @kernel
 def center_squares(rows: Packed, columns: Floats, sizes: Floats, out: Floats) -> None:
-    """Fill the squared distances to dense centres, given transposed and with squared lengths."""
-    starts, places, values = rows
+    """Fill the squared distances to dense centres, given flat by column and with their norms."""
+    (starts, places, values), k = rows, len(sizes)
+    products = np.empty(k + LANES)
     for i in range(len(out)):
-        size = 0.0
-        for center in range(len(sizes)):
-            out[i, center] = sizes[center]
-        for entry in range(starts[i], starts[i + 1]):
-            value, column = values[entry], places[entry]
-            size += value * value
-            for center in range(len(sizes)):
-                out[i, center] += value * (value - 2 * columns[column, center])
-        for center in range(len(sizes)):
+        entries, size = range(np.uint64(starts[i]), np.uint64(starts[i + 1])), 0.0
+        for first in range(0, k, LANES):
+            sums, size = filled(0.0), 0.0
+            for stored in entries:
+                sums += values[stored] * load(columns, places[stored] * k + first)
+                size += values[stored] ** 2
+            store(products, first, sums)
+        for center in range(k):
+            out[i, center] = size + sizes[center] - 2 * products[center]
             if out[i, center] < CANCELLATION * (size + sizes[center]):
                 entry, total = starts[i], 0.0
-                for column in range(len(columns)):
+                for column in range((len(columns) - LANES) // k):
                     is_stored = entry < starts[i + 1] and places[entry] == column
-                    total += ((values[entry] if is_stored else 0.0) - columns[column, center]) ** 2
+                    own = values[entry] if is_stored else 0.0
+                    total += (own - columns[column * k + center]) ** 2
                     entry += is_stored
                 out[i, center] = total
 
@@ -81,5 +88,5 @@ def add_rows(rows: Packed, labels: Ints, weights: Floats, sums: Floats) -> None:
     """Add each row, times its weight, to its cluster's dense line of `sums`."""
     starts, places, values = rows
     for i in range(len(labels)):
-        for entry in range(starts[i], starts[i + 1]):
-            sums[labels[i], places[entry]] += weights[i] * values[entry]
+        for entry in range(np.uint64(starts[i]), np.uint64(starts[i + 1])):
+            sums[np.uint64(labels[i]), np.uint64(places[entry])] += weights[i] * values[entry]

@@ -2,6 +2,7 @@
 
 `near[layer, cell, i]` gains the sum, least or greatest distance from row i of the strip to the rows
 of a cell. `far[layer, j]` gets the same from row j to the whole strip, so no pair is visited twice.
+A strip fills its last lanes by repeating a row, with weight 0.
 """
 
 from typing import NamedTuple, TypeAlias
@@ -16,7 +17,7 @@ from clustval.kernels.lanes import LANES, Lanes, load, store
 Running: TypeAlias = tuple[Lanes, Lanes, Lanes]  # what `far` gets, before its lanes are folded
 
 SUM, LEAST, GREATEST = 0, 1, 2
-STEP = 2 * LANES  # a strip repeats its last row, with weight 0, up to a multiple of this
+STEP = 2 * LANES  # rows of a strip that `reduce_directly` takes at once
 TOGETHER = 4  # rows whose products share each load from the strip
 # Below this share of a squared norm, products leave under ten correct digits of a square. Two rows
 # so close have nearly the same norm, so either sets the threshold.

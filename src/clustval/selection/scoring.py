@@ -148,7 +148,8 @@ def _score(request: Request, candidate: Candidate, clustering: Clustering, detai
         score = _apply(index, arguments, options)
     if details:
         return _by_given_rows(score, clustering)
-    return replace(score, per_point=None, per_cluster=None)
+    is_bare = score.per_point is None and score.per_cluster is None
+    return score if is_bare else replace(score, per_point=None, per_cluster=None)
 
 
 def _options(request: Request, candidate: Candidate) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from clustval.data.chunks import gathered
 from clustval.data.partition import Partition
 from clustval.data.points import Points
 from clustval.data.settings import Settings
+from clustval.kernels.columns import label_sums
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -102,7 +103,9 @@ class Clustering:
     def sizes(self) -> Floats:
         """The number of points in each cluster, counting weights."""
         weights = self.data.points.weights
-        return np.bincount(self.labels, weights, self.n_clusters).astype(np.float64)
+        if weights is None and self.labels is self.partition.codes:
+            return self.partition.sizes.astype(np.float64)
+        return label_sums(self.labels, self.data.weights, self.n_clusters)
 
     @cached_property
     def n_points(self) -> float:
@@ -125,7 +128,7 @@ class Clustering:
     def cluster_sums(self, per_point: Floats) -> Floats:
         weights = self.data.points.weights
         weighted = per_point if weights is None else per_point * weights
-        return np.bincount(self.labels, weighted, self.n_clusters)
+        return label_sums(self.labels, np.ascontiguousarray(weighted, np.float64), self.n_clusters)
 
     def cluster_means(self, per_point: Floats) -> Floats:
         return self.cluster_sums(per_point) / self.sizes

@@ -61,8 +61,13 @@ class CenterDistances(Statistic):
 
         def fill(values: Floats, labels: Ints, out: Floats) -> None:
             # Looked up here, because a kernel that is pickled to a worker is compiled again.
-            measure = kernels.own_center_distances if is_own else kernels.nearest_center_distances
-            measure(values, labels, centers, out)
+            if is_own:
+                kernels.own_center_squares(values, labels, centers, out)
+                np.sqrt(out, out=out)
+            else:
+                kernels.nearest_center_distances(values, labels, centers, out)
 
-        size = max(kernels.TILE, BLOCK_WORK // (centers.shape[1] if is_own else centers.size))
+        size = max(
+            kernels.TILE, BLOCK_CELLS // centers.shape[1] if is_own else BLOCK_WORK // centers.size
+        )
         return per_row(clustering.data.settings, fill, (clustering.values, clustering.labels), size)

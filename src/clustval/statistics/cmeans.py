@@ -11,6 +11,7 @@ from clustval.data.chunks import fold, gathered, per_row
 from clustval.data.memberships import LazyMemberships
 from clustval.data.settings import Settings
 from clustval.data.threads import blocks
+from clustval.kernels import centers as center_kernels
 from clustval.kernels import fuzzy as kernels
 from clustval.statistics.base import Dataset, shared
 from clustval.statistics.lloyd import plus_plus_seeds
@@ -90,7 +91,7 @@ def nearest_centers(values: Floats, centers: Floats, settings: Settings) -> Ints
     """Return each row's nearest centre, which is where its membership is largest."""
 
     def fill(rows: Floats, out: Ints) -> None:
-        kernels.nearest_centers(rows, centers, out)
+        center_kernels.nearest_centers(rows, centers, out)
 
     return per_row(settings, fill, [values], block_size(centers), np.int64)
 
@@ -99,7 +100,7 @@ def starting_centers(data: Dataset, k: int, rng: np.random.Generator) -> Floats:
     """Return the means of the rows nearest to each of k k-means++ seeds."""
     values = data.points.values
     labels = nearest_centers(values, plus_plus_seeds(data, k, rng), data.settings)
-    return Moments.of_block(values, labels, data.weights, k).centers
+    return Moments.of_block(values, labels, data.weights, n_clusters=k).centers
 
 
 def cmeans(

@@ -10,7 +10,7 @@ import numpy as np
 from clustval.data.arrays import Floats, Ints
 from clustval.data.chunks import by_chunk, cut_like, is_dask
 from clustval.data.labels import encode_labels
-from clustval.kernels.contingency import count_small_labels, expected_information
+from clustval.kernels.contingency import count_small_labels, expected_information, occupied_cells
 from clustval.statistics.base import Takes, Undefined
 
 SMALL_TABLE = 128
@@ -51,10 +51,7 @@ class Contingency:
             table = np.zeros((side, side), np.int64)
             first, second = (np.ascontiguousarray(each, np.int64) for each in (reference, labels))
             if count_small_labels(first, second, table):
-                table = table[table.any(axis=1)]
-                table = table[:, table.any(axis=0)]
-                classes, clusters = table.nonzero()
-                return cls(classes, clusters, table[classes, clusters])
+                return cls(*occupied_cells(table))
         (first, first_names), (second, second_names) = map(encode_labels, (reference, labels))
         width = len(second_names) + 1
         cells = (first + 1) * width + second + 1
@@ -87,7 +84,7 @@ class Contingency:
     def cluster_sizes(self) -> Ints:
         return np.bincount(self.clusters, self.counts).astype(self.counts.dtype)
 
-    @property
+    @cached_property
     def n_points(self) -> int:
         n_points: int = self.counts.sum().item()
         return n_points
@@ -154,17 +151,26 @@ class Contingency:
 
     def best_match(self, gains: Floats) -> float:
         """Return the largest sum of the cells' gains, taking at most one per class and cluster."""
+        shape = len(self.class_sizes), len(self.cluster_sizes)
+        if math.prod(shape) <= SMALL_TABLE**2:
+            return _match(self.classes, self.clusters, gains)
         from scipy.sparse import coo_array, csgraph
 
         # Classes and clusters that share no rows never compete, so the problem falls apart.
-        n_classes, n_nodes = len(self.class_sizes), len(self.class_sizes) + len(self.cluster_sizes)
-        graph = coo_array((gains, (self.classes, n_classes + self.clusters)), (n_nodes, n_nodes))
+        graph = coo_array((gains, (self.classes, shape[0] + self.clusters)), (sum(shape),) * 2)
         parts = csgraph.connected_components(graph, directed=False)[1][self.classes]
         is_alone = np.bincount(parts)[parts] == 1
         rest = np.flatnonzero(~is_alone)
         rest = rest[parts[rest].argsort()]
-        groups = np.split(rest, np.flatnonzero(np.diff(parts[rest])) + 1) if len(rest) else []
-        matched = (_match(self.classes[c], self.clusters[c], gains[c]) for c in groups)
+        # Small parts are matched several at a time.
+        starts = np.unique(parts[rest].searchsorted(parts[rest[::SMALL_TABLE]]))
+        matched = (
+            _match(
+                *(np.unique_inverse(each[some])[1] for each in (self.classes, self.clusters)),
+                gains[some],
+            )
+            for some in np.split(rest, starts)[1:]
+        )
         return float(gains[is_alone].sum() + sum(matched))
 
     def ratio(self, numerator: float, denominator: float) -> float:
@@ -184,10 +190,9 @@ def _distinct_pairs(reference: Any, labels: Any, weights: Any = None) -> tuple[A
     return reference[rows], labels[rows], np.bincount(cells, weights).astype(np.float64)
 
 
-def _match(classes: Ints, clusters: Ints, gains: Floats) -> float:
+def _match(rows: Ints, columns: Ints, gains: Floats) -> float:
     from scipy.optimize import linear_sum_assignment
 
-    rows, columns = (np.unique(each, return_inverse=True)[1] for each in (classes, clusters))
     height, width = int(rows.max()) + 1, int(columns.max()) + 1
     if height * width > MAX_MATCHED_CELLS:
         raise Undefined(

@@ -13,6 +13,7 @@ from clustval.data.threads import blocks
 from clustval.kernels import centers as center_kernels
 from clustval.kernels import distances as kernels
 from clustval.kernels import sparse as sparse_kernels
+from clustval.kernels.lanes import LANES
 
 PAIRS_AT_ONCE = 32
 
@@ -37,8 +38,9 @@ def between(first: Points, second: Points) -> Floats:
     if metric.is_boolean:
         return _between_sets(first, second)
     if first.is_sparse:
-        sums = _sparse_sums(first.values, second.values, metric.follows_euclidean)
-        return metric.from_euclidean(np.sqrt(sums, out=sums)) if metric.follows_euclidean else sums
+        if first.values.size < second.values.size:  # the second is transposed, so the smaller
+            return np.ascontiguousarray(between(second, first).T)
+        return distances_to(first, second)(slice(0, len(first)))
     if metric.matrix is None and metric.name not in _KERNELS:
         return _by_scipy(first, second)
     out = np.empty((len(first), len(second)))
@@ -48,6 +50,23 @@ def between(first: Points, second: Points) -> Floats:
         read = kernels.read_condensed if metric.matrix.ndim == 1 else kernels.read_square
         read(metric.matrix, first.row_numbers, second.row_numbers, out)
     return out
+
+
+def distances_to(points: Points, others: Points) -> Callable[[slice], Floats]:
+    """Return a function that gives `between` for a slice of the points, and all of `others`."""
+    metric = points.metric
+    if not points.is_sparse or metric.is_boolean:
+        return lambda rows: between(points.take(rows), others)
+    second: Sparse = others.values
+    sizes = row_sums(second, second.data**2 if metric.follows_euclidean else np.abs(second.data))
+    fixed = csr_parts(second), csr_parts(second.tocsc()), sizes, metric.follows_euclidean
+
+    def measure(rows: slice) -> Floats:
+        out = np.zeros((rows.stop - rows.start, len(sizes)))
+        sparse_kernels.pair_distances(csr_parts(points.values, rows), *fixed, out)
+        return metric.from_euclidean(out) if metric.follows_euclidean else out
+
+    return measure
 
 
 def paired(first: Points, second: Points) -> Floats:
@@ -68,14 +87,14 @@ def paired(first: Points, second: Points) -> Floats:
 def squares_to_centers(points: Points, centers: Floats) -> Callable[[slice], Floats]:
     """Return a function that gives the squared Euclidean distances from rows to each centre."""
     if points.is_sparse:
-        columns, sizes = np.ascontiguousarray(centers.T), np.vecdot(centers, centers)
+        # Lanes run past the last centre of a column, and so need room behind the last column.
+        columns, sizes = np.zeros(centers.size + LANES), np.vecdot(centers, centers)
+        columns[: centers.size].reshape(-1, len(centers))[:] = centers.T
 
     def measure(rows: slice) -> Floats:
         out = np.empty((rows.stop - rows.start, len(centers)))
         if points.is_sparse:
-            starts, *entries = csr_parts(points.values)
-            some = (starts[rows.start : rows.stop + 1], entries[0], entries[1])
-            sparse_kernels.center_squares(some, columns, sizes, out)
+            sparse_kernels.center_squares(csr_parts(points.values, rows), columns, sizes, out)
         else:
             center_kernels.center_squares(points.values[rows], centers, out)
         return out
@@ -115,15 +134,6 @@ def _between_sets(first: Points, second: Points) -> Floats:
     return above / np.maximum(below, 1)
 
 
-def _sparse_sums(first: Sparse, second: Sparse, is_squared: bool) -> Floats:
-    if first.nnz < second.nnz:  # the second is transposed, so let that be the smaller
-        return np.ascontiguousarray(_sparse_sums(second, first, is_squared).T)
-    sizes = row_sums(second, second.data**2 if is_squared else np.abs(second.data))
-    out = np.zeros((first.shape[0], second.shape[0]))
-    matrices = csr_parts(first), csr_parts(second), csr_parts(second.tocsc())
-    sparse_kernels.pair_sums(*matrices, sizes, is_squared, out)
-    return out
-
-
-def csr_parts(matrix: Sparse) -> sparse_kernels.Packed:
-    return matrix.indptr, matrix.indices, matrix.data
+def csr_parts(matrix: Sparse, rows: slice | None = None) -> sparse_kernels.Packed:
+    starts = matrix.indptr if rows is None else matrix.indptr[rows.start : rows.stop + 1]
+    return starts, matrix.indices, matrix.data

@@ -8,7 +8,7 @@ import numpy as np
 from clustval.data.arrays import Floats, Ints
 from clustval.data.threads import blocks, stop_if_abandoned
 from clustval.kernels import kmeans as kernels
-from clustval.kernels.centers import own_center_distances
+from clustval.kernels.centers import own_center_squares
 from clustval.kernels.sparse import add_rows
 from clustval.statistics.base import Dataset, shared
 from clustval.statistics.distances import csr_parts, squares_to_centers
@@ -51,15 +51,14 @@ def lloyd(data: Dataset, centers: Floats, max_iter: int = 300, tol: float = 1e-4
         stop_if_abandoned()
         if kernels.lloyd_rounds(values, weights, *state, span.stop - span.start, int(tol * n)):
             break
-    distances = np.empty(n)
-    own_center_distances(values, labels, centers, distances)
-    squared = np.square(distances, out=distances)
+    squared = np.empty(n)
+    own_center_squares(values, labels, centers, squared)
     return Means(centers, labels, squared, float((squared * weights).sum()))
 
 
 def _add_seeds(data: Dataset, draws: Floats, seeds: Ints) -> None:
     values, columns, nearest = data.points.values, _columns(data), np.empty(len(data))
-    kernels.squared_distances(values[seeds[0]], values, columns, nearest)
+    kernels.squares_to_rows(values, columns, seeds[:1], nearest[None])
     for steps in blocks(len(seeds), CALL_WORK // (values.size * draws.shape[1]), start=1):
         kernels.add_seeds(values, columns, data.weights, draws[steps], nearest, seeds[steps])
 
@@ -87,7 +86,8 @@ def _sparse_lloyd(data: Dataset, centers: Floats, max_iter: int, tol: float) -> 
         measure, before = squares_to_centers(data.points, centers), labels.copy()
         for rows in blocks(n, BLOCK_CELLS // k):
             squares = measure(rows)
-            labels[rows], squared[rows] = squares.argmin(axis=1), squares.min(axis=1)
+            labels[rows] = squares.argmin(axis=1)
+            squared[rows] = squares[np.arange(len(squares)), labels[rows]]
         if np.count_nonzero(labels != before) <= tol * n:
             break
         sums, sizes = np.zeros(centers.shape), np.bincount(labels, data.weights, k)[:, None]

@@ -23,7 +23,7 @@ def resolve(data: Dataset, partition: Partition, noise: NoisePolicy) -> Clusteri
         labels, k = remaining.codes, remaining.k
     if k == 0:
         raise Undefined("no row is assigned to a cluster")
-    if labels.min() >= 0:
+    if partition.coverage == 1 or labels.min() >= 0:
         return Clustering(data, labels, k, partition, rows)
     unassigned = labels < 0
     if noise == "drop":

@@ -1,5 +1,6 @@
 """Sizes, centres and sums of squares."""
 
+from collections.abc import Iterator
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -10,11 +11,14 @@ from clustval.data.chunks import fold
 from clustval.data.sparse import Sparse, entry_rows
 from clustval.data.threads import blocks
 from clustval.kernels import centers as kernels
+from clustval.kernels.moments import moments
 from clustval.statistics.base import Clustering, Statistic, Takes, Undefined
 
 MAX_TABLE_CLUSTERS = 15_000
 MAX_SPARSE_CENTER_CELLS = 2**26
-BLOCK_CELLS = 2**18  # a block's second pass then finds it in cache
+BLOCK_CELLS = 2**18  # few enough to stay in cache
+GAP_CELLS = 2**14
+NO_WEIGHTS = np.empty(0)
 
 
 class Moments(NamedTuple):
@@ -25,10 +29,12 @@ class Moments(NamedTuple):
     squares: Floats
 
     @classmethod
-    def of_block(cls, values: Floats, labels: Ints, weights: Floats, n_clusters: int) -> "Moments":
+    def of_block(
+        cls, values: Floats, labels: Ints, weights: Floats = NO_WEIGHTS, *, n_clusters: int
+    ) -> "Moments":
         shape = (n_clusters, values.shape[1])
         block = cls(np.zeros(n_clusters), np.zeros(shape), np.zeros(shape))
-        kernels.moments(values, labels, weights, *block)
+        moments(values, labels, weights, *block)
         return block
 
     @classmethod
@@ -87,11 +93,18 @@ class Scatter(Statistic):
     @cached_property
     def center_gaps(self) -> Floats:
         """The distance between each two centres."""
-        from scipy.spatial.distance import cdist
-
         require_table(self.n_clusters)
-        gaps: Floats = cdist(self.centers, self.centers)
-        return gaps
+        table = np.empty((self.n_clusters, self.n_clusters))
+        for rows, gaps in self.center_gaps_by_blocks():
+            table[rows] = gaps
+        return table
+
+    def center_gaps_by_blocks(self) -> Iterator[tuple[slice, Floats]]:
+        """Yield a few rows of `center_gaps` at a time, for any number of clusters."""
+        for rows in blocks(self.n_clusters, GAP_CELLS // self.n_clusters):
+            gaps = np.empty((rows.stop - rows.start, self.n_clusters))
+            kernels.center_squares(self.centers[rows], self.centers, gaps)
+            yield rows, np.sqrt(gaps, out=gaps)
 
     @cached_property
     def nearest_center_gaps(self) -> Floats:
@@ -112,7 +125,7 @@ def _moments(clustering: Clustering) -> Moments:
         )
     if data.points.is_sparse:
         return Moments.of_sparse(values, clustering.labels, data.weights, k)
-    arrays = values, clustering.labels, data.weights
+    arrays = [each for each in (values, clustering.labels, data.points.weights) if each is not None]
     size = max(BLOCK_CELLS // data.points.n_columns, 32 * k)
     of_block = partial(Moments.of_block, n_clusters=k)
     return fold(data.settings, of_block, Moments.merge, arrays, size)

@@ -17,7 +17,7 @@ from clustval.kernels import strips as kernels
 from clustval.kernels.distances import sum_square
 from clustval.kernels.lanes import LANES
 from clustval.kernels.strips import GREATEST, LEAST, SUM, Tally
-from clustval.statistics.distances import between, middle
+from clustval.statistics.distances import distances_to, middle
 
 STRIP = 256
 WIDEST_STRIP = 512
@@ -45,7 +45,9 @@ class Strips:
     def reduce(self, strip: slice, start: int = 0) -> tuple[Floats, Floats]:
         """Return `near` and `far` (see `kernels.strips`) for a strip against rows from `start`."""
         values, width = self.points.values, strip.stop - strip.start
-        own = np.arange(strip.start, strip.stop + -width % kernels.STEP)
+        is_manhattan = self.dense_metric == "manhattan"
+        is_direct = is_manhattan or values.shape[1] <= MAX_DIRECT_COLUMNS
+        own = np.arange(strip.start, strip.stop + -width % (kernels.STEP if is_direct else LANES))
         own[width:] = strip.stop - 1
         weights = self.weights[own]
         weights[width:] = 0.0
@@ -54,12 +56,11 @@ class Strips:
             np.empty((self.layers, values.shape[0])),
         )
         tally = Tally(self.cells, self.weights, weights, near, far)
-        is_manhattan = self.dense_metric == "manhattan"
         if self.dense_metric != "euclidean" and not is_manhattan:
             self._reduce_any_metric(own, start, tally)
         elif self.centered is not None:
             self._reduce_by_blas(own, start, tally, *self.centered)
-        elif is_manhattan or values.shape[1] <= MAX_DIRECT_COLUMNS:
+        elif is_direct:
             kernels.reduce_directly(values, values.take(own, axis=0), start, tally, is_manhattan)
         else:
             kernels.reduce_by_products(values, values.take(own, axis=0), start, tally)
@@ -75,15 +76,13 @@ class Strips:
             kernels.reduce_products(tile, norms[rows], own_norms, values, exact, rows.start, tally)
 
     def _reduce_any_metric(self, own: Ints, start: int, tally: Tally) -> None:
-        strip, matrix = self.points.take(own), self.points.metric.matrix
+        matrix = self.points.metric.matrix
         if matrix is not None and self.layers == 1 and _is_whole_square(self.points, matrix):
             sum_square(matrix, own[0], own[-1] + 1, self.cells, self.weights, tally.near[SUM])
             return
-        height = (
-            TILE_CELLS // len(own) * (16 if strip.is_sparse else 1)
-        )  # it is transposed each time
-        for rows in blocks(len(self.points), height, start):
-            tile = between(self.points.take(rows), strip)
+        measure = distances_to(self.points, self.points.take(own))
+        for rows in blocks(len(self.points), TILE_CELLS // len(own), start):
+            tile = measure(rows)
             # A row is at distance 0 from itself, whatever rounding or a user's function says.
             both = np.flatnonzero((rows.start <= own) & (own < rows.stop))
             tile[own[both] - rows.start, both] = 0.0
@@ -112,7 +111,8 @@ def scan(
     by_time = max(32, 10**10 // max(n, strips.points.values.size))
     is_sorted = strips.points.metric.matrix is None
     usual = n if n <= WIDEST_STRIP else STRIP if is_sorted else MATRIX_STRIP
-    width = max(4, min(usual, by_memory, by_time))
+    by_cells = 32 + 8 * n // strips.n_cells  # with tiny cells, fresh memory costs more than pairs
+    width = max(4, min(usual, by_memory, by_time, n if n <= STRIP or not is_sorted else by_cells))
     width -= width % kernels.STEP if kernels.STEP < width < n else 0
     plain = blocks(n, width)
     is_mirrored = (

@@ -1,0 +1,73 @@
+"""The first look at a user's numbers and labels, each in one pass."""
+
+import math
+
+import numpy as np
+
+from clustval.data.arrays import Floats, Ints
+from clustval.kernels import lanes
+from clustval.kernels.compile import kernel
+from clustval.kernels.lanes import LANES, load, store
+
+BANKS = 4  # neighbouring rows add to different copies of a sum, so that none waits for the last
+MAX_BANKED = 1024
+
+
+@kernel
+def column_ranges(values: Floats, largest: float, low: Floats, high: Floats) -> bool:
+    """Fill each column's extremes. Return False if a value is NaN or its size exceeds `largest`."""
+    d, flat = values.shape[1], values.reshape(-1)
+    # Rows lie side by side until they fill whole lanes.
+    period = d * (LANES // math.gcd(d, LANES)) * (1 + 32 // d)
+    whole, ends, zero_or_nan = (
+        len(flat) - len(flat) % period,
+        np.empty((2, period)),
+        lanes.filled(0),
+    )
+    for i in range(period):
+        ends[0, i] = ends[1, i] = flat[i % d]
+    for start in range(0, whole, period):
+        for i in range(0, period, LANES):
+            some = load(flat, start + i)
+            zero_or_nan += some - some
+            store(ends, (0, i), lanes.minimum(load(ends, (0, i)), some))
+            store(ends, (1, i), lanes.maximum(load(ends, (1, i)), some))
+    is_usable = lanes.total(zero_or_nan) == 0
+    for i in range(len(flat) - whole):
+        value = flat[whole + i]
+        is_usable &= value == value
+        ends[0, i], ends[1, i] = min(ends[0, i], value), max(ends[1, i], value)
+    for axis in range(d if is_usable else 0):
+        low[axis], high[axis] = np.inf, -np.inf
+        for i in range(axis, period, d):
+            low[axis], high[axis] = min(low[axis], ends[0, i]), max(high[axis], ends[1, i])
+        is_usable &= max(-low[axis], high[axis]) <= largest
+    return is_usable
+
+
+@kernel
+def count_labels(labels: Ints, limit: int) -> Ints:
+    """Return how often -1, 0, 1, ... occur, or nothing if a label is not from -1 to `limit`."""
+    top = np.uint64(0)
+    for i in range(len(labels)):
+        top = max(top, np.uint64(labels[i] + 1))
+    size = np.int64(top) + 1 if top <= np.uint64(limit) else 0
+    mask = BANKS - 1 if size <= MAX_BANKED else 0
+    counts = np.zeros(size * (mask + 1), np.int64)
+    for i in range(len(labels) if size else 0):
+        counts[np.uint64((i & mask) * size + labels[i] + 1)] += 1
+    for place in range(size, len(counts)):
+        counts[place % size] += counts[place]
+    return counts[:size]
+
+
+@kernel
+def label_sums(labels: Ints, values: Floats, n_labels: int) -> Floats:
+    """Return the sum of the values that have each of the labels 0, 1, ..."""
+    mask = BANKS - 1 if n_labels <= MAX_BANKED else 0
+    sums = np.zeros(n_labels * (mask + 1))
+    for i in range(len(labels)):
+        sums[np.uint64((i & mask) * n_labels + labels[i])] += values[i]
+    for place in range(n_labels, len(sums)):
+        sums[place % n_labels] += sums[place]
+    return sums[:n_labels]
