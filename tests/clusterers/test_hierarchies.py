@@ -48,12 +48,41 @@ def naive_diana(points, k):
 
 
 @pytest.mark.parametrize("method", LINKAGES)
-@pytest.mark.parametrize("shape", [(40, 1), (700, 2), (90, 20)])
+@pytest.mark.parametrize("shape", [(40, 1), (700, 2), (96, 20), (150, 40)])
 def test_linkages_follow_scipy_in_merge_order(method, shape):
     points = np.random.default_rng(0).normal(size=shape)
     tree = linkage(points, method)
     for each in cv.sweep(points, method, [2, 3, 7, 20, 39], "cip").candidates:
         assert cv.agreement(after_merges(tree, each.k), each.labels) == 1
+
+
+@pytest.mark.parametrize("method", ["average", "complete"])
+@pytest.mark.parametrize("metric", ["euclidean", "cityblock"])
+@pytest.mark.parametrize("d", [3, 40])
+def test_ties_fall_as_in_scipy(method, metric, d):
+    points = np.random.default_rng(0).integers(7, size=(130, d)) / 10
+    tree = linkage(points, method, metric)
+    for k in (2, 7, 30):
+        assert (
+            cv.agreement(after_merges(tree, k), cv.cluster(points, method, k, metric=metric)) == 1
+        )
+
+
+@pytest.mark.parametrize("metric", ["cosine", "sqeuclidean"])
+@pytest.mark.parametrize("d", [3, 40])
+def test_average_linkage_takes_squared_metrics(metric, d):
+    points = np.random.default_rng(0).normal(size=(100, d))
+    expected = after_merges(linkage(points, "average", metric), 9)
+    assert cv.agreement(expected, cv.cluster(points, "average", 9, metric=metric)) == 1
+
+
+@pytest.mark.parametrize("method", LINKAGES[1:])
+@pytest.mark.parametrize("memory", ["1MB", "16MB"])
+def test_merging_resumes_after_each_search_within_any_memory(method, memory, monkeypatch):
+    monkeypatch.setattr("clustval.statistics.linkage.CALL_WORK", 1)
+    points = np.random.default_rng(0).normal(size=(400, 40))
+    expected = after_merges(linkage(points, method), 50)
+    assert cv.agreement(expected, cv.cluster(points, method, 50, memory=memory)) == 1
 
 
 def test_ward_on_a_lattice_merges_a_cheapest_pair_each_time():
@@ -88,7 +117,7 @@ def test_a_metric_and_its_matrix_give_one_partition(method):
     assert np.array_equal(named, cv.cluster(matrix, method, 6, metric="precomputed"))
 
 
-@pytest.mark.parametrize("method", ["single", "ward"])
+@pytest.mark.parametrize("method", ["single", "median", "ward"])
 def test_memory_is_linear(method, blobs):
     points, labels = blobs(n=6000)
     cv.cluster(points[:500], method, 3)
@@ -100,10 +129,11 @@ def test_memory_is_linear(method, blobs):
     assert cv.agreement(labels, found) > 0.99
 
 
-@pytest.mark.parametrize("method", ["average", "complete", "median"])
-@pytest.mark.parametrize("shape", [(40, 1), (300, 2), (90, 20)])
-def test_large_linkages_follow_scipy_too(method, shape, monkeypatch):
-    monkeypatch.setattr("clustval.clusterers.linkage.MAX_SCIPY_ROWS", 0)
-    test_linkages_follow_scipy_in_merge_order(method, shape)
-    copies = np.repeat([0.0, 5, 20], 12)
-    assert cv.agreement(copies, cv.cluster(copies, method, 3)) == 1
+@pytest.mark.parametrize("method", LINKAGES)
+@pytest.mark.parametrize("d", [1, 40])
+def test_linkages_join_copies_first(method, d):
+    labels = np.arange(99) % 3
+    copies = np.outer(labels**2, np.ones(d))
+    assert cv.agreement(labels, cv.cluster(copies, method, 3)) == 1
+    with pytest.raises(cv.NoPartitionError, match="3 distinct rows"):
+        cv.cluster(copies, method, 4)

@@ -29,7 +29,7 @@ def noise(n_rows, n_columns=1):
 @pytest.mark.parametrize(
     ("name", "shape"),
     [
-        *((name, (23_200, 1)) for name in ("average", "complete", "median", "diana")),
+        *((name, (23_200, 1)) for name in ("average", "complete", "diana")),
         ("kernel_kmeans", (19_000, 1)),
         ("affinity_propagation", (13_400, 1)),
         ("density_peaks", (116_000, 1)),

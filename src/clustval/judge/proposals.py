@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from clustval.clusterers.kmeans import kmeans
-from clustval.clusterers.linkage import ward_merges
 from clustval.data.arrays import Floats, Ints
 from clustval.data.errors import NoPartitionError
 from clustval.judge.landscape import GAUSSIAN_AXES, Landscape, Relief
 from clustval.judge.mixtures import Mixture
 from clustval.kernels import ridges
+from clustval.statistics.linkage import linkage_merges
 from clustval.statistics.merges import components
 
 KMEANS, MIXTURE, WARD, GRAPH, DENSITY, GAPS = FAMILIES = (
@@ -69,7 +69,7 @@ def _mixtures(landscape: Landscape, by_means: dict[int, Ints]) -> Iterator[Ints]
 
 def _hierarchies(landscape: Landscape) -> Iterator[tuple[str, tuple[Ints, Ints]]]:
     """Yield the edges of trees over the rows, those to cut first coming last."""
-    ward = ward_merges(landscape.data)
+    ward = linkage_merges(landscape.data, "ward")
     yield WARD, (ward.first, ward.second)
     for linkage in (landscape.linkage(1.0, 1.0), landscape.linkage(1.0, 0.2), landscape.necks):
         yield GRAPH, (linkage.first, linkage.second)

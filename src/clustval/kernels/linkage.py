@@ -1,74 +1,108 @@
-"""Merging the nearest two clusters of a table of distances, after Müllner (2011)."""
+"""Two ways to find the merges of a linkage, both described by Müllner (2011).
 
-import math
+Each takes the clusters either as a table or as centres, with None for the other, which is then not
+compiled. Each goes on after `done` merges for up to `steps` searches, and returns the new `done`.
+A cluster is named by one of its rows.
+"""
+
 from typing import NamedTuple
 
+import numpy as np
+
 from clustval.data.arrays import Floats, Ints
-from clustval.kernels.compile import kernel
+from clustval.kernels.compile import inner_step
+from clustval.kernels.linkage_centers import Centers, merge_centers, nearest_center
+from clustval.kernels.linkage_table import Table, lowest, merge_in_table, nearest_in_table
 
-METHODS = ("average", "complete", "median")
-AVERAGE, COMPLETE = METHODS.index("average"), METHODS.index("complete")
+UNKNOWN = -1
 
 
-class Gaps(NamedTuple):
-    """The distance between clusters i < j is `distances[starts[i] + j]`, or infinite if j is gone.
+class Progress(NamedTuple):
+    """The merges so far, and what is known of the clusters that are left."""
 
-    `least[i]` is at most the distance from i to any later cluster. It is exact if it is the
-    distance to `nearest[i]`, and is found again only when that matters.
+    first: Ints
+    second: Ints
+    heights: Floats
+    bounds: Floats  # at most the distance to any cluster that is no younger; infinite once gone
+    partners: Ints  # the cluster at that distance, or `UNKNOWN`
+    chain: Ints  # each is the nearest to the one before, and the last entry is the length
+
+
+@inner_step
+def follow_chain(
+    table: Table | None, centers: Centers | None, progress: Progress, done: int, steps: int
+) -> int:
+    """Merge clusters that are each other's nearest, which is not in the order of the heights.
+
+    On a table, ties fall as they do in SciPy.
     """
-
-    distances: Floats
-    starts: Ints
-    sizes: Floats
-    least: Floats
-    nearest: Ints
-
-
-@kernel
-def merge_nearest(gaps: Gaps, method: int, first: Ints, second: Ints, heights: Floats) -> None:
-    """Make the next `len(heights)` merges. The later of two clusters takes in the earlier."""
-    distances, starts, sizes, least, nearest = gaps
-    for merge in range(len(heights)):
-        one = _lowest(least)
-        while least[one] != distances[starts[one] + nearest[one]]:
-            later = distances[starts[one] + one + 1 : starts[one] + len(sizes)]
-            place = _lowest(later)
-            least[one], nearest[one] = later[place], one + 1 + place
-            one = _lowest(least)
-        other, height = nearest[one], least[one]
-        first[merge], second[merge], heights[merge] = one, other, height
-        size, sizes[one], least[one] = sizes[one], 0, math.inf
-        for third in range(len(sizes)):
-            if sizes[third] == 0 or third == other:
-                continue
-            gone = starts[min(third, one)] + max(third, one)
-            low, high = min(third, other), max(third, other)
-            kept = starts[low] + high
-            distances[kept] = _joint(
-                method, distances[gone], distances[kept], height, size, sizes[other]
-            )
-            distances[gone] = math.inf
-            if distances[kept] < least[low]:
-                least[low], nearest[low] = distances[kept], high
-        sizes[other] += size
+    chain = progress.chain
+    length = chain[-1]
+    while steps and done < len(progress.heights):
+        if length == 0:
+            chain[0], length = lowest(progress.bounds, 0), 1
+        tip = chain[length - 1]
+        nearest, height = _nearest(table, centers, done, tip, chain[max(length - 2, 0)])
+        # Rounding can lead further back than one step, which is as good as a tie.
+        position = length - 2
+        while position >= 0 and chain[position] != nearest:
+            position -= 1
+        if position < 0:
+            chain[length], length = nearest, length + 1
+        else:
+            _merge(table, centers, progress, done, tip, nearest, height)
+            done, length = done + 1, position
+        steps -= 1
+    chain[-1] = length
+    return done
 
 
-@kernel
-def _lowest(values: Floats) -> int:
-    place, lowest = 0, math.inf
-    for i in range(len(values)):
-        if values[i] < lowest:
-            place, lowest = i, values[i]
-    return place
+@inner_step
+def merge_closest(
+    table: Table | None, centers: Centers | None, progress: Progress, done: int, steps: int
+) -> int:
+    """Merge the closest two clusters each time. It also serves where a merge brings some closer."""
+    bounds, partners = progress.bounds, progress.partners
+    while steps and done < len(progress.heights):
+        one = lowest(bounds, 0)
+        other = partners[one]
+        if other == UNKNOWN:
+            partners[one], bounds[one] = _nearest(table, centers, done, one, one)
+        else:
+            _merge(table, centers, progress, done, one, other, bounds[one])
+            for i in range(len(partners)):
+                if partners[i] in (one, other):
+                    partners[i] = UNKNOWN
+            done, partners[one], partners[other] = done + 1, UNKNOWN, UNKNOWN
+        steps -= 1
+    return done
 
 
-@kernel
-def _joint(
-    method: int, to_one: float, to_other: float, height: float, size: float, other_size: float
-) -> float:
-    """Return a cluster's distance to the union of two, by Lance and Williams' formulas."""
-    if method == AVERAGE:
-        return (size * to_one + other_size * to_other) / (size + other_size)
-    if method == COMPLETE:
-        return max(to_one, to_other)
-    return math.sqrt((to_one**2 + to_other**2) / 2 - height**2 / 4)
+@inner_step
+def _nearest(
+    table: Table | None, centers: Centers | None, done: int, cluster: int, preferred: int
+) -> tuple[int, float]:
+    """Return the nearest other cluster and its distance. `preferred` wins a tie."""
+    if table is not None:
+        found = nearest_in_table(table, done, cluster, preferred)
+    if centers is not None:
+        found = nearest_center(centers, done, cluster, preferred)
+    return found
+
+
+@inner_step
+def _merge(
+    table: Table | None,
+    centers: Centers | None,
+    progress: Progress,
+    done: int,
+    one: int,
+    other: int,
+    height: float,
+) -> None:
+    if table is not None:
+        kept = merge_in_table(table, done, one, other)
+    if centers is not None:
+        kept = merge_centers(centers, done, one, other)
+    progress.first[done], progress.second[done], progress.heights[done] = one, other, height
+    progress.bounds[one + other - kept], progress.bounds[kept] = np.inf, 0.0

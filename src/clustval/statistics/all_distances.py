@@ -7,7 +7,9 @@ import numpy as np
 
 from clustval.data.arrays import Floats
 from clustval.data.errors import NoPartitionError
+from clustval.data.points import Points
 from clustval.data.threads import blocks
+from clustval.kernels.euclidean import WIDTH, fill_matrix, in_panels
 from clustval.statistics.base import Dataset
 from clustval.statistics.distances import between
 
@@ -15,6 +17,7 @@ Result = TypeVar("Result")
 
 MATRIX_BYTES = 4 * 2**30
 BLOCK_CELLS = 2**17
+BLOCK_WORK = 2**24
 
 
 def require_matrices(data: Dataset, owner: str, count: float, instead: str) -> None:
@@ -29,6 +32,8 @@ def require_matrices(data: Dataset, owner: str, count: float, instead: str) -> N
 
 def distance_matrix(data: Dataset) -> Floats:
     """Return a new, symmetric n x n array of distances. Call `require_matrices` first."""
+    if (factor := euclidean_factor(data.points)) is not None:
+        return euclidean_matrix(data, factor)
     matrix = np.empty((len(data), len(data)))
 
     def fill(rows: slice, block: Floats) -> None:
@@ -40,26 +45,23 @@ def distance_matrix(data: Dataset) -> Floats:
     return matrix
 
 
-def condensed_distances(data: Dataset) -> Floats:
-    """Return the distances in the order of SciPy's `pdist`. Call `require_matrices` first.
+def euclidean_matrix(data: Dataset, factor: float) -> Floats:
+    """Return `factor` times the squared distances of dense rows, or with 0 the distances."""
+    matrix, panels = np.empty((len(data), len(data))), in_panels(data.points.values)
 
-    They are kept for the next caller if they fit the memory budget, so do not write to them.
-    """
-    if condensed_distances in data.cache:
-        return data.cache[condensed_distances]
-    n = len(data)
-    distances = np.empty(n * (n - 1) // 2)
-    # Reversed, the pairs of each row with its earlier rows are in the order wanted.
-    backwards = distances[::-1]
+    def fill(span: slice) -> None:
+        fill_matrix(panels, span.start, span.stop, factor, matrix)
 
-    def fill(rows: slice, block: Floats) -> None:
-        for row, line in enumerate(block, rows.start):
-            backwards[row * (row - 1) // 2 : row * (row + 1) // 2] = line[:row]
+    spans = blocks(len(panels), BLOCK_WORK // (WIDTH * panels.size))
+    list(data.settings.map(fill, spans, "Measuring distances"))
+    return matrix
 
-    list(map_earlier_rows(data.take(np.arange(n)[::-1]), fill))
-    if distances.nbytes <= data.settings.budget:
-        data.cache[condensed_distances] = distances
-    return distances
+
+def euclidean_factor(points: Points) -> float | None:
+    """Return the factor with which `euclidean_matrix` gives the metric, if there is one."""
+    if points.is_sparse or not points.metric.follows_euclidean:
+        return None
+    return points.metric.square_factor or 0.0
 
 
 def map_earlier_rows(data: Dataset, use: Callable[[slice, Floats], Result]) -> Iterator[Result]:

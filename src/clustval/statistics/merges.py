@@ -23,15 +23,6 @@ class Merges(NamedTuple):
     second: Ints
     heights: Floats
 
-    @classmethod
-    def from_linkage(cls, linkage: Floats) -> "Merges":
-        """Convert the result of SciPy's `linkage`."""
-        n, children = len(linkage) + 1, linkage[:, :2].astype(np.int64)
-        rows = np.r_[np.arange(n), children[:, 0]]
-        while rows.max() >= n:
-            rows = rows[rows]
-        return cls(rows[children[:, 0]], rows[children[:, 1]], linkage[:, 2])
-
     def cut(self, k: int) -> Ints:
         """Return the labels after the first n - k merges, numbered by first row."""
         n = len(self.heights) + 1

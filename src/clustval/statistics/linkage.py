@@ -1,0 +1,91 @@
+"""The merges of average, complete, median and Ward's linkage."""
+
+import numpy as np
+
+from clustval.data.arrays import Floats
+from clustval.data.errors import NoPartitionError
+from clustval.data.threads import blocks, stop_if_abandoned
+from clustval.kernels.euclidean import WIDTH, in_panels
+from clustval.kernels.linkage import UNKNOWN, Progress, follow_chain, merge_closest
+from clustval.kernels.linkage_centers import Centers
+from clustval.kernels.linkage_table import METHODS, UNMEASURED, Table
+from clustval.statistics.all_distances import (
+    distance_matrix,
+    euclidean_factor,
+    euclidean_matrix,
+    require_matrices,
+)
+from clustval.statistics.base import Dataset, shared
+from clustval.statistics.merges import Merges
+
+MAX_CENTER_WORK = 1e13  # rows squared times columns
+MANY_COLUMNS = 32  # with more, it pays to measure each pair only once and keep the distance
+CALL_WORK = 2**29
+
+
+@shared
+def linkage_merges(data: Dataset, method: str) -> Merges:
+    """Return the merges of one of `METHODS`. Their heights are in a unit of the method's own."""
+    n, d = len(data), data.points.n_columns
+    table = centers = None
+    if method in ("average", "complete"):
+        require_matrices(data, f"{method} linkage", 1, instead="'ward' or 'single'")
+        table = _table_of_distances(data, method)
+    elif d > MANY_COLUMNS and 8 * n * n <= data.settings.budget:
+        table = _table(method, euclidean_matrix(data, 1.0))
+    else:
+        centers = _centers(data, method)
+    merges = Merges(np.empty(n - 1, np.int64), np.empty(n - 1, np.int64), np.empty(n - 1))
+    progress = Progress(*merges, np.zeros(n), np.full(n, UNKNOWN), np.zeros(n + 1, np.int64))
+    advance = merge_closest if method == "median" else follow_chain
+    done, steps = 0, max(1, CALL_WORK // (n * (d + MANY_COLUMNS)))
+    spans = blocks(n - 1, steps)
+    for span in data.settings.track(spans, "Merging", len(spans)):
+        while done < span.stop:
+            stop_if_abandoned()
+            done = advance(table, centers, progress, done, steps)
+    order = slice(None) if method == "median" else merges.heights.argsort(kind="stable")
+    return Merges(*(each[order] for each in merges))
+
+
+def _centers(data: Dataset, method: str) -> Centers:
+    n, d = data.points.values.shape
+    if n * n * (d + 2) > MAX_CENTER_WORK:
+        raise NoPartitionError(
+            f"{method} compares all pairs, which for {n:,} x {d:,} takes hours. "
+            "Use 'kmeans', or cluster a sample."
+        )
+    panels = in_panels(data.points.values)
+    inverse_sizes = np.ones(len(panels) * WIDTH)
+    return Centers(
+        method == "ward", panels, inverse_sizes, np.arange(n), np.arange(n), np.empty(WIDTH)
+    )
+
+
+def _table_of_distances(data: Dataset, method: str) -> Table:
+    factor = euclidean_factor(data.points)
+    if factor is None or data.points.n_columns > MANY_COLUMNS:
+        return _table(method, distance_matrix(data))
+    n, panels = len(data), in_panels(data.points.values)
+    return _table(method, np.empty((n, len(panels) * WIDTH)))._replace(
+        lines=np.full(n, UNMEASURED),
+        spare_lines=np.append(np.arange(n), n),
+        panels=panels,
+        factor=factor,
+    )
+
+
+def _table(method: str, gaps: Floats) -> Table:
+    n = len(gaps)
+    return Table(
+        METHODS.index(method),
+        gaps,
+        lines=np.arange(n),
+        spare_lines=np.zeros(n + 1, np.int64),
+        panels=np.empty((0, 0, 0)),
+        factor=0.0,
+        sizes=np.ones(n),
+        replayed=np.zeros(n, np.int64),
+        pairs=np.empty((n, 2), np.int64),
+        terms=np.empty((n, 3)),
+    )
