@@ -14,8 +14,8 @@ def every_operation(table, out):
     lanes.store(out, (2, 0), lanes.minimum(a, b) - lanes.maximum(a, 0.0))
     lanes.store(out, (3, 0), lanes.where_less(a, b, 7, b))
     folds = lanes.total(a), lanes.least(a), lanes.greatest(a)
-    folds += lanes.smaller(table[0, 0], 0.1), lanes.larger(table[0, 0], 0)
-    return folds, (lanes.any_less(a, folds[1]), lanes.any_less(a, folds[1] + 1e-9))
+    scalars = lanes.smaller(table[0, 0], 0.1), lanes.larger(table[0, 0], 0)
+    return folds + scalars, (lanes.any_less(a, folds[1]), lanes.any_less(a, folds[1] + 1e-9))
 
 
 def test_compiled_lanes_do_what_their_bodies_say():

@@ -80,9 +80,10 @@ class Strips:
         if matrix is not None and self.layers == 1 and _is_whole_square(self.points, matrix):
             sum_square(matrix, own[0], own[-1] + 1, self.cells, self.weights, tally.near[SUM])
             return
-        measure = distances_to(self.points, self.points.take(own))
+        is_costly = self.points.metric.function is not None  # so repeated rows are not measured
+        measure = distances_to(self.points, self.points.take(np.unique(own) if is_costly else own))
         for rows in blocks(len(self.points), TILE_CELLS // len(own), start):
-            tile = measure(rows)
+            tile = measure(rows).take(own - own[0], axis=1) if is_costly else measure(rows)
             # A row is at distance 0 from itself, whatever rounding or a user's function says.
             both = np.flatnonzero((rows.start <= own) & (own < rows.stop))
             tile[own[both] - rows.start, both] = 0.0
