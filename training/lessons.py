@@ -6,7 +6,9 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from clustval import agreement, datasets
+from clustval.datasets.labelled import count_clusters
 from clustval.judge.columns import Columns
+from clustval.judge.overlaps import jaccards, shared_rows
 
 # Each kind counts 1, except those that stand for a large share of real use.
 WEIGHTS = {
@@ -28,7 +30,7 @@ class Lesson:
 
     @property
     def ks(self):
-        return [len(np.unique(level[level >= 0])) for level in self.levels]
+        return list(map(count_clusters, self.levels))
 
     def agreement(self, labels):
         """The adjusted Rand index with the nearest valid labelling, leaving out the noise."""
@@ -38,11 +40,10 @@ class Lesson:
         """Each cluster's Jaccard index with the nearest true one; less if it is mostly noise."""
         k, best = labels.max() + 1, 0.0
         for level in self.levels:
-            width = level.max() + 2
-            counts = np.bincount(labels * width + level + 1, minlength=k * width).reshape(k, width)
-            shared, sizes = counts[:, 1:], counts[:, 1:].sum(axis=1)
-            jaccard = shared / np.maximum(sizes[:, None] + shared.sum(axis=0) - shared, 1)
-            best = np.maximum(best, jaccard.max(axis=1) * np.minimum(1, 2 * sizes / counts.sum(1)))
+            counts = shared_rows(labels, k, level + 1, level.max() + 2)
+            real_share = counts[:, 1:].sum(axis=1) / counts.sum(axis=1)
+            jaccard = jaccards(counts[:, 1:]).max(axis=1)
+            best = np.maximum(best, jaccard * np.minimum(1, 2 * real_share))
         return best
 
 

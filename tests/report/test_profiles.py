@@ -8,7 +8,8 @@ from sklearn.metrics import silhouette_samples
 import clustval as cv
 from clustval.api.certainty import row_certainty
 from clustval.api.display import portrait as portraits
-from clustval.selection.stability import best_jaccard, refitted_stability
+from clustval.judge.overlaps import best_jaccard
+from clustval.selection.stability import refitted_stability
 
 
 def features(result):

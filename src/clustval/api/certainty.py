@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from clustval.api.display.columns import sample_rows
 from clustval.data.arrays import Floats
 from clustval.data.partition import Partition
 from clustval.data.threads import blocks
 from clustval.judge.placement import BLOCK_ROWS, NEIGHBORS
 from clustval.judge.sample import MAX_ROWS
+from clustval.selection.sampling import sample_rows
 from clustval.statistics.base import Dataset
 from clustval.statistics.neighbors import nearest_rows
 

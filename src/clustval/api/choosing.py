@@ -21,9 +21,10 @@ from clustval.judge.trial import FEWEST_ROWS, Trial, shipped_judge
 from clustval.judge.views import plain_view, reasonable_views
 from clustval.selection import reasons
 from clustval.selection.candidates import Candidate
-from clustval.selection.finding import Finding, stabilities
+from clustval.selection.finding import Finding
 from clustval.selection.labelling import Labeller, Labelling
 from clustval.selection.requests import refusal
+from clustval.selection.stability import judged_stability
 from clustval.statistics.base import Dataset
 
 CLASSICAL = ("silhouette", "calinski_harabasz", "davies_bouldin")
@@ -108,7 +109,12 @@ def _verdict(
         comparison=comparison,
         judged_rows=labelling.rows,
         _resample=partial(
-            stabilities, sample.columns, finding.view, judged_labels, levels[0].k, data.settings
+            judged_stability,
+            sample.columns,
+            finding.view,
+            judged_labels,
+            levels[0].k,
+            data.settings,
         ),
     )
     return verdict, labeller

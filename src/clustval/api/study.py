@@ -2,24 +2,27 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from clustval.api.options import POINT_KEYWORDS, SETTING_KEYWORDS, open_data
+from clustval.api.options import POINT_KEYWORDS, SETTING_KEYWORDS, open_data, open_partition
 from clustval.api.study_result import Study
+from clustval.data.arrays import Ints
+from clustval.data.chunks import refuse_dask
 from clustval.data.errors import InputError, listed
+from clustval.data.names import distinct_names
 from clustval.data.points import Points
 from clustval.data.ranges import require_whole
 from clustval.data.registry import check_parameters
 from clustval.data.settings import Settings
 from clustval.experiments.runs import run_trials
-from clustval.experiments.sources import CLUSTERED_KINDS, gather, prepare
+from clustval.experiments.sources import CLUSTERED_KINDS, Given, gather, prepare
 from clustval.experiments.store import Store
 from clustval.experiments.trials import SCORE_COLUMNS, Design
 from clustval.indices.registry import INDICES, Request
 from clustval.selection.candidates import Method, parse_ks, parse_methods
 from clustval.selection.requests import parse_indices
 from clustval.tables.atomic import PathLike
-from clustval.tables.source import distinct_names
 
 PAPER_INDICES = ("davies_bouldin", "silhouette_cluster_mean", "dunn", "gamma", "c_index")
 # The clusterer of each case study, with its options.
@@ -109,11 +112,17 @@ def study(
         raise InputError(f"k must be a number, a range or 'true', not {k!r}.")
     ks = k if k is None or isinstance(k, str) else parse_ks(k)
 
-    sets = gather(data, truth, n_sets, settings.random_state)
-    trials = prepare(sets, lambda X: open_data(X, for_points)[0].points, max_rows, settings)
-    design = Design(methods, ks, axes, options, _requests(indices, trials[0].points), settings)
-    outcomes = run_trials(design, trials, None if store is None else Store(store))
-    return Study.of(design, trials, outcomes)
+    givens = gather(data, truth, n_sets, settings.random_state)
+    sets = prepare(givens, partial(_validated, keywords=for_points), max_rows, settings)
+    design = Design(methods, ks, axes, options, _requests(indices, sets[0].points), settings)
+    outcomes = run_trials(design, sets, None if store is None else Store(store))
+    return Study.of(design, sets, outcomes)
+
+
+def _validated(given: Given, keywords: dict[str, Any]) -> tuple[Points, list[Ints]]:
+    refuse_dask(given.X)
+    data, _ = open_data(given.X, keywords)
+    return data.points, [open_partition(given.X, labels, data).codes for labels in given.levels]
 
 
 def _named(methods: list[Method]) -> dict[str, Method]:

@@ -15,8 +15,9 @@ from clustval.data.errors import InputError, counted, listed, require_choice
 from clustval.experiments.measures import MEASURES, Friedman, summarise
 from clustval.experiments.regression import Regression
 from clustval.experiments.runs import tabulate
+from clustval.experiments.sources import StudySet
 from clustval.experiments.store import make_folder
-from clustval.experiments.trials import POOLED, SIGNS, TARGETS, Design, Outcome, Trial
+from clustval.experiments.trials import POOLED, SIGNS, TARGETS, Design, Outcome
 from clustval.tables.atomic import PathLike, atomic_path
 from clustval.tables.write import inert
 
@@ -51,8 +52,8 @@ class Study(Displayed):
     failures: pd.DataFrame
 
     @classmethod
-    def of(cls, design: Design, trials: Sequence[Trial], outcomes: Sequence[Outcome]) -> "Study":
-        parts = [tabulate(trials, outcomes, part) for part in ("scores", "picks", "failures")]
+    def of(cls, design: Design, sets: Sequence[StudySet], outcomes: Sequence[Outcome]) -> "Study":
+        parts = [tabulate(sets, outcomes, part) for part in ("scores", "picks", "failures")]
         result = cls(design, *parts)
         if result.scores.empty:
             first = result.failures.iloc[0]

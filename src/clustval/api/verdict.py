@@ -14,6 +14,7 @@ from clustval.api.plain import plain
 from clustval.data.arrays import Bools, Floats, Ints
 from clustval.data.errors import counted, listed
 from clustval.data.partition import Partition
+from clustval.judge.overlaps import shared_rows
 from clustval.selection.candidates import Candidate
 from clustval.statistics.base import Dataset
 
@@ -111,9 +112,7 @@ class Verdict(Displayed):
         """For each level's k but the smallest, the next coarser level's cluster around each."""
         by_k = sorted(self.levels, key=lambda level: level.k)
         return {
-            fine.k: np.array(
-                [np.bincount(coarse.labels[fine.labels == c]).argmax() for c in range(fine.k)]
-            )
+            fine.k: shared_rows(fine.labels, fine.k, coarse.labels, coarse.k).argmax(axis=1)
             for coarse, fine in pairwise(by_k)
         }
 

@@ -8,6 +8,11 @@ from numpy.random import Generator
 from clustval.data.arrays import Floats, Ints
 
 
+def count_clusters(labels: Ints) -> int:
+    """Return the number of distinct labels, noise not counted."""
+    return len(np.unique(labels[labels >= 0]))
+
+
 @dataclass(frozen=True, eq=False)
 class LabelledData:
     """A data set whose clusters are known.
@@ -37,7 +42,7 @@ class LabelledData:
     @property
     def ks(self) -> tuple[int, ...]:
         """The number of clusters at each level, noise not counted."""
-        return tuple(len(np.unique(level[level >= 0])) for level in self.levels)
+        return tuple(map(count_clusters, self.levels))
 
     def __repr__(self) -> str:
         n_rows, n_columns = self.points.shape

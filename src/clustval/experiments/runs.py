@@ -11,8 +11,9 @@ from joblib import Parallel, delayed
 
 import clustval
 from clustval.experiments.measures import MEASURES
+from clustval.experiments.sources import StudySet
 from clustval.experiments.store import Store, fingerprint
-from clustval.experiments.trials import Design, Outcome, Trial, run_trial
+from clustval.experiments.trials import Design, Outcome, run_trial
 
 # About what it costs to start a process and load the kernels there.
 SECONDS_BEFORE_PROCESSES = 4
@@ -22,40 +23,40 @@ _COLUMNS = {
 }
 
 
-def run_trials(design: Design, trials: Sequence[Trial], store: Store | None) -> list[Outcome]:
-    outcomes: dict[Trial, Outcome] = {}
+def run_trials(design: Design, sets: Sequence[StudySet], store: Store | None) -> list[Outcome]:
+    outcomes: dict[StudySet, Outcome] = {}
     if store:
         prefix = fingerprint(_what_matters(design))
-        keys = {trial: fingerprint([prefix, *_contents(trial)]) for trial in trials}
-        outcomes = {trial: found for trial in trials if (found := store.load(keys[trial]))}
-    waiting = [trial for trial in trials if trial not in outcomes]
+        keys = {each: fingerprint([prefix, *_contents(each)]) for each in sets}
+        outcomes = {each: found for each in sets if (found := store.load(keys[each]))}
+    waiting = [each for each in sets if each not in outcomes]
     finished = design.settings.track(_outcomes(design, waiting), "Data sets", len(waiting))
-    for outcome, trial in zip(finished, waiting):
-        outcomes[trial] = outcome
+    for outcome, study_set in zip(finished, waiting):
+        outcomes[study_set] = outcome
         if store:
-            store.save(keys[trial], outcome)
-    return [outcomes[trial] for trial in trials]
+            store.save(keys[study_set], outcome)
+    return [outcomes[each] for each in sets]
 
 
-def _outcomes(design: Design, trials: Sequence[Trial]) -> Iterator[Outcome]:
+def _outcomes(design: Design, sets: Sequence[StudySet]) -> Iterator[Outcome]:
     """Yield the outcomes in order: here at first, and from other processes if it takes long.
 
     Many indices on a small set are mostly Python, which threads cannot share.
     """
     if design.settings.has_cluster:
-        yield from design.settings.spread(partial(run_trial, design), trials)
+        yield from design.settings.spread(partial(run_trial, design), sets)
         return
     cores, started = design.settings.threads, time.monotonic()
     is_local = design.settings.device == "cpu"
-    for done, trial in enumerate(trials):
-        workers = min(cores, len(trials) - done)
+    for done, study_set in enumerate(sets):
+        workers = min(cores, len(sets) - done)
         if is_local and workers > 1 and time.monotonic() - started >= SECONDS_BEFORE_PROCESSES:
             work = delayed(run_trial)
             shared = _quiet(design, threads=cores // workers)
             pool = Parallel(workers, return_as="generator", batch_size=1, max_nbytes=None)
-            yield from pool(work(shared, each) for each in trials[done:])
+            yield from pool(work(shared, each) for each in sets[done:])
             return
-        yield run_trial(_quiet(design, threads=cores), trial)
+        yield run_trial(_quiet(design, threads=cores), study_set)
 
 
 def _quiet(design: Design, threads: int) -> Design:
@@ -74,16 +75,16 @@ def _what_matters(design: Design) -> list[Any]:
     ]
 
 
-def _contents(trial: Trial) -> list[Any]:
+def _contents(study_set: StudySet) -> list[Any]:
     """Return the rows and labels without the user's own frame, whose state has addresses in it."""
-    return [replace(trial.points, given=None, original=None), trial.levels]
+    return [replace(study_set.points, given=None, original=None), study_set.levels]
 
 
-def tabulate(trials: Sequence[Trial], outcomes: Sequence[Any], part: str) -> pd.DataFrame:
+def tabulate(sets: Sequence[StudySet], outcomes: Sequence[Any], part: str) -> pd.DataFrame:
     """Join one part of the outcomes into a table whose first columns describe the data set."""
     rows: list[dict[str, Any]] = []
-    for trial, outcome in zip(trials, outcomes):
-        about = {"set": trial.name, "kind": trial.kind, "true_k": trial.ks[0]}
+    for study_set, outcome in zip(sets, outcomes):
+        about = {"set": study_set.name, "kind": study_set.kind, "true_k": study_set.ks[0]}
         rows += [about | row for row in outcome[part]]
     columns = ["set", "kind", "true_k", *_COLUMNS[part]] if part in _COLUMNS else None
     return pd.DataFrame(rows, columns=columns)

@@ -4,19 +4,19 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from clustval.data.chunks import refuse_dask
-from clustval.data.errors import InputError, counted, require_choice, unknown
-from clustval.data.labels import require_aligned
-from clustval.data.partition import Partition
+from clustval.data.arrays import Ints
+from clustval.data.errors import InputError, require_choice, unknown
 from clustval.data.points import Points
 from clustval.data.settings import Settings
 from clustval.datasets import CASE_STUDIES, KINDS, LabelledData, case_study, generate
-from clustval.experiments.trials import Trial
+from clustval.datasets.labelled import count_clusters
 from clustval.tables import read_labels, read_table
 
 # With one true cluster every candidate is equally wrong, so these tell no index from another.
@@ -25,10 +25,26 @@ TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".xls", ".parquet", ".arff")
 
 
 class Given(NamedTuple):
+    """A data set as the user gave it."""
+
     name: str
     kind: str
     X: Any
     levels: Iterable[Any]
+
+
+@dataclass(frozen=True, eq=False)
+class StudySet:
+    """A validated data set, with each valid labelling as numbers from 0, and -1 for noise."""
+
+    name: str
+    kind: str
+    points: Points
+    levels: tuple[Ints, ...]
+
+    @cached_property
+    def ks(self) -> list[int]:
+        return list(map(count_clusters, self.levels))
 
 
 def gather(data: Any, truth: str, n_sets: int, seed: int) -> Iterator[Given]:
@@ -78,7 +94,8 @@ def _read(path: Path, truth: str) -> Iterator[Given]:
         pattern = re.compile(rf"{re.escape(truth)}(_\d+)?", re.IGNORECASE)
         columns = list(filter(pattern.fullmatch, table.columns))
         if not columns:
-            raise InputError(f"{file}: {unknown('column of true labels', truth, table.columns)}")
+            error = unknown("column of true labels", truth, table.columns)
+            raise InputError(f"{file}: {error} Name the column with --truth.")
         inside = Path(file.name) if file == path else file.relative_to(path)
         name = Path(str(inside).removesuffix(".gz")).with_suffix("").as_posix()
         levels = [read_labels(table, column) for column in columns]
@@ -90,15 +107,16 @@ def _is_table(path: Path) -> bool:
 
 
 def prepare(
-    sets: Iterable[Given], parse: Callable[[Any], Points], max_rows: int | None, settings: Settings
-) -> list[Trial]:
+    givens: Iterable[Given],
+    validate: Callable[[Given], tuple[Points, list[Ints]]],
+    max_rows: int | None,
+    settings: Settings,
+) -> list[StudySet]:
     """Validate every set before any work starts, and cut the larger ones to `max_rows`."""
-    trials = []
-    for given in sets:
+    sets = []
+    for given in givens:
         try:
-            refuse_dask(given.X)
-            points = parse(given.X)
-            levels = [_codes(given.X, labels, len(points)) for labels in given.levels]
+            points, levels = validate(given)
         except InputError as error:
             raise InputError(f"{given.name}: {error}") from None
         if max_rows and len(points) > max_rows:
@@ -106,19 +124,10 @@ def prepare(
             points, levels = points.take(rows), [level[rows] for level in levels]
         if any(np.count_nonzero(level >= 0) < 2 for level in levels):
             raise InputError(f"{given.name} has fewer than two labelled rows.")
-        trials.append(Trial(given.name, given.kind, points, tuple(levels)))
-    if not trials:
+        sets.append(StudySet(given.name, given.kind, points, tuple(levels)))
+    if not sets:
         raise InputError("There are no data sets to study.")
-    name, times = Counter(trial.name for trial in trials).most_common(1)[0]
+    name, times = Counter(each.name for each in sets).most_common(1)[0]
     if times > 1:
         raise InputError(f"{times} data sets are named {name!r}. Give each its own name.")
-    return trials
-
-
-def _codes(X: Any, labels: Any, n_rows: int) -> Any:
-    partition = Partition.parse(labels)
-    if len(partition) != n_rows:
-        found = counted(len(partition), "label")
-        raise InputError(f"There are {found} for {counted(n_rows, 'row')}.")
-    require_aligned(X, labels)
-    return partition.codes
+    return sets

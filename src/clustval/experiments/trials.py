@@ -2,17 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, TypedDict
 
 import numpy as np
 from scipy.stats import rankdata
 
-from clustval.data.arrays import Floats, Ints
+from clustval.data.arrays import Floats
 from clustval.data.errors import InputError, UndefinedIndexError
-from clustval.data.points import Points
 from clustval.data.settings import Settings
 from clustval.experiments.accuracy import correlation
+from clustval.experiments.sources import StudySet
 from clustval.indices.pair_counting import adjusted_rand, fowlkes_mallows, jaccard, rand
 from clustval.indices.registry import Request, Score
 from clustval.selection.candidates import Candidate, Method, make_candidates
@@ -27,20 +26,6 @@ SIGNS = {"max": 1, "min": -1}
 TARGETS = {"jaccard": jaccard, "rand": rand, "fowlkes_mallows": fowlkes_mallows}
 # The columns of the table of scores that come before those of the indices.
 SCORE_COLUMNS = ("set", "kind", "true_k", "algorithm", "candidate", "k", "coverage", "agreement")
-
-
-@dataclass(frozen=True, eq=False)
-class Trial:
-    """A validated data set, with each valid labelling as numbers from 0, and -1 for noise."""
-
-    name: str
-    kind: str
-    points: Points
-    levels: tuple[Ints, ...]
-
-    @cached_property
-    def ks(self) -> list[int]:
-        return [int(np.count_nonzero(np.bincount(level + 1)[1:])) for level in self.levels]
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,14 +48,14 @@ class Outcome(TypedDict):
     failures: list[dict[str, Any]]
 
 
-def run_trial(design: Design, trial: Trial) -> Outcome:
-    data = Dataset(trial.points, design.settings)
-    contests, failures = _candidates(design, trial, data)
+def run_trial(design: Design, study_set: StudySet) -> Outcome:
+    data = Dataset(study_set.points, design.settings)
+    contests, failures = _candidates(design, study_set, data)
     outcome = Outcome(scores=[], picks=[], failures=failures)
     if not contests:
         return outcome
     everyone = [each for candidates in contests.values() for each in candidates]
-    truths = {each: _against_truth(each, trial) for each in everyone if each.is_listed}
+    truths = {each: _against_truth(each, study_set) for each in everyone if each.is_listed}
     # An index normalised over its candidates must see each contest alone. The rest are scored once.
     relative = [each for each in design.requests if each.index.across]
     common = _scores(data, everyone, [each for each in design.requests if not each.index.across])
@@ -79,7 +64,7 @@ def run_trial(design: Design, trial: Trial) -> Outcome:
         own = _scores(data, candidates, [each for each in relative if each in requests])
         scores = {each: common[each] | own[each] for each in own}
         if len(scores) > 1:
-            picks = _picks(requests, scores, truths, trial)
+            picks = _picks(requests, scores, truths, study_set)
             outcome["picks"] += [{"algorithm": contest} | pick for pick in picks]
         return scores
 
@@ -96,14 +81,14 @@ def run_trial(design: Design, trial: Trial) -> Outcome:
 
 
 def _candidates(
-    design: Design, trial: Trial, data: Dataset
+    design: Design, study_set: StudySet, data: Dataset
 ) -> tuple[dict[str, list[Candidate]], list[dict[str, Any]]]:
     """Return each algorithm's candidates, and what went wrong with those that are missing."""
     steps = {step for request in design.requests for step in request.index.neighbors}
     contests, failures = {}, []
     for name, method in design.methods.items():
         clusterer = method.clusterer
-        true_k = None if clusterer.k == "ignored" else trial.ks[:1]
+        true_k = None if clusterer.k == "ignored" else study_set.ks[:1]
         grid, params = (
             {option: value for option, value in options.items() if option in clusterer.defaults}
             for options in (design.grid, design.params)
@@ -130,7 +115,7 @@ def _scores(
     }
 
 
-def _against_truth(candidate: Candidate, trial: Trial) -> dict[str, float]:
+def _against_truth(candidate: Candidate, study_set: StudySet) -> dict[str, float]:
     """Return the external scores against the level that fits best, over the rows it labels.
 
     For `agreement` an unassigned row is a cluster of its own, so that calling a whole class noise
@@ -139,8 +124,8 @@ def _against_truth(candidate: Candidate, trial: Trial) -> dict[str, float]:
     labels = candidate.partition.codes
     unassigned = labels < 0
     apart = np.where(unassigned, candidate.k + unassigned.cumsum(), labels)
-    tables = [Contingency.of(level[level >= 0], apart[level >= 0]) for level in trial.levels]
-    table, level = max(zip(tables, trial.levels), key=lambda pair: adjusted_rand(pair[0]))
+    tables = [Contingency.of(level[level >= 0], apart[level >= 0]) for level in study_set.levels]
+    table, level = max(zip(tables, study_set.levels), key=lambda pair: adjusted_rand(pair[0]))
     scores = {"agreement": adjusted_rand(table)}
     if unassigned.any():
         table = Contingency.of(level[level >= 0], labels[level >= 0])
@@ -151,10 +136,10 @@ def _picks(
     requests: Sequence[Request],
     scores: dict[Candidate, dict[str, Score]],
     truths: dict[Candidate, dict[str, float]],
-    trial: Trial,
+    study_set: StudySet,
 ) -> list[dict[str, Any]]:
     """An index that picks nothing has missed k and has an agreement of 0."""
-    candidates, true_ks = list(scores), trial.ks
+    candidates, true_ks = list(scores), study_set.ks
     agreements = np.array([truths[each]["agreement"] for each in candidates])
     picks = []
     for request in requests:
@@ -163,7 +148,7 @@ def _picks(
             chosen, reason = select(request.index, candidates, column), None
         except UndefinedIndexError as error:
             chosen, reason = None, str(error)
-        truth = chosen and (truths.get(chosen) or _against_truth(chosen, trial))
+        truth = chosen and (truths.get(chosen) or _against_truth(chosen, study_set))
         picks.append(
             {
                 "index": str(request),

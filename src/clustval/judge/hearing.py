@@ -13,6 +13,7 @@ from clustval.judge.evidence import Evidence, cluster_evidence, landscape_eviden
 from clustval.judge.forest import Forest
 from clustval.judge.landscape import GAUSSIAN_AXES, Landscape
 from clustval.judge.mixtures import Mixture
+from clustval.judge.overlaps import shared_rows
 from clustval.judge.proposals import KMEANS, MAX_K, MIXTURE, Proposal, kmeans_fits, propose
 from clustval.kernels import ridges
 from clustval.statistics.lloyd import lloyd
@@ -50,9 +51,12 @@ class Entry:
     def _together(self) -> float:
         return float(self.sizes @ (self.sizes - 1.0))
 
+    def shared_rows(self, other: "Entry") -> Ints:
+        return shared_rows(self.labels, self.k, other.labels, other.k)
+
     def agreement(self, other: "Entry") -> float:
         """The adjusted Rand index, without a general table: a trial needs thousands."""
-        n, shared = len(self.labels), np.bincount(self.labels * other.k + other.labels)
+        n, shared = len(self.labels), self.shared_rows(other).ravel()
         chance = self._together * other._together / (n * (n - 1))
         most = (self._together + other._together) / 2
         return float(shared @ shared - n - chance) / (most - chance) if most > chance else 1.0

@@ -19,7 +19,7 @@ SMALL_RADIUS = 0.025  # as a share of the plot
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class Projection:
     """Rows placed in the plane. Label -1 is grey, and an axis without a name has no meaning."""
 
     places: Floats

@@ -10,6 +10,7 @@ from typing import Any
 from clustval.clusterers.estimator import find_clusterer
 from clustval.clusterers.registry import Clusterer
 from clustval.data.errors import InputError, NoPartitionError, counted, listed
+from clustval.data.names import distinct_names
 from clustval.data.partition import Partition
 from clustval.data.ranges import require_whole
 from clustval.data.registry import check_parameters
@@ -180,7 +181,8 @@ def _plan(
     known = {name: None for each in clusterers for name in each.defaults}
     check_parameters(listed(each.name for each in clusterers), axes | dict(params), known)
     plan = []
-    for name, clusterer, own in zip(_distinct_names(clusterers), clusterers, methods):
+    names = distinct_names(each.name for each in clusterers)
+    for name, clusterer, own in zip(names, clusterers, methods):
         fixed = {key: value for key, value in params.items() if key in clusterer.defaults}
         fixed |= own.params
         varied = {key: values for key, values in axes.items() if key in clusterer.defaults}
@@ -206,11 +208,3 @@ def _axis(name: str, values: Iterable[Any]) -> list[Any]:
 
 def _short(value: Any) -> str:
     return f"{value:.10g}" if isinstance(value, float) else str(value)
-
-
-def _distinct_names(clusterers: Sequence[Clusterer]) -> list[str]:
-    names = [each.name for each in clusterers]
-    return [
-        name if names.count(name) == 1 else f"{name} {names[: position + 1].count(name)}"
-        for position, name in enumerate(names)
-    ]

@@ -6,20 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from clustval.data.arrays import Floats, Ints
-from clustval.data.settings import Settings
-from clustval.judge.columns import Columns
 from clustval.judge.hearing import Entry
 from clustval.judge.landscape import Landscape
-from clustval.judge.trial import FEWEST_ROWS, Trial, shipped_judge
+from clustval.judge.overlaps import best_jaccard
+from clustval.judge.trial import Trial
 from clustval.judge.views import View
-from clustval.selection.stability import (
-    MOST_RESAMPLED_ROWS,
-    RESAMPLED_SHARE,
-    RESAMPLES,
-    best_jaccard,
-    mean_where_defined,
-)
 
 # Clusters are claimed above this probability. It keeps false claims on generated data near 3%.
 STRUCTURE_THRESHOLD = 0.7
@@ -105,26 +96,6 @@ def supported_levels(trial: Trial, ranking: Sequence[int]) -> list[int]:
     return sorted(levels, key=ranking.index)
 
 
-def stabilities(columns: Columns, view: View, labels: Ints, k: int, settings: Settings) -> Floats:
-    """Judge resamples afresh, and return how well each cluster comes back (Hennig 2007).
-
-    That is the mean Jaccard index with its best match at any level of a resample's finding.
-    """
-    size = min(MOST_RESAMPLED_ROWS, round(RESAMPLED_SHARE * len(labels)))
-    if k == 1 or size < FEWEST_ROWS:
-        return np.full(k, np.nan)
-
-    def matches(number: int) -> Floats:
-        rows = settings.rng(number + 1).choice(len(labels), size, replace=False)
-        part = Columns(columns.values[rows], columns.sources, columns.is_indicator)
-        again = Finding(Trial.hold(part, [view], settings, shipped_judge()))
-        found = [best_jaccard(labels[rows], again.entry(p).labels, k) for p in again.levels]
-        return np.max(found, axis=0)
-
-    return mean_where_defined(np.array(list(settings.map(matches, range(RESAMPLES), "Resampling"))))
-
-
 def _nest(one: Entry, other: Entry) -> bool:
     fine, coarse = sorted((one, other), key=lambda entry: -entry.k)
-    cells = np.bincount(fine.labels * coarse.k + coarse.labels, minlength=fine.k * coarse.k)
-    return bool(cells.reshape(fine.k, -1).max(axis=1).sum() >= NESTED_SHARE * len(fine.labels))
+    return bool(fine.shared_rows(coarse).max(axis=1).sum() >= NESTED_SHARE * len(fine.labels))

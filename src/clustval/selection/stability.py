@@ -1,49 +1,69 @@
-"""How well the clusters of a sweep's candidate come back on resamples."""
+"""How well clusters come back on resamples: each one's mean best Jaccard index (Hennig 2007)."""
+
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from clustval.data.arrays import Floats, Ints
 from clustval.data.errors import InputError
+from clustval.data.settings import Settings
+from clustval.judge.columns import Columns
+from clustval.judge.overlaps import best_jaccard
+from clustval.judge.trial import FEWEST_ROWS, Trial, shipped_judge
+from clustval.judge.views import View
 from clustval.selection.candidates import Candidate
+from clustval.selection.finding import Finding
 from clustval.statistics.base import Dataset
 
 RESAMPLES, RESAMPLED_SHARE, MOST_RESAMPLED_ROWS = 4, 0.8, 2000
 
 
-def best_jaccard(labels: Ints, others: Ints, k: int) -> Floats:
-    """Return, for each of k clusters, the Jaccard index with its best match among `others`.
+def judged_stability(
+    columns: Columns, view: View, labels: Ints, k: int, settings: Settings
+) -> Floats:
+    """Judge resamples afresh. A cluster may come back at any level of a resample's finding."""
+    if k == 1 or _resample_size(labels) < FEWEST_ROWS:
+        return np.full(k, np.nan)
 
-    It is NaN for a cluster with no row here. Rows labelled -1 are in no cluster.
-    """
-    width = others.max() + 2
-    cells = np.bincount((labels + 1) * width + others + 1, minlength=(k + 1) * width)
-    shared = cells.reshape(k + 1, width)
-    sizes = shared.sum(axis=1)
-    unions = (shared.sum(axis=0) + sizes[:, None] - shared).clip(min=1)
-    return np.where(sizes[1:] > 0, (shared / unions)[1:, 1:].max(axis=1, initial=0), np.nan)
+    def levels(rows: Ints) -> list[Ints]:
+        part = replace(columns, values=columns.values[rows])
+        again = Finding(Trial.hold(part, [view], settings, shipped_judge()))
+        return [again.entry(place).labels for place in again.levels]
 
-
-def mean_where_defined(values: Floats) -> Floats:
-    """Return the mean of each column, skipping NaN."""
-    return np.ma.filled(np.ma.masked_invalid(values).mean(axis=0), np.nan)
+    return _stability(labels, k, levels, settings)
 
 
 def refitted_stability(data: Dataset, candidate: Candidate) -> Floats | None:
-    """Cluster resamples again at the same k, and return each cluster's mean best match.
+    """Cluster resamples again at the same k.
 
-    This is Hennig's (2007) measure. It is None for labels that came without a clusterer, and where
-    a parameter such as `eps` settled k, since that means something else on fewer rows.
+    It is None for labels that came without a clusterer, and where a parameter such as `eps` settled
+    k, since that means something else on fewer rows.
     """
     method, partition = candidate.method, candidate.partition
     if method is None or candidate.name == candidate.series:
         return None
-    size = min(MOST_RESAMPLED_ROWS, round(RESAMPLED_SHARE * len(data)))
-    matches = []
-    for number in range(RESAMPLES):
-        rows = np.sort(data.settings.rng(number + 1).choice(len(data), size, replace=False))
-        try:
-            again = method(data.take(rows))(candidate.k)
-        except InputError:  # too few distinct rows are left for this k
-            return None
-        matches.append(best_jaccard(partition.codes[rows], again.codes, len(partition.names)))
-    return mean_where_defined(np.array(matches))
+
+    def refit(rows: Ints) -> list[Ints]:
+        return [method(data.take(rows))(candidate.k).codes]
+
+    one_by_one = replace(data.settings, n_jobs=1)  # a user's clusterer may not be thread-safe
+    try:
+        return _stability(partition.codes, len(partition.names), refit, one_by_one)
+    except InputError:  # too few distinct rows are left for this k
+        return None
+
+
+def _stability(
+    labels: Ints, k: int, cluster_again: Callable[[Ints], list[Ints]], settings: Settings
+) -> Floats:
+    def matches(number: int) -> Floats:
+        rows = settings.rng(number + 1).choice(len(labels), _resample_size(labels), replace=False)
+        return np.max([best_jaccard(labels[rows], each, k) for each in cluster_again(rows)], axis=0)
+
+    found = np.array(list(settings.map(matches, range(RESAMPLES), "Resampling")))
+    return np.ma.filled(np.ma.masked_invalid(found).mean(axis=0), np.nan)
+
+
+def _resample_size(labels: Ints) -> int:
+    return min(MOST_RESAMPLED_ROWS, round(RESAMPLED_SHARE * len(labels)))

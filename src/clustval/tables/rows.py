@@ -9,9 +9,10 @@ import pandas as pd
 
 from clustval.data.arrays import Bools, Floats, Ints
 from clustval.data.errors import InputError, counted
+from clustval.data.names import distinct_names
 from clustval.tables.cells import is_gap, read_number, tidy
 from clustval.tables.header import Layout
-from clustval.tables.source import Source, distinct_names
+from clustval.tables.source import Source
 from clustval.tables.values import read_numbers
 
 _TOTAL = re.compile(

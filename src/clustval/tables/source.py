@@ -1,9 +1,11 @@
 """What every format's reader takes and gives."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import pandas as pd
+
+from clustval.data.names import distinct_names
 
 
 @dataclass(frozen=True)
@@ -38,22 +40,3 @@ class Source:
 def frame_source(frame: pd.DataFrame) -> Source:
     """Wrap a frame whose rows are all data."""
     return Source(frame.set_axis(distinct_names(frame.columns), axis=1), frame.copy)
-
-
-def distinct_names(header: Iterable[object], taken: Iterable[str] = ()) -> list[str]:
-    """Name each column: a blank becomes column_3, and a second `age` becomes age_2."""
-    wanted = [
-        " ".join(str(name).split()) or f"column_{place}" for place, name in enumerate(header, 1)
-    ]
-    used = set(taken)
-    reserved = used | set(wanted)
-    names = []
-    for stem in wanted:
-        name, copy = stem, 1
-        while name in (used if copy == 1 else reserved):
-            copy += 1
-            name = f"{stem}_{copy}"
-        used.add(name)
-        reserved.add(name)
-        names.append(name)
-    return names

@@ -11,6 +11,7 @@ import pandas as pd
 
 from clustval.data.chunks import refuse_dask
 from clustval.data.errors import InputError, counted, listed, unknown
+from clustval.data.names import distinct_names
 from clustval.tables.cells import tidy
 from clustval.tables.columns import (
     Column,
@@ -22,7 +23,7 @@ from clustval.tables.columns import (
 )
 from clustval.tables.formats import array_frame
 from clustval.tables.roles import Role
-from clustval.tables.source import Source, distinct_names, frame_source
+from clustval.tables.source import Source, frame_source
 
 Names: TypeAlias = str | Iterable[str | int]
 MOST_LISTED = 20

@@ -1,30 +1,16 @@
-"""The user's own columns, and samples of rows in which small clusters still show."""
+"""The user's own columns, in their units and with their categories and gaps."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from clustval.data.arrays import Floats, Ints
+from clustval.data.arrays import Ints
 from clustval.data.gower import mixed_frame
 from clustval.data.matrix import as_matrix
 from clustval.data.points import Points
-from clustval.statistics.base import Dataset
 
 MOST_SPARSE_COLUMNS = 500
-ROWS_PER_CLUSTER = 40
-
-
-def sample_rows(data: Dataset, labels: Ints, size: int) -> tuple[Ints, Floats]:
-    """Return about `size` rows and what each stands for. Small clusters get more than their due."""
-    counts = np.bincount(labels + 1)
-    least = min(ROWS_PER_CLUSTER, size / len(counts))
-    chances = np.maximum(size / len(labels), least / counts.clip(min=1)).clip(max=1)[labels + 1]
-    is_drawn = data.settings.rng().random(len(labels)) < chances
-    rows = np.flatnonzero(is_drawn & (data.weights > 0))
-    if not len(rows):
-        rows = np.flatnonzero(data.weights)[:size]
-    return rows, data.weights[rows] / chances[rows]
 
 
 def count_columns(points: Points) -> int:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from clustval.api.display.base import new_figure
-from clustval.api.display.columns import count_columns, own_columns, sample_rows
+from clustval.api.display.columns import count_columns, own_columns
 from clustval.data.arrays import Floats, Ints
 from clustval.data.chunks import refuse_dask
 from clustval.data.errors import counted
@@ -16,12 +16,13 @@ from clustval.data.partition import Partition
 from clustval.indices.registry import Request, Score
 from clustval.judge.landscape import principal_axes
 from clustval.judge.sample import Sample
-from clustval.report.clusters import Silhouettes, View
+from clustval.report.clusters import Projection, Silhouettes
 from clustval.report.profiles import Profiles
 from clustval.report.records import Card, Cell, Grid, Picture, Section
 from clustval.report.style import MOST_CLUSTERS, colour
 from clustval.report.wording import NOTHING, clipped, percent
 from clustval.selection.candidates import Candidate
+from clustval.selection.sampling import sample_rows
 from clustval.selection.scoring import score_candidates
 from clustval.statistics.base import Dataset
 
@@ -86,7 +87,7 @@ class Portrait:
         return Profiles.of(columns, self.labels[rows], weights, self.names)
 
     @cached_property
-    def view(self) -> View:
+    def view(self) -> Projection:
         """The user's own columns if they are one or two numbers, or else the two main axes."""
         part, rows, _ = self._drawn
         labels = self.labels[rows]
@@ -97,13 +98,13 @@ class Portrait:
                 jitter = self.data.settings.rng().random(len(rows))
                 places = np.column_stack([columns.to_numpy(float), jitter])[:, :2]
                 x, y, *_ = [*map(clipped, columns.columns), ""]
-                return View(places, labels, self.names, (x, y), has_units=True)
+                return Projection(places, labels, self.names, (x, y), has_units=True)
         if (values := part.points.euclidean_values) is None:
             unweighted = Dataset(replace(part.points, weights=None), part.settings)
             values = Sample.draw(unweighted).columns.values
         places, shares = _main_axes(values)
         x, y = (f"Main axis {n + 1} ({percent(s)} of the spread)" for n, s in enumerate(shares))
-        return View(places, labels, self.names, (x, y), has_units=False)
+        return Projection(places, labels, self.names, (x, y), has_units=False)
 
     @cached_property
     def silhouettes(self) -> Silhouettes:
