@@ -110,7 +110,7 @@ def test_workbook_with_a_cover_sheet_margins_and_a_total(tmp_path, customers):
         book.sheets["Data"].write(0, 0, "Customers")
     table = read_table(path)
     assert_same_features(table, customers)
-    assert "Read the sheet Data" in table.notes[0]
+    assert "Read the sheet 'Data'" in table.notes[0]
     assert read_table(path, sheet=1).frame["About"].tolist() == ["Made by the shop"]
     with pytest.raises(InputError, match="Did you mean 'Data'"):
         read_table(path, sheet="Date")
@@ -191,10 +191,13 @@ def test_a_missing_file(tmp_path):
         read_table(tmp_path / "absent.csv")
 
 
-def test_another_encoding_beyond_the_sample(read, monkeypatch):
-    monkeypatch.setattr("clustval.tables.decoding._SAMPLE_BYTES", 101)
-    text = "town,x\n" + "Bonn,1\nKiel,2\n" * 200 + "Köln,3\n"
-    assert read(text).frame["town"].iloc[-1] == "Köln"
-    assert read(text.encode("utf-16")).frame["town"].iloc[-1] == "Köln"
-    with pytest.raises(InputError, match="--encoding"):
-        read(text.encode("cp1252"))
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_the_first_accent_may_come_at_the_end_of_a_large_file(read, encoding):
+    text = "town,note\n" + f"Bonn,{'x' * 10_000}\n" * 1700 + "Köln,x\n"
+    assert read(text.encode(encoding)).frame["town"].iloc[-1] == "Köln"
+
+
+def test_an_archive_of_arrays_is_not_taken_for_a_workbook(read):
+    np.savez(archive := io.BytesIO(), vectors=np.eye(3))
+    with pytest.raises(InputError, match="Save it as one of those"):
+        read(archive.getvalue())

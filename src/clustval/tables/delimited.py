@@ -12,7 +12,7 @@ import pandas as pd
 
 from clustval.data.errors import InputError
 from clustval.tables.cells import EITHER_MARK, GAP_MARKS, GAP_WORDS, read_number
-from clustval.tables.decoding import as_utf8, find_encoding
+from clustval.tables.decoding import as_utf8
 from clustval.tables.dialect import Dialect, find_dialect
 from clustval.tables.header import HEAD_CELLS, HEAD_ROWS, Layout, Row, find_layout
 from clustval.tables.rows import data_rows
@@ -28,8 +28,7 @@ _CHUNK_CELLS = 500_000
 
 def read_delimited(content: bytes, options: Options) -> Source:
     """Read text with any usual separator, encoding and line end."""
-    encoding = options.encoding or find_encoding(content)
-    data = as_utf8(content, encoding)
+    data, encoding = as_utf8(content, options.encoding)
     lines = _head(data)
     dialect = find_dialect(lines, options.separator)
     try:
@@ -54,7 +53,7 @@ def read_delimited(content: bytes, options: Options) -> Source:
     if encoding == "cp1252" and not options.encoding:
         source = source.noting("Read the text as Western European (--encoding overrides that).")
     # Excel takes UTF-8 for what it is only after a byte-order mark.
-    output_encoding = "utf-8" if data is content else "utf-8-sig"
+    output_encoding = "utf-8" if data == content else "utf-8-sig"
     return replace(source, separator=dialect.separator, output_encoding=output_encoding)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from clustval.data.errors import InputError, import_extra
-from clustval.tables.decoding import as_utf8, find_encoding
+from clustval.tables.decoding import as_utf8
 from clustval.tables.source import Options, Source, frame_source
 
 
@@ -25,9 +25,9 @@ def read_parquet(content: bytes, options: Options) -> Source:
 def read_arff(content: bytes, options: Options) -> Source:
     """Read Weka's format, dense or sparse; nominal attributes are categories."""
     arff = import_extra("arff", "arff")
-    text = as_utf8(content, options.encoding or find_encoding(content)).decode()
+    text, _ = as_utf8(content, options.encoding)
     try:
-        relation = arff.loads(text)
+        relation = arff.loads(text.decode())
     except (arff.ArffException, ValueError) as error:
         raise InputError(f"It is not valid ARFF: {error}") from error
     kinds = dict(relation["attributes"])

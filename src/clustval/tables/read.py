@@ -24,6 +24,7 @@ _READERS: dict[bytes, Callable[[bytes, Options], Source]] = {
 }
 _OTHER_FORMATS = re.compile(
     rb"\s*(\[\s*[\[{]|\{\s*\"|<[?!]|<html)|%PDF|\x89|\x80[\x02-\x05]|BZh9|\xfd7z"
+    rb"|PK\x03\x04(?s:.{26})\w+\.npy"
 )
 
 

@@ -45,8 +45,8 @@ def read_workbook(content: bytes, options: Options) -> Source:
     cells = pd.DataFrame(grid, columns=range(len(layout.header)), dtype=object)
     source = data_rows(layout, cells.infer_objects(), cells.copy)
     if options.sheet is None and len(book.sheet_names) > 1:
-        note = f"Read the sheet {sheet.name} of {listed(book.sheet_names)} (--sheet picks another)."
-        return source.noting(note)
+        others = listed(repr(name) for name in book.sheet_names if name != sheet.name)
+        return source.noting(f"Read the sheet {sheet.name!r}. Skipped {others} (see --sheet).")
     return source
 
 
