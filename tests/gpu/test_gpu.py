@@ -59,7 +59,7 @@ def no_simulator(monkeypatch):
 )
 def test_without_the_extra_the_error_says_how_to_install_it(call, no_simulator, monkeypatch):
     monkeypatch.setitem(sys.modules, "numba_cuda", None)
-    with pytest.raises(cv.InputError, match=r'pip install "\.\[cuda\]"'):
+    with pytest.raises(cv.InputError, match='pip install "numba-cuda'):
         call()
 
 

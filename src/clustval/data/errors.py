@@ -5,6 +5,14 @@ import importlib
 from collections.abc import Iterable
 from types import ModuleType
 
+# As in pyproject.toml. Naming these works however clustval itself was installed.
+EXTRAS = {
+    "arff": ["liac-arff>=2.5"],
+    "cuda": ["numba-cuda[cu12]>=0.30"],
+    "dask": ["cloudpickle>=3", "dask[dataframe,distributed]>=2025.1"],
+    "parquet": ["pyarrow>=17"],
+}
+
 
 class InputError(ValueError):
     """The data, the labels or an option cannot be used. The message names the cause."""
@@ -54,6 +62,7 @@ def import_extra(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ImportError as error:
+        packages = " ".join(f'"{each}"' for each in EXTRAS[extra])
         raise InputError(
-            f'This needs the {extra!r} extra. In a clone of clustval, run: pip install ".[{extra}]"'
+            f"This needs the extra clustval[{extra}]. To add it, run: pip install {packages}"
         ) from error
