@@ -6,11 +6,13 @@ import json
 import multiprocessing
 import os
 import pickle
+import shlex
 import signal
 import subprocess
 import sys
 import threading
 import time
+import tomllib
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -21,7 +23,7 @@ import pandas as pd
 import pytest
 
 import clustval as cv
-from clustval.cli import INTERRUPTED
+from clustval.cli.interrupting import INTERRUPTED
 from clustval.data.threads import stop_if_abandoned
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -133,8 +135,11 @@ def test_a_missing_extra_gives_the_command_that_installs_it(module, extra, call,
     Path("table.parquet").write_bytes(b"PAR1\0")
     Path("table.arff").write_text("@relation r\n@attribute x numeric\n@data\n1\n")
     monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(cv.InputError, match=rf"pip install .*\[{extra}\]"):
+    with pytest.raises(cv.InputError) as raised:
         call()
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
+    words = shlex.split(str(raised.value).partition("run: ")[2])
+    assert words == ["pip", "install", *project["optional-dependencies"][extra]]
 
 
 @on_posix
@@ -197,3 +202,42 @@ def test_ctrl_c_stops_the_workers_and_leaves_no_file(command):
     for thread in set(threading.enumerate()) - threads:
         thread.join(30)
         assert not thread.is_alive()
+
+
+STUBBORN_WORK = {
+    "a long compiled call": "timer.start(); hashlib.pbkdf2_hmac('sha1', b'', b'', 2**30)",
+    "a busy thread": "threading.Thread(target=time.sleep, args=[600]).start(); press()",
+    "a callback that swallows it": "ctypes.CFUNCTYPE(None)(press)(); time.sleep(600)",
+    "an error that follows": "ctypes.CFUNCTYPE(None)(press)(); raise RuntimeError",
+}
+
+
+@on_posix
+@pytest.mark.usefixtures("interruptible")
+@pytest.mark.parametrize("work", STUBBORN_WORK)
+def test_ctrl_c_ends_the_command_quietly_despite(work):
+    code = f"""
+import ctypes, hashlib, signal, threading, time
+from clustval import cli
+
+def press():
+    signal.raise_signal(signal.SIGINT)
+
+def stubborn():
+    timer = threading.Timer(0.05, press)
+    {STUBBORN_WORK[work]}
+
+cli.app.command(stubborn)
+cli.main(["stubborn"])
+"""
+    found = subprocess.run([sys.executable, "-c", code], capture_output=True, timeout=60)
+    assert (found.returncode, found.stderr) == (INTERRUPTED, b"")
+
+
+def test_files_are_written_though_the_reader_of_the_answer_has_left(command, monkeypatch):
+    def refuse(*_, **__):
+        raise BrokenPipeError
+
+    monkeypatch.setattr("builtins.print", refuse)
+    command("sweep", "points.csv", "--k=3", "--report=a.html", "--labels-out=a.csv")
+    assert set(os.listdir()) == {"points.csv", "a.html", "a.csv"}

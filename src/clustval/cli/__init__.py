@@ -9,13 +9,17 @@ from collections.abc import Callable, Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 from clustval import __version__
-from clustval.cli import commands
 from clustval.cli.choose import choose
+from clustval.cli.compare import compare
+from clustval.cli.indices import indices
+from clustval.cli.interrupting import INTERRUPTED, prompt_ctrl_c
 from clustval.cli.robustness import robustness
+from clustval.cli.score import score
 from clustval.cli.study import study
+from clustval.cli.sweep import sweep
 from clustval.data.errors import InputError, UndefinedIndexError
 
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT = 2
 
 app = App(
     name="clustval",
@@ -25,21 +29,14 @@ app = App(
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
-COMMANDS: list[Callable[..., None]] = [
-    choose,
-    commands.sweep,
-    commands.score,
-    commands.compare,
-    robustness,
-    study,
-    commands.indices,
-]
+COMMANDS: list[Callable[..., None]] = [choose, sweep, score, compare, robustness, study, indices]
 for position, command in enumerate(COMMANDS):
     app.command(command, sort_key=position)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    status = run(arguments)
+    with prompt_ctrl_c():
+        status = run(arguments)
     gc.freeze()  # or Python spends a sixth of a short run collecting garbage on its way out
     sys.exit(status)
 

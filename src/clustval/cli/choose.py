@@ -14,15 +14,9 @@ def choose(
     reading: Reading = Reading(),
     computing: Computing = Computing(),
 ) -> None:
-    """Find the clusters in a table, or say that there are none.
-
-    Parameters
-    ----------
-    file
-        The table, or - for standard input.
-    """
+    """Find the clusters in a table, or say that there are none."""
     with output.working(file, computing.sample_weight):
         table, (weights,) = reading.load(file, computing.sample_weight)
         verdict = cv.choose(table, **computing.keywords(weights))
-        output.write_labels(table, verdict.labels, verdict.certainty)
         output.show(verdict, file)
+        output.write_labels(table, verdict.labels, verdict.certainty)

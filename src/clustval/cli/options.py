@@ -8,7 +8,13 @@ from cyclopts import Parameter
 
 from clustval.data.errors import InputError
 
-File = Annotated[str, Parameter(allow_leading_hyphen=True)]
+File = Annotated[
+    str, Parameter(allow_leading_hyphen=True, help="The table, or - for standard input.")
+]
+Indices = Annotated[
+    list[str] | None,
+    Parameter(help="An index, as in cip or ancv:n_neighbors=5, or all. Repeat it for several."),
+]
 MAX_KS = 100_000
 KEYWORDS = {"true": True, "false": False, "none": None}
 
@@ -25,7 +31,7 @@ class Computing:
     scale
         How to rescale the columns. auto standardises them if one dominates.
     noise
-        How to score unassigned rows.
+        How to score unassigned rows; nearest by default.
     sample_weight
         The column or file that says how many times each row counts.
     sample_size
@@ -46,7 +52,7 @@ class Computing:
 
     metric: str = "euclidean"
     scale: Literal["none", "standard", "minmax", "auto"] | None = None
-    noise: Literal["nearest", "drop", "singletons", "cluster"] = "nearest"
+    noise: Literal["nearest", "drop", "singletons", "cluster"] | None = None
     sample_weight: str | None = None
     sample_size: int | None = None
     seed: int = 0

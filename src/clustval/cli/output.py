@@ -4,8 +4,8 @@ import json as json_module
 import shlex
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +14,7 @@ from cyclopts import Group, Parameter
 from clustval.data.errors import listed
 
 if TYPE_CHECKING:
+    from clustval.api.comparison import Comparison
     from clustval.api.display.base import Displayed
     from clustval.data.arrays import Floats, Ints
     from clustval.report.records import Summary
@@ -50,18 +51,16 @@ class Output:
     def show(self, result: "Displayed", source: str = "-") -> None:
         """Print the result, and write the report on the file named `source`."""
         display = result.display()
-        if self.json:
-            record = result.to_dict()
-            print_json(record)
-            _tell(record["notes"])
-        else:
-            summary = display.full_summary()
-            _print_summary(summary)
-            _tell(summary.notes)
+        with suppress(BrokenPipeError):  # `head` has seen enough, but the files are still wanted
+            if self.json:
+                print_json(record := result.to_dict())
+                tell(*record["notes"])
+            else:
+                _print_summary(display.full_summary())
         if self.report is not None:
             title = display.title if source == "-" else f"{display.title} · {Path(source).name}"
             display.write(self.report, title, shlex.join(["clustval", *sys.argv[1:]]))
-            _tell([f"Wrote {self.report}."])
+            tell(f"Wrote {self.report}.")
 
     def _check(self, inputs: list[str]) -> None:
         from clustval.tables import check_destination
@@ -89,7 +88,7 @@ class LabelledOutput(Output):
         if self.labels_out is not None:
             added = {"cluster": labels, "certainty": certainty.round(2)}
             names = write_labels(table, self.labels_out, added)
-            _tell([f"Wrote {self.labels_out}, with {listed(names)} added."])
+            tell(f"Wrote {self.labels_out}, with {listed(names)} added.")
 
     def _check(self, inputs: list[str]) -> None:
         from clustval.tables import check_output
@@ -99,8 +98,25 @@ class LabelledOutput(Output):
             check_output(self.labels_out, inputs)
 
 
+def settled(comparison: "Comparison", indices: Any) -> "Comparison":
+    """If the user named indices and they agree, that is the answer."""
+    picks = {each.name: each for each in comparison.choices.values() if each}
+    if indices in (None, "all") or len(picks) != 1:
+        return comparison
+    return replace(comparison, recommended=picks.popitem()[1])
+
+
 def print_json(record: Any) -> None:
     print(json_module.dumps(record, indent=2, allow_nan=False))
+
+
+def tell(*notes: str) -> None:
+    """Print each on standard error, if anyone still reads it."""
+    from clustval.report.wording import printable
+
+    with suppress(BrokenPipeError):
+        for note in notes:
+            print(printable(note), file=sys.stderr)
 
 
 def _print_summary(summary: "Summary") -> None:
@@ -116,13 +132,8 @@ def _print_summary(summary: "Summary") -> None:
     if console.options.ascii_only:
         text = text.translate(ASCII)
     print(text, end="", flush=True)
-
-
-def _tell(notes: Iterable[str]) -> None:
-    from clustval.report.wording import printable
-
-    for note in notes:
-        print(printable(note), file=sys.stderr)
+    if summary.notes:
+        tell("", *summary.notes)
 
 
 def _files(inputs: Iterable[str | None]) -> list[str]:

@@ -2,13 +2,7 @@
 
 import clustval as cv
 from clustval.cli.inputs import Reading
-from clustval.cli.options import (
-    Computing,
-    File,
-    parse_indices,
-    parse_ks,
-    parse_value,
-)
+from clustval.cli.options import Computing, File, parse_indices, parse_ks, parse_value
 from clustval.cli.output import Output
 
 
@@ -30,8 +24,6 @@ def robustness(
 
     Parameters
     ----------
-    file
-        The table, or - for standard input.
     fuzzifiers
         The values to try, each above 1.
     k

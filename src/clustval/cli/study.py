@@ -1,22 +1,12 @@
-"""The `clustval study` command."""
+"""The `study` command. Its docstring is its help."""
 
 import runpy
-import sys
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 import clustval as cv
 from clustval.cli.options import Computing, parse_grid, parse_indices, parse_ks, parse_named
-from clustval.cli.output import Output
+from clustval.cli.output import Output, tell
 from clustval.data.errors import InputError
-
-
-@dataclass(frozen=True, kw_only=True)
-class StudyComputing(Computing):
-    """The shared keywords, with the noise policy left open: a case study has its own."""
-
-    noise: Literal["nearest", "drop", "singletons", "cluster"] | None = None  # type: ignore[assignment]
 
 
 def study(
@@ -31,7 +21,7 @@ def study(
     max_rows: int | None = None,
     out: Path | None = None,
     output: Output = Output(),
-    computing: StudyComputing = StudyComputing(),
+    computing: Computing = Computing(),
 ) -> None:
     """Find out which index to trust, on data whose classes are known.
 
@@ -77,6 +67,6 @@ def study(
             store=out and out / "progress",
             **computing.keywords(computing.sample_weight),
         )
-        if out:
-            print(f"Wrote {len(result.save(out))} files to {out}.", file=sys.stderr)
         output.show(result)
+        if out:
+            tell(f"Wrote {len(result.save(out))} files to {out}.")

@@ -46,14 +46,16 @@ class Display(ABC):
 
     def write(self, path: str | PathLike[str], title: str | None, command: str = "") -> Path:
         from clustval.report.page import as_page, page_style
-        from clustval.tables.atomic import atomic_path
+        from clustval.tables.atomic import atomic_path, check_destination
 
+        check_destination(path)
         record = {"Command": command} if command else {}
         record |= self.record() | {"Version": f"clustval {__version__}"}
-        with atomic_path(path) as scratch, page_style():
+        with page_style():
             page = as_page(
                 title or self.title, self.opening(), self.tiles(), self.sections(), record
             )
+        with atomic_path(path) as scratch:
             scratch.write_text(page, encoding="utf-8", errors="replace")
         return Path(path)
 

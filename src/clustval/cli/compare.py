@@ -1,0 +1,53 @@
+"""The `compare` command. Its docstring is its help."""
+
+import os
+
+import clustval as cv
+from clustval.cli.inputs import Reading
+from clustval.cli.options import (
+    Computing,
+    File,
+    Indices,
+    parse_indices,
+)
+from clustval.cli.output import Output, settled
+from clustval.data.errors import InputError
+
+
+def compare(
+    file: File,
+    /,
+    *,
+    labels: list[str],
+    index: Indices = None,
+    output: Output = Output(),
+    reading: Reading = Reading(),
+    computing: Computing = Computing(),
+) -> None:
+    """Rank clusterings that you already have.
+
+    Parameters
+    ----------
+    labels
+        A column, a file or FILE:COLUMN, once for each clustering; or one file that has them all.
+    """
+    runs, indices = _runs(labels), parse_indices(index)
+    with output.working(file, computing.sample_weight, *labels):
+        table, (weights, *columns) = reading.load(file, computing.sample_weight, *runs.values())
+        found = cv.compare(table, dict(zip(runs, columns)), indices, **computing.keywords(weights))
+        output.show(settled(found, indices), file)
+
+
+def _runs(labels: list[str]) -> dict[str, str]:
+    """Return where each clustering is, by its name. A file given alone stands for its columns."""
+    from clustval.tables import labelings_in
+
+    runs = dict(zip(labels, labels))
+    if len(runs) == 1 and os.path.isfile(labels[0]):
+        runs = labelings_in(labels[0])
+    if len(runs) < 2:
+        raise InputError(
+            "Give --labels at least twice, or one file with a column for each clustering. For one "
+            "clustering, use `clustval score`."
+        )
+    return runs
