@@ -60,6 +60,11 @@ def test_compare_takes_one_file_of_all_runs_and_matches_its_rows(command, table)
     assert found["best"] == dict.fromkeys(DEFAULTS, "good")
 
 
+def test_a_run_that_the_indices_pass_over_is_named(command, table):
+    table[["good"]].assign(half=table["good"][::2]).to_csv("runs.csv", index=False)
+    assert "pass over half" in command("compare", "points.csv", "--labels", "runs.csv").err
+
+
 def test_named_indices_that_agree_are_the_answer(command):
     options = ["sweep", "points.csv", "--k", "2:5", "--json", "--index", "banfield_raftery"]
     assert command(*options).json["k"] == 5
@@ -86,6 +91,7 @@ def test_the_answer_goes_to_standard_output_and_notes_to_standard_error(command)
     assert outcome.out.startswith("3 clusters")
     assert "stability" in outcome.out
     assert "Left out: id" in outcome.err
+    assert outcome.err.removeprefix(NOTICE + "\n").startswith("\n")  # to part it from the table
     assert "Left out" not in outcome.out
     assert "\x1b" not in outcome.out + outcome.err
 

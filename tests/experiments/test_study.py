@@ -256,3 +256,19 @@ def test_the_command_runs_a_case_study_with_the_papers_noise_policy(command, mon
     as_in_paper = cv.study("mixed_density", noise="cluster").to_dict()
     assert command("study", "mixed_density", "--json").json == as_in_paper
     assert command("study", "mixed_density", "--json", "--noise", "nearest").json != as_in_paper
+
+
+def test_mixed_units_are_rescaled_if_generated_and_remarked_on_if_given():
+    options = {"k": KS, "indices": "cip", "n_sets": 1, "max_rows": 100}
+    given = cv.datasets.generate("mixed_units")
+    raw, rescaled = cv.study(given, **options), cv.study(given, scale="auto", **options)
+    assert "In mixed_units-0, the spread of one column dominates" in repr(raw)
+    assert "dominates" not in repr(rescaled)
+    assert cv.study("mixed_units", **options).scores.equals(rescaled.scores)
+
+
+def test_a_repeated_algorithm_has_the_names_that_a_sweep_gives_it(sets):
+    algorithms, (X, y) = ["kmeans", ("kmeans", {"n_init": 1})], sets["blobs 3"]
+    names = ["kmeans k=3", "kmeans_2 k=3"]
+    assert cv.study([(X, y)], algorithms, 3, "cip").scores["candidate"].tolist() == names
+    assert cv.sweep(X, algorithms, 3, "cip").table.index.tolist() == names

@@ -129,6 +129,12 @@ class Comparison(Displayed):
         notes += estimate_notes(score for scores in self.details.values() for score in scores)
         if any(each.coverage < 1 for each in self.candidates):
             notes.append(f"Unassigned rows are {NOISE_TREATMENTS[self.data.settings.noise]}.")
+        sparse = [each.name for each in self.candidates if each.coverage < MIN_COVERAGE]
+        if 0 < len(sparse) < len(self.candidates):
+            notes.append(
+                f"The indices pass over {listed(sparse, limit=4)}, with under "
+                f"{MIN_COVERAGE:.0%} of the rows assigned."
+            )
         if self.failures:
             first = next(iter(self.failures.values()))
             notes.append(f"No candidate for {listed(self.failures, limit=4)}. {first}")

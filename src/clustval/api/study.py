@@ -16,7 +16,7 @@ from clustval.data.ranges import require_whole
 from clustval.data.registry import check_parameters
 from clustval.data.settings import Settings
 from clustval.experiments.runs import run_trials
-from clustval.experiments.sources import CLUSTERED_KINDS, Given, gather, prepare
+from clustval.experiments.sources import CLUSTERED_KINDS, Given, gather, names_kinds, prepare
 from clustval.experiments.store import Store
 from clustval.experiments.trials import SCORE_COLUMNS, Design
 from clustval.indices.registry import INDICES, Request
@@ -74,8 +74,8 @@ def study(
     store
         A folder that keeps each set's results as they finish. The same call resumes from it.
     **params
-        The algorithms' fixed parameters, and the shared keywords. `scale` is "auto" for the
-        default data, some of which is in mixed units.
+        The algorithms' fixed parameters, and the shared keywords. `scale` is "auto" for
+        generated kinds, some of which are in mixed units.
 
     Examples
     --------
@@ -83,8 +83,9 @@ def study(
     'silhouette'
     """
     options = {name: value for name, value in params.items() if value is not None}
-    if data is None:
-        data, options = CLUSTERED_KINDS, {"scale": "auto"} | options
+    data = CLUSTERED_KINDS if data is None else data
+    if names_kinds(data):
+        options = {"scale": "auto"} | options
     elif isinstance(data, str) and data in PAPER_METHODS:
         k, indices = "true" if k is None else k, PAPER_INDICES if indices is None else indices
         options = {"noise": "cluster"} | options

@@ -44,17 +44,24 @@ class Study(Displayed):
         A row for each set, algorithm and index: what the index selected, and how good that was.
     failures
         A row for each candidate that could not be made, with the reason.
+    dominated
+        The sets in which the unit of one column decides the distances.
     """
 
     design: Design
     scores: pd.DataFrame
     picks: pd.DataFrame
     failures: pd.DataFrame
+    dominated: list[str]
 
     @classmethod
     def of(cls, design: Design, sets: Sequence[StudySet], outcomes: Sequence[Outcome]) -> "Study":
-        parts = [tabulate(sets, outcomes, part) for part in ("scores", "picks", "failures")]
-        result = cls(design, *parts)
+        scores, picks, failures = (
+            tabulate(sets, outcomes, part) for part in ("scores", "picks", "failures")
+        )
+        result = cls(
+            design, scores, picks, failures, [each.name for each in sets if each.is_dominated]
+        )
         if result.scores.empty:
             first = result.failures.iloc[0]
             raise InputError(f"No set could be clustered. {first['set']}: {first['reason']}")
@@ -166,6 +173,11 @@ class Study(Displayed):
     @property
     def notes(self) -> list[str]:
         notes = []
+        if self.dominated:
+            notes.append(
+                f"In {listed(self.dominated, limit=4)}, the spread of one column dominates the "
+                "distances. If the columns have different units, set scale to 'auto'."
+            )
         if len(self.failures):
             first = self.failures.iloc[0]
             notes.append(

@@ -68,11 +68,11 @@ class StudyDisplay(Display):
 
 
 def _ranking_texts(table: pd.DataFrame) -> pd.DataFrame:
-    return table.map("{:.2f}".format).assign(tree_splits=table["tree_splits"])
+    return table.map("{:z.2f}".format).assign(tree_splits=table["tree_splits"])
 
 
 def _measure_texts(table: pd.DataFrame) -> pd.DataFrame:
-    text = table.map("{:.2f}".format)
+    text = table.map("{:z.2f}".format)
     columns = {
         name: (text[name] + " (" + text[f"{name}_low"] + " to " + text[f"{name}_high"] + ")")
         .where(table[f"{name}_low"].notna(), text[name])
