@@ -1,4 +1,4 @@
-"""Building a kd-tree. `kernels.nearest` searches it."""
+"""Building a kd-tree. `kernels.tree_search` searches it."""
 
 from typing import NamedTuple
 
@@ -6,8 +6,9 @@ import numpy as np
 
 from clustval.data.arrays import Floats, Ints
 from clustval.kernels.compile import kernel
+from clustval.kernels.lanes import LANES, filled, load, maximum, minimum, store
 
-LANES = 16  # a leaf is scanned in whole runs of this many rows, which suits vector registers
+LEAF_SIZE = 16
 
 
 class KdTree(NamedTuple):
@@ -15,72 +16,79 @@ class KdTree(NamedTuple):
 
     order: Ints
     spans: Ints
-    children: Ints  # the first child, which is odd and precedes the second; 0 for a leaf
-    parents: Ints
+    children: Ints  # the first child, which the second follows; 0 for a leaf
+    axes: Ints  # the column in which the children part
     boxes: Floats  # boxes[v, 0] and boxes[v, 1] are the low and the high corner
-    leaves: Floats  # the coordinates, leaf after leaf, and column by column within a leaf
-    leaf_size: int
+    values: Floats  # the rows in `order`, then spare ones, so that a loop may overrun
 
 
 def build_kd_tree(values: Floats) -> KdTree:
     """Return the tree of the rows of `values`, built a level at a time."""
     n, d = values.shape
-    leaf_size = 32 if d <= 4 else 64 if d <= 16 else 128
+    leaf_size = LEAF_SIZE if d <= 4 else 2 * LEAF_SIZE
     most = 8 * n // leaf_size + 1  # no leaf is less than a quarter full
-    leaves = np.zeros(n * d + LANES)
-    moved = leaves[: n * d].reshape(n, d)
-    moved[:] = values
-    order, spans = np.arange(n), np.empty((most, 2), np.int64)
-    children, boxes = np.zeros(most, np.int64), np.empty((most, 2, d))
+    order, spans, (children, axes) = (
+        np.arange(n),
+        np.empty((most, 2), np.int64),
+        np.zeros((2, most), np.int64),
+    )
+    moved = np.concatenate([values, np.zeros((LANES, d))])
+    tree = KdTree(order, spans, children, axes, np.empty((most, 2, d)), moved)
     spans[0] = 0, n
-    done, count = 0, 1
+    done, count, corners = 0, 1, np.empty((2, d + LANES))
     while done < count:
-        _fit_boxes(moved, spans[done:count], boxes[done:count])
-        done, count = count, _split(moved, order, spans, children, boxes, done, count, leaf_size)
-    _transpose_leaves(leaves, spans[:count], children, np.empty((leaf_size, d)))
-    parents = np.r_[0, np.flatnonzero(children[:count]).repeat(2)]
-    return KdTree(order, spans[:count], children[:count], parents, boxes[:count], leaves, leaf_size)
+        done, count = count, _split(tree, moved.ravel(), corners, done, count, leaf_size)
+    return KdTree(order, spans[:count], children[:count], axes[:count], tree.boxes[:count], moved)
 
 
 @kernel
-def _fit_boxes(values: Floats, spans: Ints, boxes: Floats) -> None:
-    for node in range(len(spans)):
-        for axis in range(values.shape[1]):
-            boxes[node, 0, axis], boxes[node, 1, axis] = np.inf, -np.inf
-        for i in range(spans[node, 0], spans[node, 1]):
-            for axis in range(values.shape[1]):
-                boxes[node, 0, axis] = min(boxes[node, 0, axis], values[i, axis])
-                boxes[node, 1, axis] = max(boxes[node, 1, axis], values[i, axis])
+def find_homes(tree: KdTree, queries: Floats, homes: Ints) -> None:
+    """Fill in the position in the tree's order at which each query would lie."""
+    _, spans, children, axes, boxes, _ = tree
+    for q in range(len(queries)):
+        node = 0
+        while children[node]:
+            axis, child = axes[node], children[node]
+            node = child + (queries[q, axis] > boxes[child, 1, axis])
+        homes[q] = spans[node, 0]
 
 
 @kernel
 def _split(
-    values: Floats,
-    order: Ints,
-    spans: Ints,
-    children: Ints,
-    boxes: Floats,
-    first: int,
-    count: int,
-    leaf_size: int,
+    tree: KdTree, cells: Floats, corners: Floats, first: int, count: int, leaf_size: int
 ) -> int:
     """Split the nodes from `first` on across their widest side, and return the new node count."""
+    order, spans, children, axes, boxes, values = tree
     for node in range(first, count):
         start, stop = spans[node, 0], spans[node, 1]
-        if stop - start <= leaf_size:
-            continue
+        _fit_box(cells, values.shape[1], start, stop, corners)
         widest, width = 0, 0.0
         for axis in range(values.shape[1]):
-            if boxes[node, 1, axis] - boxes[node, 0, axis] > width:
-                widest, width = axis, boxes[node, 1, axis] - boxes[node, 0, axis]
-        middle = min(boxes[node, 0, widest] + width / 2, boxes[node, 1, widest])
-        margin = max((stop - start) // 16, leaf_size // 4)
-        cut = _partition(values, order, start, stop, widest, middle, margin)
-        children[node] = count
-        spans[count, 0], spans[count, 1] = start, cut
-        spans[count + 1, 0], spans[count + 1, 1] = cut, stop
-        count += 2
+            low, high = corners[0, axis], corners[1, axis]
+            boxes[node, 0, axis], boxes[node, 1, axis] = low, high
+            if high - low > width:
+                widest, width = axis, high - low
+        if stop - start > leaf_size:
+            middle = min(corners[0, widest] + width / 2, corners[1, widest])
+            margin = max((stop - start) // 16, leaf_size // 4)
+            cut = _partition(values, order, start, stop, widest, middle, margin)
+            children[node], axes[node] = count, widest
+            spans[count, 0], spans[count, 1] = start, cut
+            spans[count + 1, 0], spans[count + 1, 1] = cut, stop
+            count += 2
     return count
+
+
+@kernel
+def _fit_box(cells: Floats, d: int, start: int, stop: int, corners: Floats) -> None:
+    """Fill the first d columns of `corners` with the extremes of some rows of d cells."""
+    for axis in range(0, d, LANES):
+        low, high = filled(np.inf), filled(-np.inf)
+        for row in range(start, stop):
+            x = load(cells, row * d + axis)
+            low, high = minimum(low, x), maximum(high, x)
+        store(corners, (0, axis), low)
+        store(corners, (1, axis), high)
 
 
 @kernel
@@ -112,17 +120,3 @@ def _partition(
         else:
             return min(i, stop - margin)
         pivot = values[(left + right) // 2, axis]
-
-
-@kernel
-def _transpose_leaves(leaves: Floats, spans: Ints, children: Ints, scratch: Floats) -> None:
-    d = scratch.shape[1]
-    for node in range(len(spans)):
-        if children[node] == 0:
-            base, size = spans[node, 0] * d, spans[node, 1] - spans[node, 0]
-            for i in range(size):
-                for axis in range(d):
-                    scratch[i, axis] = leaves[base + i * d + axis]
-            for axis in range(d):
-                for i in range(size):
-                    leaves[base + axis * size + i] = scratch[i, axis]

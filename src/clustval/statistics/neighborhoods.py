@@ -12,7 +12,7 @@ from clustval.kernels.nearest import Tags
 from clustval.statistics.base import Dataset
 from clustval.statistics.merges import components
 from clustval.statistics.neighbors import NeighborGraph, neighbor_blocks, neighbor_graph
-from clustval.statistics.search import Search, in_metric
+from clustval.statistics.search import Search, in_metric, search_order
 from clustval.statistics.spanning_tree import spanning_tree
 
 MAX_TIED_LINKS = 30_000_000
@@ -159,7 +159,8 @@ def nearest_in_other_groups(
 ) -> NeighborGraph:
     """Return the `size` nearest rows outside the group of each of `rows`, lower rows first."""
     tags = Tags(groups, np.zeros(len(data)), np.arange(len(data)))
-    nearest, reaches = Search(data, tags, data.points, tags, size).answer(rows)
+    picks = rows[search_order(data, data.points.take(rows))]
+    nearest, reaches = Search(data, tags, data.points, tags, size).answer(picks)
     return NeighborGraph(nearest[rows], in_metric(data, reaches[rows]))
 
 

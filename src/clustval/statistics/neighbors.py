@@ -93,9 +93,8 @@ def nearest_rows(data: Dataset, queries: Points, n_neighbors: int = 1) -> Neighb
 
 
 def _ask(data: Dataset, queries: Points, asking: Tags, size: int) -> NeighborGraph:
-    rows, reaches = Search(data, _apart(data), queries, asking, size).answer(
-        np.arange(len(queries))
-    )
+    search = Search(data, _apart(data), queries, asking, size)
+    rows, reaches = search.answer(search_order(data, queries))
     return NeighborGraph(rows, in_metric(data, reaches))
 
 

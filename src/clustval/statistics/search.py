@@ -15,15 +15,17 @@ from clustval.data.points import Points
 from clustval.data.sparse import lexicographic_ranks
 from clustval.data.threads import blocks
 from clustval.kernels import nearest as kernels
-from clustval.kernels.kd_tree import KdTree, build_kd_tree
+from clustval.kernels.kd_tree import KdTree, build_kd_tree, find_homes
+from clustval.kernels.lanes import LANES
 from clustval.kernels.nearest import Tags
+from clustval.kernels.tree_search import search_tree, tag_nodes
 from clustval.statistics.base import Dataset, shared
 from clustval.statistics.distances import between, middle
 
 Answers = tuple[Ints, Floats]
 
 TILE = 256, 1024  # queries by rows
-PROBES = 24
+PROBES = 4  # packets of queries on which the tree is tried
 FEW_COLUMNS = 4  # up to here, the tree always prunes well
 TREE_COST = 8  # measuring a row in a leaf takes as long as this many in a matrix product
 SPARE = 8  # places in a shortlist beyond those asked for
@@ -67,10 +69,16 @@ def in_tree_order(data: Dataset, tree: KdTree) -> Dataset:
     return copy
 
 
-def search_order(data: Dataset) -> Ints:
-    """Return the rows in the order in which they are quickest to ask about."""
+def search_order(data: Dataset, queries: Points | None = None) -> Ints:
+    """Return the queries, by default the data's rows, in the order that is quickest to ask in."""
     tree = kd_tree(data)
-    return np.arange(len(data)) if tree is None else tree.order
+    if tree is None:
+        return np.arange(len(data if queries is None else queries))
+    if queries is None:
+        return tree.order
+    homes = np.empty(len(queries), np.int64)
+    find_homes(tree, queries.values, homes)
+    return homes.argsort()
 
 
 def in_metric(data: Dataset, reaches: Floats) -> Floats:
@@ -106,7 +114,7 @@ class Search:
             self._fill(answers, self._by_blocks, picks)
             return answers
         walk = self._walker(tree, answers)
-        if len(picks) > 2 * PROBES and not self._tree_prunes(walk, picks):
+        if len(picks) > 2 * PROBES * LANES and not self._tree_prunes(walk, picks):
             self._fill(answers, _Products(self, tree).answer, picks)
             picks = picks[answers[0][picks, 0] < 0]
         n, d = self.data.points.values.shape
@@ -153,8 +161,8 @@ class Search:
         """Return a function that answers queries from the tree, and counts the rows measured."""
         count = len(tree.spans)
         nodes = Tags(np.empty(count, np.int64), np.empty(count), np.empty(count, np.int64))
-        kernels.tag_nodes(tree, self.tags, nodes)
-        return lambda picks: kernels.search_tree(
+        tag_nodes(tree, self.tags, nodes)
+        return lambda picks: search_tree(
             tree, self.tags, nodes, self.queries.values, self.asking, picks, self.limits, *answers
         )
 
@@ -162,8 +170,9 @@ class Search:
         """Try the tree on a few queries: its speed depends on the data's shape, not their width."""
         if self.data.points.n_columns <= FEW_COLUMNS:
             return True
-        measured = walk(picks[np.arange(PROBES) * len(picks) // PROBES])
-        return measured / PROBES <= len(self.data) / TREE_COST + 32 * self.size
+        starts = (2 * np.arange(PROBES) + 1) * len(picks) // (2 * PROBES)
+        probes = picks[np.add.outer(starts, np.arange(LANES)).ravel()]
+        return walk(probes) / len(probes) <= len(self.data) / TREE_COST + 32 * self.size
 
     def _run(self, work: Callable[[Ints], object], picks: Ints, block: int) -> None:
         parts = [picks[part] for part in blocks(len(picks), block)]
