@@ -38,6 +38,17 @@ def test_dbscan_reports_the_eps_that_gives_each_k(cloudy):
         assert np.array_equal(again, each.labels)
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "sqeuclidean", "cosine", "manhattan"])
+def test_dbscan_at_one_radius_agrees_with_a_grid_where_distances_tie(metric):
+    X = np.random.default_rng(1).integers(1, 30, size=(400, 2))
+    radii = [1e-5, 3e-5, 1e-4] if metric == "cosine" else [0.5, 1, 2]
+    result = cv.sweep(X, "dbscan", indices="cip", grid={"eps": radii}, metric=metric, min_samples=3)
+    assert len(result.candidates) == len(radii)
+    for eps, each in zip(radii, result.candidates):
+        alone = cv.cluster(X, "dbscan", eps=eps, metric=metric, min_samples=3)
+        assert np.array_equal(alone, each.labels)
+
+
 def test_a_grid_of_eps_outlives_all_noise_and_one_cluster(blobs):
     result = cv.sweep(blobs()[0], "dbscan", grid={"eps": [1e-6, 2, 100]})
     assert result.best("silhouette").name == "dbscan eps=2"

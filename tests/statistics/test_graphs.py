@@ -2,13 +2,16 @@
 
 import numpy as np
 import pytest
+from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
 from clustval.data.errors import InputError
 from clustval.data.points import Points
 from clustval.data.settings import Settings
 from clustval.statistics import search
+from clustval.statistics import spanning_tree as trees
 from clustval.statistics.base import Dataset
+from clustval.statistics.neighborhoods import linked_within
 from clustval.statistics.neighbors import nearest_rows, neighbor_graph
 from clustval.statistics.spanning_tree import spanning_tree
 
@@ -42,6 +45,7 @@ def X(request):
 def dataset(request, monkeypatch):
     """Makes data sets that one form of the search answers, in several tiles."""
     monkeypatch.setattr(search, "TILE", (64, 100))
+    monkeypatch.setattr(trees, "PRIM_ROWS", 0)
     if request.param == "blocks":
         return lambda X: Dataset(Points.parse(X, metric="manhattan"))
     if request.param == "products":
@@ -83,9 +87,22 @@ def test_neighbors_are_ordered_by_distance_coordinates_and_row(X, dataset):
     np.testing.assert_allclose(graph.distances, np.take_along_axis(distances, expected, 1), 1e-14)
 
 
-@pytest.mark.parametrize(("min_samples", "ties"), [(1, "coordinates"), (1, "rows"), (6, "rows")])
-def test_spanning_tree_is_kruskals(X, dataset, min_samples, ties):
-    data = dataset(X)
+TREES = [(1, "coordinates"), (1, "rows"), (6, "rows")]
+
+
+@pytest.mark.parametrize(("min_samples", "ties"), TREES)
+def test_boruvkas_tree_is_kruskals(X, dataset, min_samples, ties):
+    assert_kruskals(X, dataset(X), min_samples, ties)
+
+
+@pytest.mark.parametrize(("min_samples", "ties"), TREES)
+def test_prims_tree_is_kruskals(X, min_samples, ties, monkeypatch):
+    monkeypatch.setattr(trees, "_suits_prim", lambda *_: True)
+    monkeypatch.setattr(trees, "BLOCK_WORK", 10_000)
+    assert_kruskals(X, Dataset(Points.parse(X)), min_samples, ties)
+
+
+def assert_kruskals(X, data, min_samples, ties):
     distances = all_distances(data)
     cores = np.sort(distances)[:, min(min_samples, len(X)) - 1]
     reach = np.maximum(distances, np.maximum.outer(cores, cores))
@@ -94,6 +111,15 @@ def test_spanning_tree_is_kruskals(X, dataset, min_samples, ties):
     tree = spanning_tree(data, min_samples, ties)
     assert (tuple(tree.first), tuple(tree.second)) == (first, second)
     np.testing.assert_allclose(tree.lengths, lengths, 1e-14)
+
+
+@pytest.mark.parametrize("share", [0.002, 0.02, 0.2])
+def test_rows_within_a_radius_are_linked(X, dataset, share):
+    data = dataset(X)
+    distances = all_distances(data)
+    radius = np.quantile(distances, share + 1 / len(X), method="lower")
+    _, expected = connected_components(distances <= radius)
+    np.testing.assert_array_equal(linked_within(data, np.arange(len(X)), radius), expected)
 
 
 def test_nearest_rows_to_other_points(X, dataset):

@@ -1,19 +1,21 @@
-"""DBSCAN at any radius, from one neighbour graph and one mutual-reachability tree."""
+"""DBSCAN, from the neighbour graph and, at several radii, one mutual-reachability tree."""
 
 import numpy as np
 
 from clustval.clusterers.registry import Cut, clusterer
-from clustval.data.arrays import Floats, Ints
+from clustval.data.arrays import Bools, Floats, Ints
 from clustval.data.errors import InputError, NoPartitionError, listed
 from clustval.data.labels import UNASSIGNED, by_first_appearance
 from clustval.data.partition import Partition
 from clustval.data.ranges import require_between, require_positive, require_whole
 from clustval.statistics.base import Dataset, Takes, shared
 from clustval.statistics.merges import components
+from clustval.statistics.neighborhoods import linked_within
 from clustval.statistics.neighbors import neighbor_graph
 from clustval.statistics.spanning_tree import spanning_tree
 
 N_RADII = 100
+FIRST_LINKS = 8  # neighbours of each core row that are linked before any search
 
 
 @clusterer(
@@ -54,21 +56,35 @@ def dbscan(
 
 def dbscan_labels(data: Dataset, radius: float, min_samples: int) -> Ints:
     """Return DBSCAN's labels at a radius in working units."""
-    first, second, lengths = spanning_tree(data, min_samples)
-    count = lengths.searchsorted(radius, side="right")
-    labels = components(len(data), first[:count], second[:count])
     is_core = _core_distances(data, min_samples) <= radius
-    if is_core.all():
-        return labels
+    if not is_core.any():
+        return np.full(len(data), UNASSIGNED)
+    # The tree serves every radius, but takes several times as long as one.
+    if data.cache.setdefault((dbscan_labels, min_samples), radius) == radius:
+        labels = _link_cores(data, is_core, radius, min_samples)
+    else:
+        first, second, lengths = spanning_tree(data, min_samples)
+        count = lengths.searchsorted(radius, side="right")
+        labels = components(len(data), first[:count], second[:count])
     others = np.flatnonzero(~is_core)
     labels[others] = UNASSIGNED
-    if is_core.any():
+    if len(others):
         # Fewer than min_samples rows lie within the radius of these, so the graph lists them all.
         neighbors, distances = (each[others] for each in neighbor_graph(data, min_samples - 1))
         reached = is_core[neighbors] & (distances <= radius)
         border = np.flatnonzero(reached.any(axis=1))
         labels[others[border]] = labels[neighbors[border, reached[border].argmax(axis=1)]]
     return by_first_appearance(labels)
+
+
+def _link_cores(data: Dataset, is_core: Bools, radius: float, min_samples: int) -> Ints:
+    """Label the core rows by their cluster. The others' labels mean nothing."""
+    cores, places = np.flatnonzero(is_core), is_core.cumsum() - 1
+    graph = neighbor_graph(data, min(max(min_samples - 1, 4), FIRST_LINKS))
+    neighbors, distances = (each[cores] for each in graph)
+    is_link = is_core[neighbors] & (distances <= radius)
+    groups = components(len(cores), is_link.nonzero()[0].copy(), places[neighbors[is_link]])
+    return linked_within(data.take(cores), groups, radius)[places]
 
 
 @shared

@@ -8,7 +8,7 @@ from clustval.data.arrays import Floats, Ints
 from clustval.kernels.compile import kernel
 from clustval.kernels.lanes import LANES, filled, load, maximum, minimum, store
 
-LEAF_SIZE = 16
+LEAF_SIZE = 32
 
 
 class KdTree(NamedTuple):
@@ -25,8 +25,7 @@ class KdTree(NamedTuple):
 def build_kd_tree(values: Floats) -> KdTree:
     """Return the tree of the rows of `values`, built a level at a time."""
     n, d = values.shape
-    leaf_size = LEAF_SIZE if d <= 4 else 2 * LEAF_SIZE
-    most = 8 * n // leaf_size + 1  # no leaf is less than a quarter full
+    most = 8 * n // LEAF_SIZE + 1  # no leaf is less than a quarter full
     order, spans, (children, axes) = (
         np.arange(n),
         np.empty((most, 2), np.int64),
@@ -37,7 +36,7 @@ def build_kd_tree(values: Floats) -> KdTree:
     spans[0] = 0, n
     done, count, corners = 0, 1, np.empty((2, d + LANES))
     while done < count:
-        done, count = count, _split(tree, moved.ravel(), corners, done, count, leaf_size)
+        done, count = count, _split(tree, moved.ravel(), corners, done, count)
     return KdTree(order, spans[:count], children[:count], axes[:count], tree.boxes[:count], moved)
 
 
@@ -54,9 +53,7 @@ def find_homes(tree: KdTree, queries: Floats, homes: Ints) -> None:
 
 
 @kernel
-def _split(
-    tree: KdTree, cells: Floats, corners: Floats, first: int, count: int, leaf_size: int
-) -> int:
+def _split(tree: KdTree, cells: Floats, corners: Floats, first: int, count: int) -> int:
     """Split the nodes from `first` on across their widest side, and return the new node count."""
     order, spans, children, axes, boxes, values = tree
     for node in range(first, count):
@@ -68,9 +65,9 @@ def _split(
             boxes[node, 0, axis], boxes[node, 1, axis] = low, high
             if high - low > width:
                 widest, width = axis, high - low
-        if stop - start > leaf_size:
+        if stop - start > LEAF_SIZE:
             middle = min(corners[0, widest] + width / 2, corners[1, widest])
-            margin = max((stop - start) // 16, leaf_size // 4)
+            margin = max((stop - start) // 16, LEAF_SIZE // 4)
             cut = _partition(values, order, start, stop, widest, middle, margin)
             children[node], axes[node] = count, widest
             spans[count, 0], spans[count, 1] = start, cut

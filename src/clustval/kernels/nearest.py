@@ -77,15 +77,23 @@ def search_shortlists(
 ) -> None:
     """Improve the answers by measuring the rows in each query's shortlist."""
     _, cores, ranks = tags
+    last = shortlists.shape[1] - 1
     for q in range(len(queries)):
-        for place in range(shortlists.shape[1]):
-            row = shortlists[q, place]
-            if row >= 0:
-                square = 0.0
-                for axis in range(values.shape[1]):
-                    square += (queries[q, axis] - values[row, axis]) ** 2
-                reach = max(math.sqrt(square), asking.cores[q], cores[row])
-                _offer(rows, reaches, q, row, reach, ranks)
+        for first in range(
+            0, last + 1, 4
+        ):  # four sums at once, since each addition waits for the last
+            i, j = shortlists[q, first], shortlists[q, min(first + 1, last)]
+            k, m = shortlists[q, min(first + 2, last)], shortlists[q, min(first + 3, last)]
+            a = b = c = d = 0.0
+            for axis in range(values.shape[1]):
+                x = queries[q, axis]
+                a, b = a + (x - values[i, axis]) ** 2, b + (x - values[j, axis]) ** 2
+                c, d = c + (x - values[k, axis]) ** 2, d + (x - values[m, axis]) ** 2
+            for place in range(min(4, last + 1 - first)):
+                row = shortlists[q, first + place]
+                if row >= 0:
+                    reach = max(math.sqrt((a, b, c, d)[place]), asking.cores[q], cores[row])
+                    _offer(rows, reaches, q, row, reach, ranks)
 
 
 @kernel

@@ -21,6 +21,7 @@ from clustval.kernels.lanes import (
     minimum,
     sqrt,
     store,
+    total,
     where_less,
 )
 from clustval.kernels.nearest import LAST_RANK, Tags, just_below, square_bound
@@ -103,6 +104,34 @@ def search_tree(
 
 
 @kernel
+def count_pairs(tree: KdTree, first: int, stop: int, bound: float) -> int:
+    """Count the pairs of a row in tree.values[first:stop] and any row, with squares below `bound`."""
+    _, spans, children, _, boxes, values = tree
+    packet, squares = np.empty((_AXES + values.shape[1], LANES)), np.empty((_RUN, LANES))
+    stack, bounds, counts = np.empty(_DEEPEST, np.int64), np.empty(LANES), filled(0)
+    for row in range(first, stop, LANES):
+        for lane in range(LANES):
+            bounds[lane] = bound if row + lane < stop else 0.0
+            for axis in range(values.shape[1]):
+                packet[_AXES + axis, lane] = values[min(row + lane, stop - 1), axis]
+        stack[0], depth, below = 0, 1, load(bounds, 0)
+        while depth:
+            depth -= 1
+            node = stack[depth]
+            if not any_less(_gaps(boxes, node, packet), below):
+                continue
+            if children[node]:
+                stack[depth], stack[depth + 1] = children[node], children[node] + 1
+                depth += 2
+                continue
+            for start in range(spans[node, 0], spans[node, 1], _RUN):
+                _measure(values, start, packet, squares)
+                for j in range(min(_RUN, spans[node, 1] - start)):
+                    counts += where_less(load(squares, (j, 0)), below, 1, 0)
+    return int(total(counts))
+
+
+@kernel
 def _walk(
     tree: KdTree,
     tags: Tags,
@@ -152,13 +181,18 @@ def _walk(
 @kernel
 def _floor(boxes: Floats, nodes: Tags, node: int, packet: Floats, worst: Lanes) -> Lanes:
     """Return each query's least reach into a node, or infinity if it has nothing to find there."""
+    reach = _reach(packet, _gaps(boxes, node, packet), nodes.groups[node], nodes.cores[node])
+    return where_less(worst, reach, np.inf, reach)
+
+
+@kernel
+def _gaps(boxes: Floats, node: int, packet: Floats) -> Lanes:
+    """Return the squared distance from each query to a node's box."""
     squares, box = filled(0), np.uint64(node)
     for axis in range(boxes.shape[2]):
         x = load(packet, (_AXES + axis, 0))
-        gap = x - minimum(maximum(x, boxes[box, 0, axis]), boxes[box, 1, axis])
-        squares += gap * gap
-    reach = _reach(packet, squares, nodes.groups[box], nodes.cores[box])
-    return where_less(worst, reach, np.inf, reach)
+        squares += _square(x - minimum(maximum(x, boxes[box, 0, axis]), boxes[box, 1, axis]))
+    return squares
 
 
 @kernel

@@ -13,8 +13,8 @@ from clustval.kernels import balls as kernels
 from clustval.statistics.base import Clustering, Dataset, Statistic, Undefined, shared
 from clustval.statistics.distances import between
 from clustval.statistics.neighbors import neighbor_blocks
-from clustval.statistics.reachability import prim_tree
 from clustval.statistics.search import coordinate_ranks, search_order
+from clustval.statistics.spanning_tree import prim_tree
 
 BLOCK_WORK = 2**27
 MAX_ROWS = 200_000

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from clustval.data.arrays import Floats, Ints
-from clustval.data.points import Points
-from clustval.data.threads import blocks, ordered_map
+from clustval.data.threads import blocks
 from clustval.kernels import reachability as kernels
 from clustval.kernels.nearest import Tags
 from clustval.statistics.base import Dataset, Statistic, Takes, Undefined
 from clustval.statistics.distances import between
 from clustval.statistics.search import Search, coordinate_ranks, in_metric, search_order
+from clustval.statistics.spanning_tree import prim_tree
 
 MAX_PAIRS = 2.5e11  # a cluster of 700,000 rows
 BLOCK_WORK = 2**26
@@ -43,6 +43,9 @@ class Reachability(Statistic):
                 f"its clusters hold {pairs:.1e} pairs of points, and the limit is {MAX_PAIRS:.1e}; "
                 "use ancv"
             )
+        # In coordinate order, so that the rounding of the cores does not depend on the row order.
+        ranks = coordinate_ranks(data)
+        members = [rows[ranks[rows].argsort()] for rows in members]
         skeletons = list(
             data.settings.map(
                 lambda cluster: _skeleton(data, members[cluster], dimension, by_rows),
@@ -54,39 +57,12 @@ class Reachability(Statistic):
         return clusters, in_metric(data, sparseness), in_metric(data, _separations(data, skeletons))
 
 
-def prim_tree(points: Points, cores: Floats) -> tuple[Ints, Ints, Floats]:
-    """Return the rows, parents and reaches of the tree that Prim's method grows from row 0.
-
-    Like those of `statistics.search`, reaches are Euclidean lengths where the metric follows them.
-    """
-    n = len(points)
-    rows = np.arange(n - 1, -1, -1)
-    frontier = kernels.Frontier(rows, cores[rows], np.full(n, np.inf), np.zeros(n, np.int64))
-    if (values := points.euclidean_values) is None:
-
-        def grow(steps: slice) -> None:
-            for left in range(n - 1 - steps.start, n - 1 - steps.stop, -1):
-                distances = between(points.take(rows[left : left + 1]), points.take(rows[:left]))
-                kernels.grow(frontier, distances[0], left)
-    else:
-        columns = values[rows].T.copy()
-
-        def grow(steps: slice) -> None:
-            count = steps.stop - steps.start
-            kernels.grow_by_coordinates(columns, frontier, n - 1 - steps.start, count)
-
-    list(ordered_map(grow, blocks(n - 1, BLOCK_WORK // max(n, points.values.size)), threads=1))
-    return rows[:-1], frontier.parents[:-1], frontier.reaches[:-1]
-
-
-def _skeleton(data: Dataset, members: Ints, dimension: int, by_rows: bool) -> _Skeleton:
-    # In coordinate order, so that the rounding of the cores does not depend on the row order.
-    rows = members[coordinate_ranks(data.take(members)).argsort()]
+def _skeleton(data: Dataset, rows: Ints, dimension: int, by_rows: bool) -> _Skeleton:
     cores = _core_distances(data.take(rows), dimension)
     order = (rows if by_rows else cores).argsort(kind="stable")
     rows, cores = rows[order], cores[order]
     children, parents, reaches = prim_tree(data.points.take(rows), cores)
-    is_inner = np.bincount(np.r_[children, parents]) > 1
+    is_inner = np.bincount(np.concatenate([children, parents])) > 1
     if not is_inner.any():
         is_inner[:] = True
     inner_edges = is_inner[children] & is_inner[parents]

@@ -5,8 +5,10 @@ terms. Where the metric follows Euclidean distance, reaches are Euclidean length
 `in_metric` converts them.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import chain
 
 import numpy as np
 
@@ -27,7 +29,6 @@ Answers = tuple[Ints, Floats]
 TILE = 256, 1024  # queries by rows
 PROBES = 4  # packets of queries on which the tree is tried
 FEW_COLUMNS = 4  # up to here, the tree always prunes well
-TREE_COST = 8  # measuring a row in a leaf takes as long as this many in a matrix product
 SPARE = 8  # places in a shortlist beyond those asked for
 LEAST_DEVICE_PAIRS = 2**20  # a smaller search is over before its copies could reach a GPU
 
@@ -38,18 +39,19 @@ def coordinate_ranks(data: Dataset) -> Ints:
     values = data.points.values
     if data.points.is_sparse:
         return lexicographic_ranks(values)
-    order = np.arange(len(data))
-    tied, runs = order.copy(), np.zeros(len(data), np.int64)
-    for column in (*values.T, order.copy()):  # each sorts only the places that are still tied
+    order = values[:, 0].argsort()
+    tied, runs, keys = np.arange(len(data)), np.zeros(len(data), np.int64), values[order, 0]
+    for column in chain(values.T[1:], [tied]):  # each sorts only the places that are still tied
+        starts = np.ones(len(tied) + 1, np.bool_)
+        starts[1:-1] = (keys[1:] != keys[:-1]) | (runs[1:] != runs[:-1])
+        if starts.all():
+            break
+        still = ~(starts[:-1] & starts[1:])
+        tied, runs = tied[still], starts[:-1].cumsum()[still]
         keys = column[order[tied]]
         by_key = keys.argsort()
         by_key = by_key[runs[by_key].argsort(kind="stable")]
         order[tied], keys = order[tied[by_key]], keys[by_key]
-        starts = np.r_[True, (keys[1:] != keys[:-1]) | (runs[1:] != runs[:-1]), True]
-        still = ~(starts[:-1] & starts[1:])
-        tied, runs = tied[still], starts[:-1].cumsum()[still]
-        if not len(tied):
-            break
     ranks = np.empty_like(order)
     ranks[order] = np.arange(len(data))
     return ranks
@@ -85,6 +87,14 @@ def in_metric(data: Dataset, reaches: Floats) -> Floats:
     """Turn the reaches of a search into the distances of the data's metric."""
     points = data.points
     return reaches if points.euclidean_values is None else points.metric.from_euclidean(reaches)
+
+
+def to_reach(data: Dataset, distance: float) -> float:
+    """Undo `in_metric`, up to rounding."""
+    factor = data.points.metric.square_factor
+    if factor is None or data.points.euclidean_values is None:
+        return distance
+    return math.sqrt(distance / factor)
 
 
 @dataclass(eq=False)
@@ -168,11 +178,14 @@ class Search:
 
     def _tree_prunes(self, walk: Callable[[Ints], int], picks: Ints) -> bool:
         """Try the tree on a few queries: its speed depends on the data's shape, not their width."""
-        if self.data.points.n_columns <= FEW_COLUMNS:
+        d = self.data.points.n_columns
+        # What a pair costs in a leaf, over what it costs in a matrix product and its scan.
+        cost = (d + 4) / (d / 4 + 10)
+        if cost <= 1:
             return True
         starts = (2 * np.arange(PROBES) + 1) * len(picks) // (2 * PROBES)
         probes = picks[np.add.outer(starts, np.arange(LANES)).ravel()]
-        return walk(probes) / len(probes) <= len(self.data) / TREE_COST + 32 * self.size
+        return walk(probes) / len(probes) <= len(self.data) / cost + 32 * self.size
 
     def _run(self, work: Callable[[Ints], object], picks: Ints, block: int) -> None:
         parts = [picks[part] for part in blocks(len(picks), block)]

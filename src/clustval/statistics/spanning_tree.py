@@ -1,7 +1,7 @@
-"""The exact minimum spanning tree, by Boruvka's method.
+"""The exact minimum spanning tree: by Prim's method on few rows, and otherwise by Boruvka's.
 
-Most rounds are settled by the neighbour graph. A row is searched for only when its neighbours
-cannot rule out that it holds its component's shortest way out.
+Most of Boruvka's rounds are settled by the neighbour graph. A row is searched for only when its
+neighbours cannot rule out that it holds its component's shortest way out.
 """
 
 from typing import Literal, NamedTuple
@@ -9,10 +9,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from clustval.data.arrays import Floats, Ints
+from clustval.data.points import Points
 from clustval.data.ranges import require_whole
+from clustval.data.threads import blocks, ordered_map
 from clustval.kernels import boruvka as kernels
+from clustval.kernels import prim
 from clustval.kernels.nearest import Tags
 from clustval.statistics.base import Dataset, shared
+from clustval.statistics.distances import between
 from clustval.statistics.neighbors import widest_graph
 from clustval.statistics.search import (
     FEW_COLUMNS,
@@ -25,6 +29,10 @@ from clustval.statistics.search import (
 )
 
 Ties = Literal["coordinates", "rows"]
+
+BLOCK_WORK = 2**26
+PRIM_ROWS = 4000
+PRIM_CELLS = 2**18
 
 
 class SpanningTree(NamedTuple):
@@ -60,20 +68,72 @@ def _spanning_tree(data: Dataset, min_samples: int, ties: Ties) -> SpanningTree:
     if len(data) < 2:
         return SpanningTree(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
     ranks = coordinate_ranks(data) if ties == "coordinates" else np.arange(len(data))
-    tree = kd_tree(data)
-    if tree is not None and data.points.n_columns <= FEW_COLUMNS:
-        # Here fetching rows costs more than measuring them, so a sorted copy repays its own graph.
-        forest = _Forest(in_tree_order(data, tree), min_samples, ranks[tree.order], listed=6)
-        one, other, lengths = forest.complete()
-        one, other = tree.order[one], tree.order[other]
-    else:
-        one, other, lengths = _Forest(data, min_samples, ranks, listed=10).complete()
+    grow = _by_prim if _suits_prim(data, min_samples) else _by_boruvka
+    one, other, lengths = grow(data, min_samples, ranks)
     in_order = ranks[one] < ranks[other]
     first, second = np.where(in_order, one, other), np.where(in_order, other, one)
     order = lengths.argsort()
     if not np.diff(lengths[order]).all():
         order = np.lexsort((ranks[first] * len(data) + ranks[second], lengths))
     return SpanningTree(first[order], second[order], in_metric(data, lengths[order]))
+
+
+def prim_tree(points: Points, cores: Floats, by_ends: bool = False) -> tuple[Ints, Ints, Floats]:
+    """Return the rows, parents and reaches of the tree that `kernels.prim` grows from row 0.
+
+    Like those of `statistics.search`, reaches are Euclidean lengths where the metric follows them.
+    """
+    n, values = len(points), points.euclidean_values
+    frontier = prim.first_frontier(cores, np.empty((n, 0)) if values is None else values)
+    edges, distances = np.empty((prim.AXES, n - 1)), np.zeros(frontier.shape[1])
+
+    def grow(steps: slice) -> None:
+        outside, count = n - 1 - steps.start, steps.stop - steps.start
+        if values is not None:
+            prim.grow_by_coordinates(frontier, edges, outside, count, by_ends)
+            return
+        for left in range(outside, outside - count, -1):
+            rows = frontier[prim.ROW].astype(np.int64)
+            distances[:left] = between(points.take(rows[-1:]), points.take(rows[:left]))[0]
+            prim.grow(frontier, edges, left, distances, by_ends)
+
+    list(ordered_map(grow, blocks(n - 1, BLOCK_WORK // max(n, points.values.size)), threads=1))
+    return edges[prim.ROW].astype(np.int64), edges[prim.PARENT].astype(np.int64), edges[prim.REACH]
+
+
+def _suits_prim(data: Dataset, min_samples: int) -> bool:
+    """Prim's method measures each pair once and prepares nothing, which wins on few rows.
+
+    It loses sooner where the kd-tree prunes best, where the rows overflow the cache, and where the
+    cores need the neighbour graph anyway.
+    """
+    d = data.points.n_columns
+    most = min(750 * d, PRIM_ROWS, PRIM_CELLS / d) / (1 if min_samples == 1 else 3)
+    has_coordinates = data.points.euclidean_values is not None
+    return len(data) <= most and has_coordinates and data.settings.device == "cpu"
+
+
+def _by_prim(data: Dataset, min_samples: int, ranks: Ints) -> tuple[Ints, ...]:
+    order = ranks.argsort()
+    cores = _cores(data, min_samples)[order]
+    one, other, lengths = prim_tree(data.points.take(order), cores, by_ends=True)
+    return order[one], order[other], lengths
+
+
+def _by_boruvka(data: Dataset, min_samples: int, ranks: Ints) -> tuple[Ints, ...]:
+    tree = kd_tree(data)
+    if tree is None or data.points.n_columns > FEW_COLUMNS:
+        return _Forest(data, min_samples, ranks, listed=10).complete()
+    # Here fetching rows costs more than measuring them, so a sorted copy repays its own graph.
+    forest = _Forest(in_tree_order(data, tree), min_samples, ranks[tree.order], listed=7)
+    one, other, lengths = forest.complete()
+    return tree.order[one], tree.order[other], lengths
+
+
+def _cores(data: Dataset, min_samples: int) -> Floats:
+    if min_samples == 1:
+        return np.zeros(len(data))
+    return widest_graph(data, min_samples - 1).distances[:, min_samples - 2].copy()
 
 
 class _Forest:
@@ -83,12 +143,8 @@ class _Forest:
         n = self.count = len(data)
         self.data, self.order = data, search_order(data)
         self.graph = widest_graph(data, min_samples - 1 + listed)
-        distances = self.graph.distances
-        cores = distances[:, min_samples - 2].copy() if min_samples > 1 else np.zeros(n)
-        self.tags = Tags(np.arange(n), cores, ranks)
-        self.partners, self.reaches = np.arange(n), np.empty(n)
-        # No row that a partner might have overlooked is nearer than this.
-        self.floors = distances[:, -1].copy()
+        self.tags = Tags(np.arange(n), _cores(data, min_samples), ranks)
+        self.leads = kernels.Leads(np.arange(n), np.empty(n), self.graph.distances[:, -1].copy())
 
     def complete(self) -> tuple[Ints, ...]:
         """Return the two ends and the length of every edge of the tree."""
@@ -100,23 +156,22 @@ class _Forest:
     def _grow(self) -> tuple[Ints, Ints, Floats]:
         """Join components along their shortest ways out, and return those edges."""
         groups, limits = self.tags.groups, np.full(self.count, np.inf)
-        kernels.renew_partners(*self.graph, self.tags, self.partners, self.reaches, limits)
+        kernels.renew_partners(*self.graph, self.tags, self.leads, limits)
         # The largest component is the dearest to search from, and the others will come to it.
         limits[np.bincount(groups).argmax()] = -1.0
-        self._search(self.order[(self.floors <= limits[groups])[self.order]], limits)
+        self._search(limits)
         exits = np.full(self.count, -1)
-        kernels.shortest_exits(self.tags, self.partners, self.reaches, limits, exits)
-        rows = exits[exits >= 0]
+        kernels.shortest_exits(self.tags, self.leads, limits, exits)
+        rows, (partners, reaches, _) = exits[exits >= 0], self.leads
         merged, needed = np.arange(self.count), np.empty(len(rows), np.bool_)
-        self.count = kernels.join_groups(groups[rows], groups[self.partners[rows]], merged, needed)
-        self.tags = self.tags._replace(groups=merged[groups])
+        self.count = kernels.join_groups(groups[rows], groups[partners[rows]], merged, needed)
+        groups[:] = merged[groups]
         rows = rows[needed]
-        return rows, self.partners[rows], self.reaches[rows]
+        return rows, partners[rows], reaches[rows]
 
-    def _search(self, doubtful: Ints, limits: Floats) -> None:
-        search = Search(self.data, self.tags, self.data.points, self.tags, limits=limits)
-        rows, reaches = (each[doubtful, 0] for each in search.answer(doubtful))
-        self.floors[doubtful] = np.maximum(self.floors[doubtful], reaches)
-        found = doubtful[rows >= 0]
-        self.partners[found], self.reaches[found] = rows[rows >= 0], reaches[rows >= 0]
-        np.minimum.at(limits, self.tags.groups[found], self.reaches[found])
+    def _search(self, limits: Floats) -> None:
+        groups, picks = self.tags.groups, np.empty_like(self.order)
+        picks = picks[: kernels.list_doubtful(self.order, groups, self.leads.floors, limits, picks)]
+        if len(picks):
+            search = Search(self.data, self.tags, self.data.points, self.tags, limits=limits)
+            kernels.adopt_answers(picks, *search.answer(picks), groups, self.leads, limits)
