@@ -46,7 +46,7 @@ def first_frontier(cores: Floats, values: Floats) -> Floats:
 def grow_by_coordinates(
     frontier: Floats, edges: Floats, outside: int, steps: int, by_ends: bool
 ) -> None:
-    """Join `steps` of the `outside` rows. `edges` gets their first lines, from the end backwards."""
+    """Join `steps` of the `outside` rows. `edges` gets their first lines, last column first."""
     latest = frontier.shape[1] - 1
     for left in range(outside, outside - steps, -1):
         for start in range(0, left, RUN):

@@ -105,7 +105,7 @@ def search_tree(
 
 @kernel
 def count_pairs(tree: KdTree, first: int, stop: int, bound: float) -> int:
-    """Count the pairs of a row in tree.values[first:stop] and any row, with squares below `bound`."""
+    """Count the squared distances below `bound` from tree.values[first:stop] to all rows."""
     _, spans, children, _, boxes, values = tree
     packet, squares = np.empty((_AXES + values.shape[1], LANES)), np.empty((_RUN, LANES))
     stack, bounds, counts = np.empty(_DEEPEST, np.int64), np.empty(LANES), filled(0)
@@ -235,7 +235,7 @@ def _key(rank: int, row: int) -> float:
 @kernel
 def _row(key: float) -> int:
     """Return the row of a key, or -1 for infinity."""
-    return (np.float64(key).view(np.int64) & 0xFFFFFFFF) - 1
+    return int(np.float64(key).view(np.int64) & 0xFFFFFFFF) - 1
 
 
 @kernel
