@@ -272,3 +272,8 @@ def test_a_repeated_algorithm_has_the_names_that_a_sweep_gives_it(sets):
     names = ["kmeans k=3", "kmeans_2 k=3"]
     assert cv.study([(X, y)], algorithms, 3, "cip").scores["candidate"].tolist() == names
     assert cv.sweep(X, algorithms, 3, "cip").table.index.tolist() == names
+
+
+def test_a_study_with_nothing_to_choose_and_too_little_to_regress_says_both(sets):
+    with pytest.raises(cv.InputError, match=r"No set has two candidates.*regression needs 4"):
+        cv.study(sets, k=3, indices="cip").to_dict()

@@ -95,12 +95,14 @@ def test_every_clusterer_gives_k_clusters_of_distinct_rows_or_says_why_not(point
         "robustness --k 2:3 --fuzzifiers 1.5,2 --n-init 1",
         "compare --labels halves.csv --labels pairs.csv --labels singletons.csv",
         "score --labels pairs.csv --truth halves.csv --index all",
+        "study --algorithm ward --k 1:3 --index silhouette,cip,dbcv",
     ],
     ids=lambda line: line.split()[0],
 )
 def test_every_command_answers_or_names_the_cause(points, line, command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    pd.DataFrame(points).add_prefix("x").to_csv("points.csv", index=False)
+    table = pd.DataFrame(points).add_prefix("x")
+    table.assign(label=HALVES[: len(points)]).to_csv("points.csv", index=False)
     for name, labels in LABELINGS.items():
         pd.Series(labels[: len(points)], name="cluster").to_csv(f"{name}.csv", index=False)
     name, *options = line.split()

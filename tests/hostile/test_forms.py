@@ -151,6 +151,7 @@ def test_a_large_mapped_file_is_used_where_it_lies(tmp_path, monkeypatch):
         lambda X, column: cv.sweep(X, sample_weight=column),
         lambda X, column: cv.choose(X, sample_weight=column),
         lambda X, column: cv.evaluate(X, cv.Partition(column)),
+        lambda X, column: cv.study([(X, column)]),
     ],
 )
 def test_rows_in_another_order_are_refused(call):

@@ -27,7 +27,7 @@ def scale_remarks(points: Points, requests: Iterable[Request]) -> list[str]:
             names[index.scale].append(index.name)
     return [
         f"The choice of {listed(found)} depends on the units, and these columns are not on the "
-        f"presumed scale. Before choosing k that way, set scale to {scale!r}."
+        f"presumed scale. To choose k that way, set scale to {scale!r} for clustering and scoring."
         for scale, found in names.items()
         if not _has_scale(points, scale)
     ]

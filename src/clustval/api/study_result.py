@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from clustval.api.display.studies import StudyDisplay
 
 USUALLY = 0.95
+NO_CHOICE = "No set has two candidates for an index to choose between"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -246,13 +247,16 @@ class Study(Displayed):
 
     @cached_property
     def default_regression(self) -> Regression:
-        """`regression()`, fitted once."""
-        return self.regression()
+        """`regression()`, fitted once: the result of a study in which no index had a choice."""
+        try:
+            return self.regression()
+        except InputError as error:
+            raise InputError(f"{NO_CHOICE}, which leaves only the regression. {error}") from None
 
     def _picks(self, algorithm: str | None, kind: str | None = None) -> pd.DataFrame:
         picks = self.picks
         if picks.empty:
-            raise InputError("No set has two candidates, so no index chose. Use .regression().")
+            raise InputError(f"{NO_CHOICE}. Use .regression().")
         algorithms = list(picks["algorithm"].unique())
         algorithm = algorithm or (POOLED if POOLED in algorithms else algorithms[0])
         for column, wanted in {"algorithm": algorithm, "kind": kind}.items():

@@ -47,6 +47,7 @@ def _outcomes(design: Design, sets: Sequence[StudySet]) -> Iterator[Outcome]:
         yield from design.settings.spread(partial(run_trial, design), sets)
         return
     cores, started = design.settings.threads, time.monotonic()
+    here = _quiet(design, threads=cores)
     is_local = design.settings.device == "cpu"
     for done, study_set in enumerate(sets):
         workers = min(cores, len(sets) - done)
@@ -56,7 +57,7 @@ def _outcomes(design: Design, sets: Sequence[StudySet]) -> Iterator[Outcome]:
             pool = Parallel(workers, return_as="generator", batch_size=1, max_nbytes=None)
             yield from pool(work(shared, each) for each in sets[done:])
             return
-        yield run_trial(_quiet(design, threads=cores), study_set)
+        yield run_trial(here, study_set)
 
 
 def _quiet(design: Design, threads: int) -> Design:
