@@ -51,6 +51,17 @@ def test_spectral_separates_touching_clouds_alike_in_a_sweep(d):
     assert np.array_equal(alone, cv.sweep(points, "spectral", [2, 3, 40]).candidates[1].labels)
 
 
+def test_spectral_finds_the_clusters_that_lie_in_one_of_several_parts():
+    rng = np.random.default_rng(0)
+    labels = np.arange(1600) % 8
+    points = rng.normal(size=(1600, 2))
+    points[:, 0] += np.array([0, 5, 10, 15, 20, 25, 100, 200])[labels]
+    swept = cv.sweep(points, "spectral", range(2, 13), "cip").candidates
+    assert cv.agreement(labels, swept[6].labels) > 0.9
+    for each in swept:
+        assert np.array_equal(each.labels, cv.cluster(points, "spectral", each.k))
+
+
 def test_spectral_joins_the_nearest_parts_of_a_split_graph():
     points = np.repeat([0, 100, 1000, 1100], 20) + np.tile(np.arange(20), 4)
     assert cv.cluster(points, "spectral", 2).labels.tolist() == [0] * 40 + [1] * 40

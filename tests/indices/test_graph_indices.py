@@ -11,7 +11,7 @@ from sklearn.datasets import make_moons
 
 import clustval as cv
 from clustval.indices.registry import INDICES
-from clustval.statistics import augmented_pairs, backbones, natural_neighbors, reachability
+from clustval.statistics import augmented_pairs, backbones, mirrors, natural_neighbors, reachability
 
 ANY_METRIC = [
     ("ancv", {}),
@@ -64,6 +64,7 @@ def test_matches_its_definition_in_small_blocks_with_mixed_labels(name, params, 
     monkeypatch.setattr(reachability, "BLOCK_WORK", 1000)
     monkeypatch.setattr(reachability, "CACHED_CELLS", 100)
     monkeypatch.setattr(backbones, "BLOCK_WORK", 1000)
+    monkeypatch.setattr(mirrors, "FEW_ROWS", 40)
     X, labels = overlapping()
     labels[::4] = np.arange(30) % 3
     expected = definition(X, labels, name, params)

@@ -93,5 +93,5 @@ def _nearest_earlier(data: Dataset) -> tuple[Ints, Floats]:
 
 def _earlier_only(rows: slice, block: Floats) -> Floats:
     """Put each row's own and later rows out of reach, in place."""
-    block[:, rows][np.triu_indices(len(block))] = np.inf
+    block[:, rows][~np.tri(len(block), k=-1, dtype=np.bool_)] = np.inf
     return block

@@ -7,12 +7,14 @@ from clustval.data.arrays import Floats, Ints
 from clustval.data.labels import UNASSIGNED, by_first_appearance
 from clustval.data.partition import Partition
 from clustval.data.ranges import require_positive, require_whole
-from clustval.data.threads import stop_if_abandoned
+from clustval.data.threads import blocks, stop_if_abandoned
 from clustval.kernels.kernel_means import cheapest_clusters, move_rows
 from clustval.statistics.all_distances import distance_matrix, require_matrices
 from clustval.statistics.base import Dataset, Takes
 from clustval.statistics.distances import between
 from clustval.statistics.merges import too_few_distinct
+
+ROWS_AT_ONCE = 32
 
 
 @clusterer(source="Dhillon, Guan and Kulis (2004)", cost="n² d + n² k", takes=Takes.DISTANCES)
@@ -50,16 +52,17 @@ def _positive_median(distances: Floats) -> float:
     pairs = squareform(distances, checks=False)
     if not (positive := np.count_nonzero(pairs)):
         return 1.0
-    middle = len(pairs) - 1 - np.array([positive // 2, (positive - 1) // 2])
-    pairs.partition(middle)
-    return float(pairs[middle].mean())
+    upper = len(pairs) - 1 - (positive - 1) // 2
+    pairs.partition(upper)  # at one place, which is far quicker than at two
+    return float(pairs[upper] if positive % 2 else (pairs[:upper].max() + pairs[upper]) / 2)
 
 
 def _to_gaps(distances: Floats, sigma: float) -> Floats:
     """Turn distances into 1 - K in place. Unlike K, that keeps its digits when sigma is large."""
     with np.errstate(over="ignore"):
-        for row in distances:
-            row[:] = -np.expm1(-0.5 * np.square(row / sigma))
+        for rows in blocks(len(distances), ROWS_AT_ONCE):
+            gaps = -np.expm1(-0.5 * np.square(distances[rows, : rows.stop] / sigma))
+            distances[rows, : rows.stop], distances[: rows.start, rows] = gaps, gaps.T[: rows.start]
     return distances
 
 

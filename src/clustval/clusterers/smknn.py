@@ -15,7 +15,7 @@ from clustval.data.ranges import require_positive
 from clustval.kernels.borders import Lists, pivot_gaps
 from clustval.statistics.agglomeration import agglomerate
 from clustval.statistics.base import Clustering, Dataset, Takes
-from clustval.statistics.eigenvectors import leading_pairs
+from clustval.statistics.eigenvectors import Solver
 from clustval.statistics.merges import join_nearest, twin_groups
 from clustval.statistics.neighborhoods import Links, attachments, tied_neighborhoods
 from clustval.statistics.neighbors import nearest_rows
@@ -118,7 +118,7 @@ def _bisection(adjacency: Any, rng: np.random.Generator) -> Bools:
     # The Laplacian, turned over so that its least eigenvalue, 0, becomes the greatest, 1.
     span = 2.0 * degrees.max()
     turned = (adjacency + diags_array(span - degrees)) / span
-    values, vectors = leading_pairs(turned, 2, rng.random(n), tol=1e-12)
+    values, vectors = Solver(turned, rng.random(n)).leading_pairs(2, tol=1e-12)
     fiedler = vectors[:, values.argmin()].round(9)  # so that rows in equal positions tie
     fiedler *= np.sign(fiedler[np.abs(fiedler).argmax()])
     is_off = np.zeros(n, np.bool_)

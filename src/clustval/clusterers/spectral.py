@@ -9,11 +9,11 @@ from clustval.clusterers.registry import Cut, clusterer
 from clustval.data.arrays import Floats, Ints
 from clustval.data.points import Points
 from clustval.statistics.base import Clustering, Dataset, Takes
-from clustval.statistics.eigenvectors import leading_pairs
+from clustval.statistics.eigenvectors import Solver
 from clustval.statistics.merges import components, join_nearest, too_few_distinct, twin_groups
 from clustval.statistics.neighbors import neighbor_graph
 
-FEWEST_VECTORS = 32
+FEWEST_VECTORS = 4
 
 
 @clusterer(source="Ng, Jordan and Weiss (2002)", cost="n log n + n k²", takes=Takes.DISTANCES)
@@ -23,6 +23,7 @@ def spectral(data: Dataset, *, n_neighbors: int = 10, n_init: int = 3) -> Cut:
     If the graph falls into more than k parts, the nearest parts are joined. Identical rows count
     as one.
     """
+    neighbor_graph(data, n_neighbors)  # the widest search first, since it serves the others
     twins = twin_groups(data)
     originals = np.unique(twins, return_index=True)[1]
     distinct = data if len(originals) == len(data) else data.take(originals)
@@ -31,44 +32,52 @@ def spectral(data: Dataset, *, n_neighbors: int = 10, n_init: int = 3) -> Cut:
     parts = Clustering.of(distinct, components(len(distinct), sources, neighbors.flatten()))
 
     @cache
-    def embedding(width: int) -> Floats:
-        return _embedding(parts, sources, neighbors.ravel(), width)
+    def solvers() -> list[tuple[Ints, Solver]]:
+        return _solvers(parts, neighbors)
+
+    @cache
+    def embedding(count: int) -> Floats:
+        return _embedding(distinct, solvers(), count)
 
     def cut(k: int) -> Ints:
         if k > len(distinct):
             raise too_few_distinct(len(distinct), k)
         if k <= parts.n_clusters:
             return join_nearest(parts, k)[twins]
-        # A few fixed widths: a sweep solves once or twice, and agrees with a single run.
-        width = FEWEST_VECTORS
-        while width < k:
-            width *= 4
-        points = Points.parse(embedding(width)[:, :k], metric="cosine")
+        # Each part gives its first vector, and one may give all the others. Rounding that count
+        # up to a power of two lets a sweep solve only a few times, and agree with a single run.
+        count = max(FEWEST_VECTORS, 1 << (k - parts.n_clusters).bit_length())
+        points = Points.parse(embedding(count)[:, :k], metric="cosine")
         return kmeans(Dataset(points, data.settings), n_init=n_init)(k).codes[twins]
 
     return cut
 
 
-def _embedding(parts: Clustering, sources: Ints, targets: Ints, width: int) -> Floats:
-    """Return the first `width` eigenvectors, or all if there are fewer.
-
-    Each part is solved alone, since the iterative solver can miss a repeated eigenvalue.
-    """
+def _solvers(parts: Clustering, neighbors: Ints) -> list[tuple[Ints, Solver]]:
+    """Take each part alone, since an iterative solver can miss a repeated eigenvalue."""
     from scipy import sparse
 
-    n, members = len(parts.data), parts.members()
-    directed = sparse.csr_array((np.ones(len(sources)), (sources, targets)), (n, n))
-    affinity = directed + directed.T
-    scaling = sparse.diags_array(affinity.sum(axis=1) ** -0.5)
-    normalised = (scaling @ affinity @ scaling).tocsr()
-    found = []
-    for rows in members:
-        count = min(len(rows), width - len(members) + 1)
+    n, size = neighbors.shape
+    scales = (size + np.bincount(neighbors.ravel(), minlength=n)) ** -0.5
+    places, solvers = np.empty(n, np.int64), []
+    for rows in parts.members():
+        places[rows], targets = np.arange(len(rows)), neighbors[rows]
+        weights, starts = scales[rows, None] * scales[targets], np.arange(len(rows) + 1) * size
+        edges = weights.ravel(), places[targets].ravel(), starts
+        directed = sparse.csr_array(edges, (len(rows), len(rows)))
         start = parts.data.settings.rng().random(len(rows))
-        values, vectors = leading_pairs(normalised[rows][:, rows], count, start)
+        solvers.append((rows, Solver(directed + directed.T, start)))
+    return solvers
+
+
+def _embedding(data: Dataset, solvers: list[tuple[Ints, Solver]], count: int) -> Floats:
+    """Return the leading eigenvectors that are sure to be among the first `count` of a part."""
+    found = []
+    for rows, solver in solvers:
+        values, vectors = solver.leading_pairs(count)
         found += [(value, rows, vector) for value, vector in zip(values, vectors.T)]
-    found.sort(key=lambda each: -each[0])
-    embedding = np.zeros((n, min(width, len(found))))
-    for column, (_, rows, vector) in enumerate(found[:width]):
+    found = sorted(found, key=lambda each: -each[0])[: len(solvers) - 1 + count]
+    embedding = np.zeros((len(data), len(found)))
+    for column, (_, rows, vector) in enumerate(found):
         embedding[rows, column] = vector
     return embedding

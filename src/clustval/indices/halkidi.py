@@ -7,7 +7,6 @@ points. M_ab is the distance between two of the k centres, and Mmin and Mmax are
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from math import inf
 
 import numpy as np
@@ -17,7 +16,7 @@ from clustval.data.ranges import require_whole
 from clustval.indices.registry import Score, index, ratio, ratios_or_zero
 from clustval.statistics.base import Takes, Undefined
 from clustval.statistics.probes import Probes
-from clustval.statistics.representatives import links, representatives
+from clustval.statistics.representatives import Representatives, representatives, weights_within
 from clustval.statistics.scatter import Scatter
 
 SD_SOURCE = "Halkidi, Vazirgiannis and Batistakis (2000)"
@@ -140,28 +139,27 @@ def _variance_lengths(scatter: Scatter) -> Floats:
     return np.linalg.norm(scatter.squares, axis=1) / scatter.sizes
 
 
-def _separation(probes: Probes, chosen: Sequence[Floats], deviations: Floats) -> float:
+def _separation(probes: Probes, chosen: Representatives, deviations: Floats) -> float:
     k = probes.n_clusters
     radii = np.add.outer(deviations, deviations) / 2
     gaps, crowds = np.empty((2, k, k))
-    for a, (others, lengths, middles) in enumerate(links(chosen)):
-        counts = probes.sums(a, middles, partial(np.greater, radii[a, others]))
-        n_links = np.bincount(others, minlength=k)
+    for a, (others, lengths, middles) in enumerate(chosen.links()):
+        counts = weights_within(probes, a, middles, radii[a, others])
+        n_links = np.maximum(np.bincount(others, minlength=k), 1)  # it has none with itself
         gaps[a] = np.bincount(others, lengths, k) / n_links
         crowds[a] = np.bincount(others, lengths * counts, k) / n_links
     np.fill_diagonal(gaps, inf)
-    np.fill_diagonal(crowds, 0.0)
     shares = (crowds + crowds.T) / np.add.outer(probes.sizes, probes.sizes)
     density = ratios_or_zero(shares, 2 * radii).max(axis=1).mean()
     return float(gaps.min(axis=1).mean() / (1 + density))
 
 
 def _inner_densities(
-    probes: Probes, chosen: Sequence[Floats], centers: Floats, radius: float
+    probes: Probes, chosen: Representatives, centers: Floats, radius: float
 ) -> Floats:
     shares = []
-    for a, own in enumerate(chosen):
-        moved = own + SHRINKINGS[:, None, None] * (centers[a] - own)
-        counts = probes.sums(a, np.concatenate(moved), lambda d: d < radius)
+    for a, own in enumerate(np.split(chosen.values, chosen.starts[1:-1])):
+        moved = (own + SHRINKINGS[:, None, None] * (centers[a] - own)).reshape(-1, own.shape[1])
+        counts = weights_within(probes, a, moved, np.full(len(moved), radius))
         shares.append(counts.reshape(len(SHRINKINGS), -1).mean(axis=1) / probes.sizes[a])
     return np.mean(shares, axis=0) / radius

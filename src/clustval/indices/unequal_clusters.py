@@ -1,6 +1,5 @@
 """Indices of distances to centres, proposed for clusters of unequal size, density or shape."""
 
-from dataclasses import replace
 from math import inf
 
 import numpy as np
@@ -12,10 +11,9 @@ from clustval.indices.registry import index, ratio
 from clustval.statistics.base import Dataset, Takes, Undefined
 from clustval.statistics.centers import CenterDistances
 from clustval.statistics.distances import between
-from clustval.statistics.neighbors import nearest_rows
+from clustval.statistics.mirrors import mirror_gaps
 from clustval.statistics.pairs import PairExtremes, PairSums, PairTables
 from clustval.statistics.scatter import Scatter
-from clustval.statistics.search import search_order
 
 OVERLAP_CONTRAST = 0.4
 NO_SPREAD = "every cluster is one repeated point"
@@ -100,13 +98,7 @@ def sym(scatter: Scatter, distances: CenterDistances) -> float:
     A point's asymmetry is its distance to its centre, times the mean distance from its mirror image
     in that centre to the two nearest members.
     """
-    clustering, asymmetry = scatter.clustering, 0.0
-    for center, rows in zip(scatter.centers, clustering.members()):
-        cluster = clustering.data.take(rows)
-        order = search_order(cluster)
-        mirrored = replace(cluster.points, values=2 * center - cluster.points.values[order])
-        gaps = nearest_rows(cluster, mirrored, 2).distances.mean(axis=1)
-        asymmetry += gaps @ distances.own[rows[order]]
+    asymmetry = mirror_gaps(scatter.clustering, scatter.centers) @ distances.own
     return ratio(scatter.center_gaps.max(), scatter.n_clusters * asymmetry, "all centres coincide")
 
 

@@ -1,4 +1,6 @@
-"""Counting the rows in closed balls."""
+"""Counting the rows in closed balls. The rows are sorted by their first column."""
+
+import math
 
 import numpy as np
 
@@ -13,8 +15,8 @@ _WIDENING = (1 + 1e-9) ** 2
 def count_in_balls(values: Floats, centers: Floats, diameters: Floats, counts: Ints) -> None:
     for ball in range(len(centers)):
         bound, count = _WIDENING * diameters[ball] ** 2 / 4, 0
-        for row in range(len(values)):
-            count += _square(values, row, centers, ball) <= bound
+        for row in range(*_slab(values, centers[ball, 0], bound)):
+            count += square_between(values, row, centers, ball) <= bound
         counts[ball] = count
 
 
@@ -29,17 +31,17 @@ def find_borders(
     """
     for ball in range(len(starts)):
         start, stop = starts[ball], stops[ball]
-        bound = _WIDENING * _square(values, start, values, stop) / 4
+        bound = _WIDENING * square_between(values, start, values, stop) / 4
         near, far, near_square, far_square = start, stop, np.inf, np.inf
-        for row in range(len(values)):
-            if _square(values, row, centers, ball) > bound:
+        for row in range(*_slab(values, centers[ball, 0], bound)):
+            if square_between(values, row, centers, ball) > bound:
                 continue
             if labels[row] == labels[start]:
-                square = _square(values, row, values, stop)
+                square = square_between(values, row, values, stop)
                 if square < near_square:
                     near, near_square = row, square
             elif labels[row] == labels[stop]:
-                square = _square(values, row, values, start)
+                square = square_between(values, row, values, start)
                 if square < far_square:
                     far, far_square = row, square
             else:
@@ -49,7 +51,14 @@ def find_borders(
 
 
 @kernel
-def _square(first: Floats, i: int, second: Floats, j: int) -> float:
+def _slab(values: Floats, middle: float, bound: float) -> tuple[int, int]:
+    """Return the range of rows whose first column lets them be in a ball."""
+    start = np.searchsorted(values[:, 0], middle - math.sqrt(bound))
+    return start, np.searchsorted(values[:, 0], middle + math.sqrt(bound), "right")
+
+
+@kernel
+def square_between(first: Floats, i: int, second: Floats, j: int) -> float:
     square = 0.0
     for axis in range(first.shape[1]):
         square += (first[np.uint64(i), axis] - second[np.uint64(j), axis]) ** 2

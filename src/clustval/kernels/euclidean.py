@@ -35,10 +35,16 @@ def panel_squares(panels: Floats, panel: int, row: int) -> tuple[Lanes, Lanes, L
 
 
 @kernel
-def measure_panel(panels: Floats, panel: int, row: int, factor: float, out: Floats) -> None:
-    """Fill `factor` times the squared distances, or with a factor of 0 the distances themselves."""
-    for part, squares in enumerate(panel_squares(panels, panel, row)):
-        store(out, part * LANES, squares * factor if factor else sqrt(squares))
+def measure_rows(panels: Floats, row: int, panel: int, factor: float, out: Floats) -> None:
+    """Fill `out` from this row and this panel on.
+
+    It gets `factor` times the squared distances, or with a factor of 0 the distances themselves.
+    """
+    for j in range(out.shape[1] // WIDTH):
+        for i in range(len(out)):
+            for part, squares in enumerate(panel_squares(panels, panel + j, row + i)):
+                distances = squares * factor if factor else sqrt(squares)
+                store(out, (i, j * WIDTH + part * LANES), distances)
 
 
 @kernel
@@ -50,8 +56,8 @@ def fill_matrix(panels: Floats, start: int, stop: int, factor: float, matrix: Fl
         height = min(WIDTH, len(matrix) - top)
         for left in range(0, top + 1, WIDTH):
             width = min(WIDTH, len(matrix) - left)
+            measure_rows(panels, left, panel, factor, tile)
             for j in range(width):
-                measure_panel(panels, panel, left + j, factor, tile[j])
                 for i in range(height):
                     matrix[left + j, np.uint64(top + i)] = tile[j, i]
             for i in range(height):

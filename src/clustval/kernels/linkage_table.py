@@ -10,7 +10,7 @@ import numpy as np
 
 from clustval.data.arrays import Floats, Ints
 from clustval.kernels.compile import kernel
-from clustval.kernels.euclidean import WIDTH, measure_panel
+from clustval.kernels.euclidean import WIDTH, measure_rows
 from clustval.kernels.lanes import LANES, filled, least, load, minimum, where_less
 
 METHODS = ("average", "complete", "median", "ward")
@@ -29,7 +29,7 @@ class Table(NamedTuple):
     gaps: Floats
     lines: Ints
     spare_lines: Ints  # a stack, whose last entry is its height
-    panels: Floats  # these two are for `measure_panel`
+    panels: Floats  # these two are for `measure_rows`
     factor: float
     sizes: Floats
     replayed: Ints  # how many merges each cluster's row has seen
@@ -89,8 +89,7 @@ def _refresh(table: Table, done: int, cluster: int) -> int:
     if lines[cluster] == UNMEASURED:
         spare_lines[-1] -= 1
         line = lines[cluster] = spare_lines[spare_lines[-1]]
-        for panel in range(len(panels)):
-            measure_panel(panels, panel, cluster, factor, gaps[line, panel * WIDTH :])
+        measure_rows(panels, cluster, 0, factor, gaps[line : line + 1])
     row, size = gaps[lines[cluster]], sizes[cluster]
     row[cluster] = np.inf
     # Unsigned indices skip the test for wrapping.

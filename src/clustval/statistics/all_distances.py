@@ -9,7 +9,7 @@ from clustval.data.arrays import Floats
 from clustval.data.errors import NoPartitionError
 from clustval.data.points import Points
 from clustval.data.threads import blocks
-from clustval.kernels.euclidean import WIDTH, fill_matrix, in_panels
+from clustval.kernels.euclidean import WIDTH, fill_matrix, in_panels, measure_rows
 from clustval.statistics.base import Dataset
 from clustval.statistics.distances import between
 
@@ -66,9 +66,18 @@ def euclidean_factor(points: Points) -> float | None:
 
 def map_earlier_rows(data: Dataset, use: Callable[[slice, Floats], Result]) -> Iterator[Result]:
     """Yield use(rows, block), where block has the distances from `rows` to all up to their last."""
-    points = data.points
+    points, factor = data.points, euclidean_factor(data.points)
+    panels = None if factor is None else in_panels(points.values)
+
+    def measure(rows: slice) -> Floats:
+        if panels is None or factor is None:
+            return between(points.take(rows), points.take(slice(0, rows.stop)))
+        block = np.empty((rows.stop - rows.start, rows.stop + -rows.stop % WIDTH))
+        measure_rows(panels, rows.start, 0, factor, block)
+        return block[:, : rows.stop]
+
     return data.settings.map(
-        lambda rows: use(rows, between(points.take(rows), points.take(slice(0, rows.stop)))),
+        lambda rows: use(rows, measure(rows)),
         blocks(len(data), max(16, BLOCK_CELLS // len(data))),
         "Measuring distances",
     )

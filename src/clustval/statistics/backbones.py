@@ -38,13 +38,14 @@ class Backbones(Statistic):
         order, self._data = _by_coordinates(clustering.data)
         self._labels = clustering.labels[order]
         self._backbones: list[_Backbone] = []
-        for cluster in range(self.n_clusters):
-            rows = np.flatnonzero(self._labels == cluster)
+        for cluster, rows in enumerate(clustering.take(self._data, order).members()):
             if len(rows) < 3:
                 raise Undefined(f"{clustering.name(cluster)} has fewer than three points")
             if (backbone := _backbone(self._data.take(rows))) is None:
                 raise Undefined(f"{clustering.name(cluster)} has no peak of density")
             self._backbones.append(backbone._replace(rows=rows[backbone.rows]))
+        self._peaks = np.concatenate([each.rows for each in self._backbones])
+        self._spacings = np.array([each.spacing for each in self._backbones])
 
     def along(self, cluster: int) -> Floats:
         """Return the log density along each edge of a cluster's backbone."""
@@ -53,16 +54,10 @@ class Backbones(Statistic):
     def at_borders(self, cluster: int) -> Floats:
         """Return the log density at the border, from each of its peaks to each other cluster."""
         data, values, own = self._data, self._data.points.values, self._backbones[cluster]
-        others = self._backbones[:cluster] + self._backbones[cluster + 1 :]
-        peaks = data.points.take(own.rows)
-        starts = np.tile(own.rows, len(others))
-        stops = np.concatenate(
-            [
-                each.rows[between(peaks, data.points.take(each.rows)).argmin(axis=1)]
-                for each in others
-            ]
-        )
-        diameters = np.minimum(own.spacing, [each.spacing for each in others]).repeat(len(own.rows))
+        starts = np.tile(own.rows, self.n_clusters - 1)
+        stops = np.delete(self._nearest_peaks(own.rows), cluster, axis=0).ravel()
+        spacings = np.minimum(own.spacing, np.delete(self._spacings, cluster))
+        diameters = spacings.repeat(len(own.rows))
         centers, borders = (
             (values[starts] + values[stops]) / 2,
             np.empty((len(starts), 2), np.int64),
@@ -76,6 +71,14 @@ class Backbones(Statistic):
             data, borders[meets, 0], borders[meets, 1], diameters[meets]
         )
         return densities
+
+    def _nearest_peaks(self, rows: Ints) -> Ints:
+        """Return, for each cluster, its first nearest peak to each of these rows."""
+        points, peaks, labels = self._data.points, self._peaks, self._labels[self._peaks]
+        firsts = labels.searchsorted(np.arange(self.n_clusters))
+        distances = between(points.take(peaks), points.take(rows))
+        is_least = distances == np.minimum.reduceat(distances, firsts)[labels]
+        return np.minimum.reduceat(np.where(is_least, peaks[:, None], len(points)), firsts)
 
 
 @shared

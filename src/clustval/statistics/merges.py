@@ -47,6 +47,8 @@ def twin_groups(data: Dataset) -> Ints:
 
 def join_nearest(parts: Clustering, k: int) -> Ints:
     """Return the labels after single linkage has joined the parts into k clusters."""
+    if k >= parts.n_clusters:
+        return parts.labels
     first, second, _ = spanning_tree(parts.data)
     merged = np.arange(parts.n_clusters)
     bridges = np.flatnonzero(parts.labels[first] != parts.labels[second])

@@ -10,7 +10,7 @@ from clustval.data.threads import blocks
 from clustval.kernels.local_cores import offer_cores
 from clustval.statistics.base import Dataset, Undefined, shared
 from clustval.statistics.neighbors import neighbor_blocks, neighbor_graph
-from clustval.statistics.search import coordinate_ranks
+from clustval.statistics.search import coordinate_ranks, search_order
 
 MAX_LOCAL_CORES = 6000  # about 150,000 rows
 MAX_LISTED_NEIGHBORS = 10**9
@@ -75,7 +75,7 @@ def _representatives(data: Dataset) -> Ints:
             "remove duplicate rows, or use ancv"
         )
     densities = np.empty(n)
-    for rows, graph in neighbor_blocks(data, most, np.arange(n)):
+    for rows, graph in neighbor_blocks(data, most, search_order(data)):
         with np.errstate(divide="ignore"):
             densities[rows] = most / graph.distances.sum(axis=1)
     cores, gaps = np.full(n, -1), np.full(n, np.inf)
@@ -94,9 +94,12 @@ def _path_lengths(data: Dataset, cores: Ints) -> Floats:
 
     n, size = len(data), natural_neighbors(data).size
     rows, distances = neighbor_graph(data, size)
-    graph = csr_array((distances.ravel(), rows.ravel(), np.arange(n + 1) * size), shape=(n, n))
+    # Each edge goes both ways once. Numbers stand in for the lengths, since zeros would be dropped.
+    edges = csr_array((np.arange(n * size) + 1, rows.ravel(), np.arange(n + 1) * size), (n, n))
+    graph = edges.maximum(edges.T)
+    graph.data = distances.ravel()[graph.data - 1]
     parts = data.settings.map(
-        lambda part: dijkstra(graph, directed=False, indices=cores[part])[:, cores],
+        lambda part: dijkstra(graph, indices=cores[part])[:, cores],
         blocks(len(cores), 2**20 // n),
         "Finding paths",
     )

@@ -1,64 +1,83 @@
 """A few well-spread points of each cluster, and the links between those of two clusters."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from clustval.data.arrays import Floats, Ints
+from clustval.data.threads import blocks, stop_if_abandoned
+from clustval.kernels.centers import own_center_squares
+from clustval.kernels.representatives import find_links, weigh_balls
 from clustval.statistics.base import Clustering
+from clustval.statistics.probes import Probes
 from clustval.statistics.scatter import Scatter
 
-TIE = 1e-12  # rounding must not settle which of two equally far points is taken
+TIE = 2e-12  # rounding must not settle which of two equally far points is taken
+BLOCK_WORK = 2**24
 
 
-def representatives(clustering: Clustering, count: int) -> list[Floats]:
-    """Return up to `count` distinct points of each cluster, in the order of their coordinates.
+class Representatives(NamedTuple):
+    """Points in the order of their clusters, and then of their coordinates."""
+
+    values: Floats
+    labels: Ints
+    starts: Ints  # where each cluster's begin, and where the last one's end
+
+    def links(self) -> Iterator[tuple[Ints, Floats, Floats]]:
+        """Yield for each cluster the other cluster, the length and the middle of each of its links.
+
+        A link joins two representatives that are each other's nearest in the other's cluster.
+        """
+        for cluster in range(len(self.starts) - 1):
+            ends, lengths = np.empty((len(self.values), 2), np.int64), np.empty(len(self.values))
+            count = find_links(self.values, self.starts, cluster, ends, lengths)
+            ours, theirs = ends[:count].T
+            middles = (self.values.take(ours, axis=0) + self.values.take(theirs, axis=0)) / 2
+            yield self.labels[theirs], lengths[:count], middles
+
+
+def representatives(clustering: Clustering, count: int) -> Representatives:
+    """Return up to `count` distinct points of each cluster.
 
     The first is the farthest from the centre, and each further one the farthest from those chosen.
-    Ties go to the one farther from the centre, and then to the earliest in that order.
+    Ties go to the one farther from the centre, and then to the earliest by its coordinates.
     """
-    centers = Scatter.of(clustering).centers
-    return [
-        _farthest_first(clustering.values[rows], center, count)
-        for rows, center in zip(clustering.members(), centers)
-    ]
+    values, labels = clustering.values, clustering.labels
+    latest, from_center = Scatter.of(clustering).centers.copy(), np.empty(len(labels))
+    own_center_squares(values, labels, latest, from_center)
+    gaps, from_latest = np.full(len(labels), np.inf), np.empty(len(labels))
+    chosen: list[Ints] = []
+    while len(chosen) < count and gaps.any():
+        stop_if_abandoned()
+        tied = _greatest(gaps, labels)
+        tied = tied[gaps[tied] > 0]
+        tied = _in_order(clustering, tied[_greatest(from_center[tied], labels[tied])])
+        clusters, firsts = np.unique(labels[tied], return_index=True)
+        chosen.append(tied[firsts])
+        latest[clusters] = values[chosen[-1]]
+        own_center_squares(values, labels, latest, from_latest)
+        np.minimum(gaps, from_latest, out=gaps)
+    rows = _in_order(clustering, np.concatenate(chosen))
+    starts = labels[rows].searchsorted(np.arange(clustering.n_clusters + 1))
+    return Representatives(values[rows], labels[rows], starts)
 
 
-def links(chosen: Sequence[Floats]) -> Iterator[tuple[Ints, Floats, Floats]]:
-    """Yield for each cluster the other cluster, the length and the middle of each of its links.
-
-    A link joins two representatives that are each other's nearest in the other's cluster.
-    """
-    from scipy.spatial.distance import cdist
-
-    # Short lists repeat their last point. A repeat is never the first nearest, so it has no link.
-    width = max(map(len, chosen))
-    padded = np.array([own[np.minimum(np.arange(width), len(own) - 1)] for own in chosen])
-    for own in chosen:
-        lengths = cdist(own, np.concatenate(padded)).reshape(len(own), len(chosen), width)
-        theirs, ours = lengths.argmin(axis=2), lengths.argmin(axis=0)
-        is_mutual = ours[np.arange(len(chosen)), theirs] == np.arange(len(own))[:, None]
-        starts, others = np.nonzero(is_mutual)
-        ends = theirs[starts, others]
-        yield others, lengths[starts, others, ends], (own[starts] + padded[others, ends]) / 2
+def weights_within(probes: Probes, cluster: int, places: Floats, radii: Floats) -> Floats:
+    """Return how many of a cluster's points are less than its radius from each place."""
+    data, rows, columns = probes.clustering.data, probes.members[cluster], places.T.copy()
+    parts = data.settings.map(
+        lambda part: weigh_balls(data.points.values, data.weights, rows[part], columns, radii),
+        blocks(len(rows), BLOCK_WORK // places.size),
+    )
+    return sum(parts, np.zeros(len(places)))
 
 
-def _farthest_first(values: Floats, center: Floats, count: int) -> Floats:
-    from scipy.spatial.distance import cdist
-
-    from_center = cdist(center[None], values)[0]
-    chosen: list[Floats] = []
-    tied, gaps = np.arange(len(values)), np.full(len(values), np.inf)
-    while len(chosen) < count and gaps[tied[0]] > 0:
-        chosen.append(_in_order(values[tied[_greatest(from_center[tied])]])[0])
-        np.minimum(gaps, cdist(chosen[-1][None], values)[0], out=gaps)
-        tied = _greatest(gaps)
-    return _in_order(np.array(chosen))
+def _greatest(squares: Floats, labels: Ints) -> Ints:
+    maxima = np.zeros(labels.max() + 1)
+    np.maximum.at(maxima, labels, squares)
+    return np.flatnonzero(squares >= (maxima * (1 - TIE))[labels])
 
 
-def _greatest(lengths: Floats) -> Ints:
-    return np.flatnonzero(lengths >= lengths.max() * (1 - TIE))
-
-
-def _in_order(values: Floats) -> Floats:
-    return values if len(values) == 1 else values[np.lexsort(values.T[::-1])]
+def _in_order(clustering: Clustering, rows: Ints) -> Ints:
+    return rows[np.lexsort((*clustering.values[rows].T[::-1], clustering.labels[rows]))]
