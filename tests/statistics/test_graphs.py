@@ -11,8 +11,8 @@ from clustval.data.settings import Settings
 from clustval.statistics import search
 from clustval.statistics import spanning_tree as trees
 from clustval.statistics.base import Dataset
-from clustval.statistics.neighborhoods import linked_within
 from clustval.statistics.neighbors import nearest_rows, neighbor_graph
+from clustval.statistics.radius import linked_within
 from clustval.statistics.spanning_tree import spanning_tree
 
 
@@ -48,8 +48,6 @@ def dataset(request, monkeypatch):
     monkeypatch.setattr(trees, "PRIM_ROWS", 0)
     if request.param == "blocks":
         return lambda X: Dataset(Points.parse(X, metric="manhattan"))
-    if request.param == "products":
-        monkeypatch.setattr(search, "PROBES", 1)
     monkeypatch.setattr(search.Search, "_tree_prunes", lambda *_: request.param == "tree")
     return lambda X: Dataset(Points.parse(X))
 

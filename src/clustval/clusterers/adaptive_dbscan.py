@@ -8,12 +8,9 @@ from clustval.clusterers.dbscan import dbscan_labels
 from clustval.clusterers.registry import Cut, clusterer
 from clustval.data.errors import NoPartitionError
 from clustval.data.partition import Partition
-from clustval.data.threads import blocks
-from clustval.kernels.tree_search import count_pairs
 from clustval.statistics.base import Dataset, Takes
-from clustval.statistics.distances import between
 from clustval.statistics.neighbors import NeighborGraph, neighbor_graph
-from clustval.statistics.search import kd_tree, to_reach
+from clustval.statistics.radius import pairs_within
 
 MOST_NOISE = 0.5
 MOST_NEIGHBORS = 200_000_000
@@ -37,7 +34,7 @@ def adaptive_dbscan(data: Dataset) -> Cut:
     partition, previous_k = Partition(np.zeros(len(data), np.int64)), None
     for step in range(1, len(data)):
         eps = float(_graph(data, step).distances[:, step - 1].mean()) * ROUNDING
-        min_samples = math.floor(_pairs_within(data, eps) / len(data) + 0.5)
+        min_samples = math.floor(pairs_within(data, eps) / len(data) + 0.5)
         if (needed := len(data) * min_samples) > MOST_NEIGHBORS:
             raise NoPartitionError(
                 "The densities differ so much that adaptive_dbscan would need "
@@ -55,16 +52,3 @@ def adaptive_dbscan(data: Dataset) -> Cut:
 def _graph(data: Dataset, at_least: int) -> NeighborGraph:
     """Ask for neighbours in round numbers, which saves searching again at every step."""
     return neighbor_graph(data, 16 * max(1, math.ceil(at_least / 16)))
-
-
-def _pairs_within(data: Dataset, eps: float) -> int:
-    """Count the ordered pairs of rows at most `eps` apart, each row with itself included."""
-    points, tree = data.points, kd_tree(data)
-    if tree is not None:
-        bound = math.nextafter(to_reach(data, eps) ** 2, math.inf)
-        parts = blocks(len(data), min(8192, 2**31 // points.values.size))
-        return sum(
-            data.settings.map(lambda rows: count_pairs(tree, rows.start, rows.stop, bound), parts)
-        )
-    parts = blocks(len(data), data.settings.budget // (16 * len(data)))
-    return sum(int(np.count_nonzero(between(points.take(rows), points) <= eps)) for rows in parts)

@@ -1,4 +1,6 @@
-"""DBSCAN, from the neighbour graph and, at several radii, one mutual-reachability tree."""
+"""DBSCAN at one radius, or at many from one mutual-reachability tree."""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,12 +12,20 @@ from clustval.data.partition import Partition
 from clustval.data.ranges import require_between, require_positive, require_whole
 from clustval.statistics.base import Dataset, Takes, shared
 from clustval.statistics.merges import components
-from clustval.statistics.neighborhoods import linked_within
-from clustval.statistics.neighbors import neighbor_graph
+from clustval.statistics.neighbors import NeighborGraph, needs_all_pairs, neighbor_graph
+from clustval.statistics.radius import linked_within, scan_within
 from clustval.statistics.spanning_tree import spanning_tree
 
 N_RADII = 100
-FIRST_LINKS = 8  # neighbours of each core row that are linked before any search
+FIRST_LINKS = 4  # neighbours of each core row that are linked before any search
+
+
+class _Cores(NamedTuple):
+    """Labels that hold for the core rows, and a graph of min_samples - 1 neighbours or more."""
+
+    labels: Ints
+    is_core: Bools
+    graph: NeighborGraph
 
 
 @clusterer(
@@ -56,35 +66,55 @@ def dbscan(
 
 def dbscan_labels(data: Dataset, radius: float, min_samples: int) -> Ints:
     """Return DBSCAN's labels at a radius in working units."""
-    is_core = _core_distances(data, min_samples) <= radius
-    if not is_core.any():
-        return np.full(len(data), UNASSIGNED)
-    # The tree serves every radius, but takes several times as long as one.
-    if data.cache.setdefault((dbscan_labels, min_samples), radius) == radius:
-        labels = _link_cores(data, is_core, radius, min_samples)
+    if min_samples > len(data) or len(data) == 1:
+        return np.full(len(data), 0 if min_samples == 1 else UNASSIGNED)
+    # The tree serves every radius, but takes longer than the first alone.
+    if data.cache.setdefault((dbscan_labels, min_samples), radius) != radius:
+        link = _link_by_tree
     else:
-        first, second, lengths = spanning_tree(data, min_samples)
-        count = lengths.searchsorted(radius, side="right")
-        labels = components(len(data), first[:count], second[:count])
+        link = _link_by_scan if needs_all_pairs(data) else _link_by_search
+    labels, is_core, graph = link(data, radius, min_samples)
     others = np.flatnonzero(~is_core)
     labels[others] = UNASSIGNED
-    if len(others):
-        # Fewer than min_samples rows lie within the radius of these, so the graph lists them all.
-        neighbors, distances = (each[others] for each in neighbor_graph(data, min_samples - 1))
-        reached = is_core[neighbors] & (distances <= radius)
-        border = np.flatnonzero(reached.any(axis=1))
-        labels[others[border]] = labels[neighbors[border, reached[border].argmax(axis=1)]]
+    # Fewer than min_samples rows lie within the radius of these, so the graph lists them all.
+    neighbors, distances = (each[others] for each in graph)
+    reached = is_core[neighbors] & (distances <= radius)
+    border = np.flatnonzero(reached.any(axis=1))
+    labels[others[border]] = labels[neighbors[border, reached[border].argmax(axis=1)]]
     return by_first_appearance(labels)
 
 
-def _link_cores(data: Dataset, is_core: Bools, radius: float, min_samples: int) -> Ints:
-    """Label the core rows by their cluster. The others' labels mean nothing."""
-    cores, places = np.flatnonzero(is_core), is_core.cumsum() - 1
-    graph = neighbor_graph(data, min(max(min_samples - 1, 4), FIRST_LINKS))
-    neighbors, distances = (each[cores] for each in graph)
-    is_link = is_core[neighbors] & (distances <= radius)
-    groups = components(len(cores), is_link.nonzero()[0].copy(), places[neighbors[is_link]])
-    return linked_within(data.take(cores), groups, radius)[places]
+def _link_by_tree(data: Dataset, radius: float, min_samples: int) -> _Cores:
+    first, second, lengths = spanning_tree(data, min_samples)
+    count = lengths.searchsorted(radius, side="right")
+    labels = components(len(data), first[:count], second[:count])
+    is_core = _core_distances(data, min_samples) <= radius
+    return _Cores(labels, is_core, neighbor_graph(data, max(min_samples - 1, 1)))
+
+
+def _link_by_search(data: Dataset, radius: float, min_samples: int) -> _Cores:
+    graph = neighbor_graph(data, max(min_samples - 1, FIRST_LINKS))
+    is_core = _core_distances(data, min_samples) <= radius
+    labels = _linked(neighbor_graph(data, FIRST_LINKS), is_core, radius)
+    if len(cores := np.flatnonzero(is_core)):
+        groups = by_first_appearance(labels[cores])
+        labels[cores] = linked_within(data.take(cores), groups, radius)
+    return _Cores(labels, is_core, graph)
+
+
+def _link_by_scan(data: Dataset, radius: float, min_samples: int) -> _Cores:
+    graph, partners = scan_within(data, radius, max(min_samples - 1, 1))
+    is_core = (graph.distances[:, -1] <= radius) | (min_samples == 1)
+    groups = _linked(graph, is_core, radius)
+    return _Cores(components(len(data), groups, groups[partners])[groups], is_core, graph)
+
+
+def _linked(graph: NeighborGraph, is_core: Bools, radius: float) -> Ints:
+    """Label the parts that the graph's edges between core rows, within the radius, connect."""
+    rows = np.arange(len(is_core))[:, None]
+    is_link = is_core[rows] & is_core[graph.rows] & (graph.distances <= radius)
+    targets = np.where(is_link, graph.rows, rows)
+    return components(len(rows), rows.repeat(targets.shape[1]), targets.ravel())
 
 
 @shared

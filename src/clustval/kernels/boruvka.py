@@ -97,7 +97,7 @@ def join_groups(sources: Ints, targets: Ints, merged: Ints, needed: Ints) -> int
     that joined two groups, since an edge can be chosen from both ends.
     """
     for edge in range(len(sources)):
-        first, second = _root(merged, sources[edge]), _root(merged, targets[edge])
+        first, second = root(merged, sources[edge]), root(merged, targets[edge])
         needed[edge] = first != second
         merged[max(first, second)] = min(first, second)
     count = 0
@@ -117,7 +117,7 @@ def _key(row: int, partners: Ints, ranks: Ints) -> int:
 
 
 @kernel
-def _root(parents: Ints, group: int) -> int:
+def root(parents: Ints, group: int) -> int:
     while parents[group] != group:
         parents[group] = parents[parents[group]]
         group = parents[group]

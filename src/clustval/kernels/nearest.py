@@ -61,7 +61,7 @@ def search_block(
                 for j in range(first, first + size):
                     if block[q, j] <= worst and groups[start + j] != group:
                         row = start + j
-                        _offer(rows, reaches, q, row, max(block[q, j], core, cores[row]), ranks)
+                        offer(rows, reaches, q, row, max(block[q, j], core, cores[row]), ranks)
                         worst = reaches[q, last]
 
 
@@ -79,9 +79,8 @@ def search_shortlists(
     _, cores, ranks = tags
     last = shortlists.shape[1] - 1
     for q in range(len(queries)):
-        for first in range(
-            0, last + 1, 4
-        ):  # four sums at once, since each addition waits for the last
+        # Four sums at once, since each addition waits for the one before.
+        for first in range(0, last + 1, 4):
             i, j = shortlists[q, first], shortlists[q, min(first + 1, last)]
             k, m = shortlists[q, min(first + 2, last)], shortlists[q, min(first + 3, last)]
             a = b = c = d = 0.0
@@ -93,11 +92,11 @@ def search_shortlists(
                 row = shortlists[q, first + place]
                 if row >= 0:
                     reach = max(math.sqrt((a, b, c, d)[place]), asking.cores[q], cores[row])
-                    _offer(rows, reaches, q, row, reach, ranks)
+                    offer(rows, reaches, q, row, reach, ranks)
 
 
 @kernel
-def _offer(rows: Ints, reaches: Floats, q: int, row: int, reach: float, ranks: Ints) -> None:
+def offer(rows: Ints, reaches: Floats, q: int, row: int, reach: float, ranks: Ints) -> None:
     """Insert `row` among the answers to query q, if it belongs there."""
     # A `break` in these loops would make numba count references on every call.
     place = rows.shape[1] - 1

@@ -216,7 +216,12 @@ def _offer(best: Floats, packet: Floats, tags: Tags, row: int, squares: Lanes) -
     reach = _reach(packet, squares, tags.groups[row], tags.cores[row])
     key, below = filled(_key(tags.ranks[row], row)), just_below(reach)
     ahead = ahead_key = ahead_bid = filled(0)
-    for place in range(len(best)):
+    first = 0
+    while (first + 4 < len(best)) & ~any_less(
+        below, load(best, (min(first + 3, len(best) - 1), _REACH, 0))
+    ):
+        first += 4
+    for place in range(first, len(best)):
         held, held_key = load(best, (place, _REACH, 0)), load(best, (place, _KEY, 0))
         bid = where_less(key, held_key, below, reach)
         # Choosing last between the new and the held would compile to a masked store, which is slow.

@@ -12,7 +12,7 @@ from clustval.kernels.nearest import Tags
 from clustval.statistics.base import Dataset
 from clustval.statistics.merges import components
 from clustval.statistics.neighbors import NeighborGraph, neighbor_blocks, neighbor_graph
-from clustval.statistics.search import Search, in_metric, search_order, to_reach
+from clustval.statistics.search import Search, in_metric, search_order
 from clustval.statistics.spanning_tree import spanning_tree
 
 MAX_TIED_LINKS = 30_000_000
@@ -162,26 +162,6 @@ def nearest_in_other_groups(
     picks = rows[search_order(data, data.points.take(rows))]
     nearest, reaches = Search(data, tags, data.points, tags, size).answer(picks)
     return NeighborGraph(nearest[rows], in_metric(data, reaches[rows]))
-
-
-def linked_within(data: Dataset, groups: Ints, radius: float) -> Ints:
-    """Join the groups 0, 1, ... that have rows at most `radius` apart, and renumber them."""
-    n, unsettled = len(data), search_order(data)
-    reach = to_reach(data, radius) * (1 + 1e-9)
-    while True:
-        sizes = np.bincount(groups)
-        # The largest group is the dearest to search from, and the others will come to it.
-        picks = unsettled[groups[unsettled] != sizes.argmax()]
-        tags = Tags(groups, np.zeros(n), np.arange(n))
-        search = Search(data, tags, data.points, tags, limits=np.full(len(sizes), reach))
-        rows, reaches = (each[picks, 0] for each in search.answer(picks))
-        is_link = (rows >= 0) & (in_metric(data, reaches) <= radius)
-        if not is_link.any():
-            return groups
-        groups = components(len(sizes), groups[picks[is_link]], groups[rows[is_link]])[groups]
-        is_settled = np.zeros(n, np.bool_)
-        is_settled[picks] = (reaches >= reach) & ~is_link  # not if its group lowered the limit
-        unsettled = unsettled[~is_settled[unsettled]]
 
 
 def attachments(data: Dataset, labelled: Ints) -> Ints:

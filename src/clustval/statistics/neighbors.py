@@ -64,15 +64,25 @@ def widest_graph(data: Dataset, at_least: int) -> NeighborGraph:
         np.empty((n, 0), np.int64), np.empty((n, 0))
     )
     if graph.rows.shape[1] < size:
-        if n * size > MAX_EDGES:
-            raise InputError(
-                f"{size:,} neighbours for each of {n:,} rows take {16 * n * size / 2**30:.0f} GB, "
-                f"and the limit is {MAX_EDGES:,} in all. Ask for fewer neighbours."
-            )
+        require_few_edges(n, size)
         tags = _apart(data)
         search = Search(data, tags, data.points, tags, size)
         graph = data.cache[NeighborGraph] = NeighborGraph(*search.answer(search_order(data)))
     return graph
+
+
+def needs_all_pairs(data: Dataset) -> bool:
+    """Return whether the CPU would have to look at every pair to find the rows' neighbours."""
+    tags = _apart(data)
+    return Search(data, tags, data.points, tags).scans(search_order(data))
+
+
+def require_few_edges(n: int, size: int) -> None:
+    if n * size > MAX_EDGES:
+        raise InputError(
+            f"{size:,} neighbours for each of {n:,} rows take {16 * n * size / 2**30:.0f} GB, "
+            f"and the limit is {MAX_EDGES:,} in all. Ask for fewer neighbours."
+        )
 
 
 def neighbor_blocks(

@@ -5,7 +5,6 @@ terms. Where the metric follows Euclidean distance, reaches are Euclidean length
 `in_metric` converts them.
 """
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import chain
@@ -22,7 +21,8 @@ from clustval.kernels.lanes import LANES
 from clustval.kernels.nearest import Tags
 from clustval.kernels.tree_search import search_tree, tag_nodes
 from clustval.statistics.base import Dataset, shared
-from clustval.statistics.distances import between, middle
+from clustval.statistics.distances import between
+from clustval.statistics.products import SquareBounds
 
 Answers = tuple[Ints, Floats]
 
@@ -89,14 +89,6 @@ def in_metric(data: Dataset, reaches: Floats) -> Floats:
     return reaches if points.euclidean_values is None else points.metric.from_euclidean(reaches)
 
 
-def to_reach(data: Dataset, distance: float) -> float:
-    """Undo `in_metric`, up to rounding."""
-    factor = data.points.metric.square_factor
-    if factor is None or data.points.euclidean_values is None:
-        return distance
-    return math.sqrt(distance / factor)
-
-
 @dataclass(eq=False)
 class Search:
     """Finds, for rows of `queries`, the `size` nearest rows of `data` in another group.
@@ -114,8 +106,7 @@ class Search:
 
     def answer(self, picks: Ints) -> Answers:
         """Return rows and reaches with a line for each query, of which only `picks` are filled."""
-        shape = (len(self.queries), self.size)
-        answers = np.empty(shape, np.int64), np.empty(shape)
+        answers = self._unfilled()
         if self._suits_device(picks):
             self._fill_on_device(answers, picks)
             return answers
@@ -124,16 +115,27 @@ class Search:
             self._fill(answers, self._by_blocks, picks)
             return answers
         walk = self._walker(tree, answers)
-        if len(picks) > 2 * PROBES * LANES and not self._tree_prunes(walk, picks):
-            self._fill(answers, _Products(self, tree).answer, picks)
+        if not self._tree_prunes(walk, picks):
+            self._fill(answers, self._by_products(tree), picks)
             picks = picks[answers[0][picks, 0] < 0]
         n, d = self.data.points.values.shape
         self._run(walk, picks, 8192 if d <= FEW_COLUMNS else min(4096, 2**31 // (n * d)))
         return answers
 
-    def among(self, picks: Ints, shortlists: Ints) -> Answers:
+    def scans(self, picks: Ints) -> bool:
+        """Return whether the CPU would have to look at every pair to answer `picks`."""
+        if self._suits_device(picks):
+            return False
+        tree = kd_tree(self.data)
+        return tree is None or not self._tree_prunes(self._walker(tree, self._unfilled()), picks)
+
+    def _unfilled(self) -> Answers:
+        shape = (len(self.queries), self.size)
+        return np.empty(shape, np.int64), np.empty(shape)
+
+    def _among(self, picks: Ints, shortlists: Ints) -> Answers:
         """Return the answers to `picks` among the rows of their shortlists."""
-        rows, reaches = _blank(len(picks), self.size)
+        rows, reaches = blank_answers(len(picks), self.size)
         values, queries = self.data.points.values, self.queries.values[picks]
         asking = take_tags(self.asking, picks)
         kernels.search_shortlists(values, self.tags, queries, asking, shortlists, rows, reaches)
@@ -159,7 +161,9 @@ class Search:
             lists = device.shortlists(self.tags, self.queries, self.asking, some, self.size, room)
 
             def fill_block(part: slice) -> None:
-                answers[0][some[part]], answers[1][some[part]] = self.among(some[part], lists[part])
+                answers[0][some[part]], answers[1][some[part]] = self._among(
+                    some[part], lists[part]
+                )
 
             list(settings.map(fill_block, blocks(len(some), TILE[1])))
 
@@ -181,7 +185,7 @@ class Search:
         d = self.data.points.n_columns
         # What a pair costs in a leaf, over what it costs in a matrix product and its scan.
         cost = (d + 4) / (d / 4 + 10)
-        if cost <= 1:
+        if cost <= 1 or len(picks) <= 2 * PROBES * LANES:
             return True
         starts = (2 * np.arange(PROBES) + 1) * len(picks) // (2 * PROBES)
         probes = picks[np.add.outer(starts, np.arange(LANES)).ravel()]
@@ -197,6 +201,29 @@ class Search:
 
         self._run(fill_block, picks, TILE[0])
 
+    def _by_products(self, tree: KdTree) -> Callable[[Ints], Answers]:
+        """Return a function that shortlists rows by lower bounds, then measures them exactly.
+
+        An answer is proved when it is nearer than the bound of the last row in its shortlist.
+        Others are left with the row -1.
+        """
+        queries, corners = self.queries.values, tree.boxes[0]
+        if self.queries is not self.data.points:
+            corners = np.vstack([corners, queries.min(axis=0), queries.max(axis=0)])
+        bounds = SquareBounds(self.data.points.values, corners)
+        tags, asking = (
+            each._replace(cores=bounds.squared(each.cores)) for each in (self.tags, self.asking)
+        )
+
+        def answer(picks: Ints) -> Answers:
+            measure, size = bounds.from_queries(queries[picks]), self.size + SPARE
+            shortlists, least = _scan(measure, tags, take_tags(asking, picks), size)
+            rows, reaches = self._among(picks, shortlists)
+            rows[bounds.squared(reaches[:, -1]) * (1 + 1e-9) >= least[:, -1]] = -1
+            return rows, reaches
+
+        return answer
+
     def _by_blocks(self, picks: Ints) -> Answers:
         queries, points = self.queries.take(picks), self.data.points
         return _scan(
@@ -207,62 +234,15 @@ class Search:
         )
 
 
-class _Products:
-    """Shortlists rows by single-precision matrix products, then measures the shortlist exactly.
-
-    The products are lower bounds on the squared distances, so an answer is proved when it is
-    nearer than the bound of the last row in its shortlist. Others are left with the row -1.
-    """
-
-    def __init__(self, search: Search, tree: KdTree) -> None:
-        self.search, self.values = search, search.data.points.values
-        queries = search.queries.values
-        self.center = middle(self.values)
-        corners = np.vstack([tree.boxes[0], queries.min(axis=0), queries.max(axis=0)])
-        self.extent = np.abs(corners - self.center).max() or 1.0
-        self.lifted = np.empty((len(self.values), len(self.center) + 2), np.float32)
-        for rows in blocks(len(self.values), TILE[1]):
-            self.lifted[rows] = self._lift(self.values[rows])
-        self.tags = self._squared(search.tags)
-
-    def answer(self, picks: Ints) -> Answers:
-        search = self.search
-        queries, asking = search.queries.values[picks], take_tags(search.asking, picks)
-        lifted = self._lift(queries)
-        lifted[:, :-2] *= -2
-        lifted[:, -2:] = lifted[:, :-3:-1]
-        shortlists, bounds = _scan(
-            lambda rows: lifted @ self.lifted[rows].T,
-            self.tags,
-            self._squared(asking),
-            search.size + SPARE,
-        )
-        rows, reaches = search.among(picks, shortlists)
-        rows[np.square(reaches[:, -1] / self.extent) * (1 + 1e-9) >= bounds[:, -1]] = -1
-        return rows, reaches
-
-    def _lift(self, values: Floats) -> Floats:
-        """Return rows (x, |x|², 1), with |x|² less all that rounding and underflow can add."""
-        scaled = (values - self.center) / self.extent
-        slack = (values.shape[1] + 8) * float(np.finfo(np.float32).eps)
-        lifted = np.ones((len(values), values.shape[1] + 2), np.float32)
-        lifted[:, :-2] = scaled
-        lifted[:, -2] = np.einsum("ij,ij->i", scaled, scaled) * (1 - slack) - 1e-30
-        return lifted
-
-    def _squared(self, tags: Tags) -> Tags:
-        return tags._replace(cores=np.square(tags.cores / self.extent))
-
-
 def _scan(measure: Callable[[slice], Floats], tags: Tags, asking: Tags, size: int) -> Answers:
     """Keep the least `size` entries of each query, given its entries for a slice of the rows."""
-    rows, reaches = _blank(len(asking.groups), size)
+    rows, reaches = blank_answers(len(asking.groups), size)
     for part in blocks(len(tags.groups), TILE[1]):
         kernels.search_block(measure(part), part.start, tags, asking, rows, reaches)
     return rows, reaches
 
 
-def _blank(n_queries: int, size: int) -> Answers:
+def blank_answers(n_queries: int, size: int) -> Answers:
     return np.full((n_queries, size), -1), np.full((n_queries, size), np.inf)
 
 
