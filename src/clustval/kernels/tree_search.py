@@ -31,6 +31,7 @@ _DEEPEST = 512  # each child holds at most 15/16 of its parent
 _GROUP, _CORE, _AXES = range(3)  # the lines of a packet
 _REACH, _KEY = range(2)  # the lines of a place in its answers
 _RUN = 4  # rows that are measured together
+_SKIP = 16  # places that an insertion passes over together
 
 
 @kernel
@@ -215,12 +216,10 @@ def _offer(best: Floats, packet: Floats, tags: Tags, row: int, squares: Lanes) -
     """Insert a row among the answers of each query for which it belongs there."""
     reach = _reach(packet, squares, tags.groups[row], tags.cores[row])
     key, below = filled(_key(tags.ranks[row], row)), just_below(reach)
-    ahead = ahead_key = ahead_bid = filled(0)
     first = 0
-    while (first + 4 < len(best)) & ~any_less(
-        below, load(best, (min(first + 3, len(best) - 1), _REACH, 0))
-    ):
-        first += 4
+    while first + _SKIP < len(best) and not any_less(below, load(best, (first + _SKIP, _REACH, 0))):
+        first += _SKIP
+    ahead, ahead_key, ahead_bid = minimum(reach, load(best, (first, _REACH, 0))), key, reach
     for place in range(first, len(best)):
         held, held_key = load(best, (place, _REACH, 0)), load(best, (place, _KEY, 0))
         bid = where_less(key, held_key, below, reach)
