@@ -20,8 +20,18 @@ def cloudy():
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
 @pytest.mark.parametrize(("eps", "min_samples"), [(0.3, 5), (0.7, 12), (0.5, 1), (0.01, 3)])
 def test_dbscan_has_the_cores_and_noise_of_scikit_learn(cloudy, metric, eps, min_samples):
-    options = {"eps": eps, "min_samples": min_samples, "metric": metric}
-    peer, ours = DBSCAN(**options).fit(cloudy), cv.cluster(cloudy, "dbscan", **options)
+    assert_like_scikit_learn(cloudy, eps=eps, min_samples=min_samples, metric=metric)
+
+
+@pytest.mark.parametrize(("eps", "min_samples"), [(5.5, 1), (5.5, 2), (6, 5), (7, 60), (7, 2000)])
+def test_dbscan_of_wide_rows_has_the_cores_and_noise_of_scikit_learn(eps, min_samples):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1200, 32)) + rng.normal(size=(5, 32))[rng.integers(5, size=1200)]
+    assert_like_scikit_learn(X, eps=eps, min_samples=min_samples)
+
+
+def assert_like_scikit_learn(X, **options):
+    peer, ours = DBSCAN(**options).fit(X), cv.cluster(X, "dbscan", **options)
     cores = peer.core_sample_indices_
     assert np.array_equal(ours.labels < 0, peer.labels_ < 0)
     assert len(set(zip(ours.labels[cores], peer.labels_[cores]))) == ours.k

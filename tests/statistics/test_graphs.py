@@ -8,11 +8,12 @@ from scipy.spatial.distance import cdist
 from clustval.data.errors import InputError
 from clustval.data.points import Points
 from clustval.data.settings import Settings
+from clustval.statistics import radius as radii
 from clustval.statistics import search
 from clustval.statistics import spanning_tree as trees
 from clustval.statistics.base import Dataset
 from clustval.statistics.neighbors import nearest_rows, neighbor_graph
-from clustval.statistics.radius import linked_within
+from clustval.statistics.radius import linked_within, pairs_within, scan_within
 from clustval.statistics.spanning_tree import spanning_tree
 
 
@@ -118,6 +119,40 @@ def test_rows_within_a_radius_are_linked(X, dataset, share):
     radius = np.quantile(distances, share + 1 / len(X), method="lower")
     _, expected = connected_components(distances <= radius)
     np.testing.assert_array_equal(linked_within(data, np.arange(len(X)), radius), expected)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
+@pytest.mark.parametrize("share", [0.005, 0.05, 0.45])
+def test_one_scan_lists_sparse_rows_and_connects_dense_ones(X, metric, share, monkeypatch):
+    monkeypatch.setattr(radii, "TILE", 70)
+    data = Dataset(Points.parse(X, metric))
+    distances = all_distances(data)
+    radius = np.quantile(distances, share + 1 / len(X), method="lower")
+    assert pairs_within(data, radius * (1 + 1e-12)) == np.sum(distances <= radius * (1 + 1e-12))
+
+    (rows, lengths), partners = scan_within(data, radius, 4)
+    np.fill_diagonal(distances, np.inf)
+    distances[distances > radius] = np.inf
+    is_near = np.isfinite(distances)
+    is_dense = is_near.sum(axis=1) >= 4
+    np.testing.assert_array_equal(rows[:, -1] >= 0, is_dense)
+    ranks = naive_ranks(X)
+    for row in np.flatnonzero(~is_dense):
+        expected = np.lexsort((ranks, distances[row]))[: is_near[row].sum()]
+        np.testing.assert_array_equal(rows[row, np.isfinite(lengths[row])], expected)
+    is_kept = np.zeros_like(is_near)
+    is_kept[np.flatnonzero(is_dense)[:, None], np.c_[rows, partners][is_dense]] = True
+    ours, expected = (connected_components(m[is_dense][:, is_dense])[1] for m in (is_kept, is_near))
+    np.testing.assert_array_equal(ours, expected)
+
+
+def test_long_lists_keep_their_order_among_ties():
+    X = SHAPES["lattice"](np.random.default_rng(0)).astype(float)
+    distances = cdist(X, X) + np.diag(np.full(len(X), np.inf))
+    expected = np.lexsort((np.broadcast_to(naive_ranks(X), distances.shape), distances))
+    np.testing.assert_array_equal(
+        neighbor_graph(Dataset(Points.parse(X)), 70).rows, expected[:, :70]
+    )
 
 
 def test_nearest_rows_to_other_points(X, dataset):

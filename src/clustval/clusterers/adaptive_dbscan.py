@@ -40,7 +40,7 @@ def adaptive_dbscan(data: Dataset) -> Cut:
                 "The densities differ so much that adaptive_dbscan would need "
                 f"{16e-9 * needed:.0f} GB for each row's neighbours. Use 'hdbscan', or a sample."
             )
-        _graph(data, min_samples - 1)
+        _graph(data, min_samples - 1)  # for dbscan_labels, and the next steps
         info = {"step": step, "eps": eps * data.points.distance_unit, "min_samples": min_samples}
         partition = Partition(dbscan_labels(data, eps, min_samples), info=info)
         if partition.k == previous_k and partition.coverage >= 1 - MOST_NOISE:

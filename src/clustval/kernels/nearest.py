@@ -38,6 +38,11 @@ def just_below(reach: Lanes) -> Lanes:
 
 
 @kernel
+def square(lanes: Lanes) -> Lanes:
+    return lanes * lanes
+
+
+@kernel
 def square_bound(reach: Lanes) -> Lanes:
     """Return a number above every square whose root is at most `reach`."""
     return reach * reach * (1 + 2.0**-50) + 1e-300

@@ -25,7 +25,7 @@ from clustval.kernels.lanes import (
     store,
     where_less,
 )
-from clustval.kernels.nearest import just_below, square_bound
+from clustval.kernels.nearest import just_below, square, square_bound
 
 ROW, CORE, REACH, PARENT, AXES = range(5)
 RUN = 4 * LANES  # columns that are measured together, and so may be overrun
@@ -35,7 +35,11 @@ _PLACES = np.arange(float(LANES))
 def first_frontier(cores: Floats, values: Floats) -> Floats:
     """Return the frontier of a tree that holds row 0."""
     n, d = values.shape
-    frontier = np.zeros((AXES + d, (n // RUN + 2) * RUN + LANES))
+    width = (n // RUN + 1) * RUN + LANES
+    cells = np.zeros((AXES + d) * width + LANES)
+    # Lanes that straddle two cache lines are slower to load.
+    first = -(cells.ctypes.data // cells.itemsize) % LANES
+    frontier = cells[first : first - LANES].reshape(AXES + d, width)
     frontier[CORE : REACH + 1] = np.inf
     frontier[ROW, :n], frontier[CORE, :n], frontier[AXES:, :n] = np.arange(n), cores, values.T
     _take_out(frontier, 0, n - 1)
@@ -53,10 +57,10 @@ def grow_by_coordinates(
             a = b = c = d = filled(0)
             for line in range(AXES, len(frontier)):
                 x = frontier[np.uint64(line), np.uint64(latest)]
-                a += _square(load(frontier, (line, start)) - x)
-                b += _square(load(frontier, (line, start + LANES)) - x)
-                c += _square(load(frontier, (line, start + 2 * LANES)) - x)
-                d += _square(load(frontier, (line, start + 3 * LANES)) - x)
+                a += square(load(frontier, (line, start)) - x)
+                b += square(load(frontier, (line, start + LANES)) - x)
+                c += square(load(frontier, (line, start + 2 * LANES)) - x)
+                d += square(load(frontier, (line, start + 3 * LANES)) - x)
             _try(frontier, start, a, by_ends)
             _try(frontier, start + LANES, b, by_ends)
             _try(frontier, start + 2 * LANES, c, by_ends)
@@ -121,8 +125,3 @@ def _take_out(frontier: Floats, place: int, last: int) -> None:
     for line in range(len(frontier)):
         frontier[line, -1], frontier[line, place] = frontier[line, place], frontier[line, last]
     frontier[CORE, last] = frontier[REACH, last] = np.inf
-
-
-@kernel
-def _square(lanes: Lanes) -> Lanes:
-    return lanes * lanes

@@ -15,6 +15,7 @@ from clustval.kernels.lanes import (
     absolute,
     any_less,
     filled,
+    greatest,
     least,
     load,
     maximum,
@@ -24,7 +25,7 @@ from clustval.kernels.lanes import (
     total,
     where_less,
 )
-from clustval.kernels.nearest import LAST_RANK, Tags, just_below, square_bound
+from clustval.kernels.nearest import LAST_RANK, Tags, just_below, square, square_bound
 
 _MIXED = -2  # the group of a node whose rows are in several; a query in no group has -1
 _DEEPEST = 512  # each child holds at most 15/16 of its parent
@@ -76,11 +77,8 @@ def search_tree(
     """
     size, d, measured = rows.shape[1], queries.shape[1], 0
     packet, best = np.empty((_AXES + d, LANES)), np.empty((size, 2, LANES))
-    stack, floors, squares = (
-        np.empty(_DEEPEST, np.int64),
-        np.empty((_DEEPEST, LANES)),
-        np.empty((_RUN, LANES)),
-    )
+    stack, floors = np.empty(_DEEPEST, np.int64), np.empty((_DEEPEST, LANES))
+    squares = np.empty((_RUN, LANES))
     for first in range(0, len(picks), LANES):
         for lane in range(LANES):
             q = picks[min(first + lane, len(picks) - 1)]
@@ -98,9 +96,8 @@ def search_tree(
                 rows[q, place] = _row(best[place, _KEY, lane])
                 reaches[q, place] = best[place, _REACH, lane]
             if len(limits):
-                limits[asking.groups[q]] = min(
-                    limits[asking.groups[q]], best[size - 1, _REACH, lane]
-                )
+                group = asking.groups[q]
+                limits[group] = min(limits[group], reaches[q, size - 1])
     return measured
 
 
@@ -119,16 +116,19 @@ def count_pairs(tree: KdTree, first: int, stop: int, bound: float) -> int:
         while depth:
             depth -= 1
             node = stack[depth]
+            start, end = spans[node, 0], spans[node, 1]
             if not any_less(_gaps(boxes, node, packet), below):
                 continue
-            if children[node]:
+            if not children[node]:
+                for run in range(start, end, _RUN):
+                    _measure(values, run, packet, squares)
+                    for j in range(min(_RUN, end - run)):
+                        counts += where_less(load(squares, (j, 0)), below, 1, 0)
+            elif greatest(_furthest(boxes, node, packet)) < bound:
+                counts += where_less(0, below, end - start, 0)
+            else:
                 stack[depth], stack[depth + 1] = children[node], children[node] + 1
                 depth += 2
-                continue
-            for start in range(spans[node, 0], spans[node, 1], _RUN):
-                _measure(values, start, packet, squares)
-                for j in range(min(_RUN, spans[node, 1] - start)):
-                    counts += where_less(load(squares, (j, 0)), below, 1, 0)
     return int(total(counts))
 
 
@@ -192,7 +192,17 @@ def _gaps(boxes: Floats, node: int, packet: Floats) -> Lanes:
     squares, box = filled(0), np.uint64(node)
     for axis in range(boxes.shape[2]):
         x = load(packet, (_AXES + axis, 0))
-        squares += _square(x - minimum(maximum(x, boxes[box, 0, axis]), boxes[box, 1, axis]))
+        squares += square(x - minimum(maximum(x, boxes[box, 0, axis]), boxes[box, 1, axis]))
+    return squares
+
+
+@kernel
+def _furthest(boxes: Floats, node: int, packet: Floats) -> Lanes:
+    """Return the squared distance from each query to the far corner of a node's box."""
+    squares = filled(0)
+    for axis in range(boxes.shape[2]):
+        x = load(packet, (_AXES + axis, 0))
+        squares += square(maximum(x - boxes[node, 0, axis], boxes[node, 1, axis] - x))
     return squares
 
 
@@ -202,10 +212,10 @@ def _measure(values: Floats, start: int, packet: Floats, squares: Floats) -> Lan
     a = b = c = d = filled(0)
     for axis in range(values.shape[1]):
         x = load(packet, (_AXES + axis, 0))
-        a += _square(x - values[np.uint64(start), axis])
-        b += _square(x - values[np.uint64(start + 1), axis])
-        c += _square(x - values[np.uint64(start + 2), axis])
-        d += _square(x - values[np.uint64(start + 3), axis])
+        a += square(x - values[np.uint64(start), axis])
+        b += square(x - values[np.uint64(start + 1), axis])
+        c += square(x - values[np.uint64(start + 2), axis])
+        d += square(x - values[np.uint64(start + 3), axis])
     for j, each in enumerate((a, b, c, d)):
         store(squares, (j, 0), each)
     return minimum(minimum(a, b), minimum(c, d))
@@ -215,6 +225,7 @@ def _measure(values: Floats, start: int, packet: Floats, squares: Floats) -> Lan
 def _offer(best: Floats, packet: Floats, tags: Tags, row: int, squares: Lanes) -> None:
     """Insert a row among the answers of each query for which it belongs there."""
     reach = _reach(packet, squares, tags.groups[row], tags.cores[row])
+    # `bid` is less than what is held wherever the row comes first, by its reach or its key.
     key, below = filled(_key(tags.ranks[row], row)), just_below(reach)
     first = 0
     while first + _SKIP < len(best) and not any_less(below, load(best, (first + _SKIP, _REACH, 0))):
@@ -247,8 +258,3 @@ def _reach(packet: Floats, squares: Lanes, group: int, core: float) -> Lanes:
     """Return the reaches at these squared distances, and infinity for the queries of `group`."""
     reach = maximum(sqrt(squares), maximum(load(packet, (_CORE, 0)), core))
     return where_less(0, absolute(load(packet, (_GROUP, 0)) - group), reach, np.inf)
-
-
-@kernel
-def _square(lanes: Lanes) -> Lanes:
-    return lanes * lanes

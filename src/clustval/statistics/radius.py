@@ -32,7 +32,7 @@ def pairs_within(data: Dataset, radius: float) -> int:
     points, tree = data.points, kd_tree(data)
     if tree is None:
         parts = blocks(len(data), data.settings.budget // (16 * len(data)))
-        return sum(np.count_nonzero(between(points.take(rows), points) <= radius) for rows in parts)
+        return sum(int((between(points.take(rows), points) <= radius).sum()) for rows in parts)
     bound = np.nextafter(_to_reach(data, radius) ** 2, np.inf)
     parts = blocks(len(data), min(8192, 2**31 // points.values.size))
     return sum(
@@ -59,7 +59,7 @@ def linked_within(data: Dataset, groups: Ints, radius: float) -> Ints:
 
 
 def scan_within(data: Dataset, radius: float, size: int) -> tuple[NeighborGraph, Ints]:
-    """List up to `size` rows within `radius` of each row, nearest first, from one look at each pair.
+    """List up to `size` rows within `radius` of each row, nearest first, by measuring every pair.
 
     Empty places are infinitely far. Also return a partner for each row, perhaps itself: these and
     the lists connect the rows whose lists are full, wherever steps within `radius` among them do.

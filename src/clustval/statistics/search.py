@@ -1,8 +1,7 @@
 """Exact search for the nearest rows outside a query's group, in any metric.
 
-The neighbour graph and the spanning tree touch distances only here. `kernels.nearest` defines the
-terms. Where the metric follows Euclidean distance, reaches are Euclidean lengths, and
-`in_metric` converts them.
+`kernels.nearest` defines the terms. Where the metric follows Euclidean distance, reaches are
+Euclidean lengths, and `in_metric` converts them.
 """
 
 from collections.abc import Callable
@@ -41,7 +40,7 @@ def coordinate_ranks(data: Dataset) -> Ints:
         return lexicographic_ranks(values)
     order = values[:, 0].argsort()
     tied, runs, keys = np.arange(len(data)), np.zeros(len(data), np.int64), values[order, 0]
-    for column in chain(values.T[1:], [tied]):  # each sorts only the places that are still tied
+    for column in chain(values.T[1:], [np.arange(len(data))]):  # each sorts only what is still tied
         starts = np.ones(len(tied) + 1, np.bool_)
         starts[1:-1] = (keys[1:] != keys[:-1]) | (runs[1:] != runs[:-1])
         if starts.all():
@@ -105,7 +104,10 @@ class Search:
     limits: Floats = field(default_factory=lambda: np.empty(0))
 
     def answer(self, picks: Ints) -> Answers:
-        """Return rows and reaches with a line for each query, of which only `picks` are filled."""
+        """Return rows and reaches with a line for each query, of which only `picks` are filled.
+
+        The tree is quickest with `picks` in their `search_order`.
+        """
         answers = self._unfilled()
         if self._suits_device(picks):
             self._fill_on_device(answers, picks)
@@ -161,9 +163,8 @@ class Search:
             lists = device.shortlists(self.tags, self.queries, self.asking, some, self.size, room)
 
             def fill_block(part: slice) -> None:
-                answers[0][some[part]], answers[1][some[part]] = self._among(
-                    some[part], lists[part]
-                )
+                few = some[part]
+                answers[0][few], answers[1][few] = self._among(few, lists[part])
 
             list(settings.map(fill_block, blocks(len(some), TILE[1])))
 
