@@ -104,7 +104,7 @@ def refuse(*args, **kwargs):
 
 tempfile.TemporaryFile = refuse  # numba's test of a folder; permissions do not stop root
 import clustval as cv
-from clustval.kernels.centers import nearest_center_distances as kernel
+from clustval.kernels.columns import column_ranges as kernel
 print(cv.score([0, 2, 10, 12], [0, 0, 1, 1], "calinski_harabasz"), kernel.stats.cache_path)
 """
     )

@@ -12,7 +12,7 @@ from clustval.data.errors import NoPartitionError, counted
 from clustval.data.memberships import parse_fuzzifier
 from clustval.data.partition import Partition
 from clustval.data.ranges import require_between, require_whole
-from clustval.kernels.centers import nearest_center_distances
+from clustval.kernels.nearest_centers import nearest_center_distances
 from clustval.statistics.base import Dataset, Takes, shared
 from clustval.statistics.cmeans import (
     CenterMemberships,

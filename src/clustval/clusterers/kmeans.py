@@ -8,7 +8,7 @@ from clustval.data.errors import NoPartitionError, require_choice
 from clustval.data.labels import by_first_appearance
 from clustval.data.partition import Partition
 from clustval.data.ranges import require_whole
-from clustval.kernels.centers import nearest_center_distances
+from clustval.kernels.nearest_centers import nearest_center_distances
 from clustval.statistics.base import Dataset, Takes
 from clustval.statistics.lloyd import Means, lloyd, plus_plus_seeds
 

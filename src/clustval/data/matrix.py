@@ -1,5 +1,6 @@
 """From whatever the user holds to a finite float64 matrix, or an error that names the cell."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from clustval.data.arrays import Floats
 from clustval.data.device import on_host
 from clustval.data.errors import InputError
 from clustval.kernels import columns as kernels
+from clustval.kernels.lanes import LANES
 
 _USE_GOWER = 'metric="gower" takes categories and gaps.'
 LARGEST = 1e300  # beyond it, sums and differences overflow
@@ -50,11 +52,12 @@ def as_matrix(X: Any, keeps_single: bool = False) -> tuple[Floats, tuple[str, ..
 
 def column_ranges(values: Floats, names: tuple[str, ...] | None) -> tuple[Floats, Floats]:
     """Return each column's least and greatest value. Unusable values show here, and raise."""
-    low, high = np.empty((2, values.shape[1]))
-    if not kernels.column_ranges(np.ascontiguousarray(values, np.float64), LARGEST, low, high):
+    flat, d = np.ascontiguousarray(values, np.float64).reshape(-1), values.shape[1]
+    period, ranges = math.lcm(d, LANES) * (1 + 16 // d), np.empty((2, d))
+    if not kernels.column_ranges(flat, d, period, LARGEST, ranges):
         row, column = np.argwhere(~(np.abs(values, dtype=float) <= LARGEST))[0]
         raise non_finite(values[row, column], row, column, names)
-    return low, high
+    return ranges[0], ranges[1]
 
 
 def non_finite(value: float, row: int, column: int, names: tuple[str, ...] | None) -> InputError:

@@ -6,7 +6,8 @@ import numpy as np
 
 from clustval.data.threads import blocks
 from clustval.indices.registry import index, ratio
-from clustval.kernels.centers import TILE, nearest_center_distances
+from clustval.kernels.centers import TILE
+from clustval.kernels.nearest_centers import nearest_center_distances
 from clustval.statistics.base import Takes
 from clustval.statistics.centers import BLOCK_WORK
 from clustval.statistics.scatter import Scatter
@@ -27,8 +28,9 @@ def dual_center(scatter: Scatter) -> float:
     """
     data, centers = scatter.clustering.data, scatter.centers
     by_coordinates = np.lexsort(centers.T[::-1])
-    is_nearest = scatter.center_gaps <= scatter.nearest_center_gaps[:, None] * (1 + 1e-12)
-    np.fill_diagonal(is_nearest, False)
+    gaps = scatter.center_gaps.copy()
+    np.fill_diagonal(gaps, inf)
+    is_nearest = gaps <= gaps.min(axis=1, keepdims=True) * (1 + 1e-12)
     nearest = by_coordinates[is_nearest[:, by_coordinates].argmax(axis=1)]
     duals = (centers + centers[nearest]) / 2
     distances, none_excluded = np.empty(len(data)), np.full(len(data), -1)

@@ -1,29 +1,23 @@
 """The first look at a user's numbers and labels, each in one pass."""
 
-import math
-
 import numpy as np
 
 from clustval.data.arrays import Floats, Ints
 from clustval.kernels import lanes
 from clustval.kernels.compile import kernel
-from clustval.kernels.lanes import LANES, load, store
+from clustval.kernels.lanes import LANES, larger, load, smaller, store
 
 BANKS = 4  # neighbouring rows add to different copies of a sum, so that none waits for the last
 MAX_BANKED = 1024
 
 
 @kernel
-def column_ranges(values: Floats, largest: float, low: Floats, high: Floats) -> bool:
-    """Fill each column's extremes. Return False if a value is NaN or its size exceeds `largest`."""
-    d, flat = values.shape[1], values.reshape(-1)
-    # Rows lie side by side until they fill whole lanes.
-    period = d * (LANES // math.gcd(d, LANES)) * (1 + 32 // d)
-    whole, ends, zero_or_nan = (
-        len(flat) - len(flat) % period,
-        np.empty((2, period)),
-        lanes.filled(0),
-    )
+def column_ranges(flat: Floats, d: int, period: int, largest: float, ranges: Floats) -> bool:
+    """Fill each column's extremes. Return False if a value is NaN or its size exceeds `largest`.
+
+    Rows are taken side by side, `period` values at a time, which fill whole rows and whole lanes.
+    """
+    ends, zero_or_nan, whole = np.empty((2, period)), lanes.filled(0), len(flat) // period * period
     for i in range(period):
         ends[0, i] = ends[1, i] = flat[i % d]
     for start in range(0, whole, period):
@@ -33,15 +27,12 @@ def column_ranges(values: Floats, largest: float, low: Floats, high: Floats) -> 
             store(ends, (0, i), lanes.minimum(load(ends, (0, i)), some))
             store(ends, (1, i), lanes.maximum(load(ends, (1, i)), some))
     is_usable = lanes.total(zero_or_nan) == 0
-    for i in range(len(flat) - whole):
-        value = flat[whole + i]
-        is_usable &= value == value
-        ends[0, i], ends[1, i] = min(ends[0, i], value), max(ends[1, i], value)
-    for axis in range(d if is_usable else 0):
-        low[axis], high[axis] = np.inf, -np.inf
-        for i in range(axis, period, d):
-            low[axis], high[axis] = min(low[axis], ends[0, i]), max(high[axis], ends[1, i])
-        is_usable &= max(-low[axis], high[axis]) <= largest
+    for i in range(period if is_usable else 0):
+        last = flat[whole + i if whole + i < len(flat) else i % d]
+        low, high = smaller(ends[0, i], last), larger(ends[1, i], last)
+        is_usable = is_usable and last == last and -largest <= low and high <= largest
+        ranges[0, i % d] = low if i < d else smaller(ranges[0, i % d], low)
+        ranges[1, i % d] = high if i < d else larger(ranges[1, i % d], high)
     return is_usable
 
 

@@ -5,17 +5,12 @@ import math
 import numpy as np
 
 from clustval.data.arrays import Floats, Ints
-from clustval.kernels.centers import (
-    TILE,
-    nearest_center_distances,
-    square_to_center,
-    two_nearest,
-    workspace,
-)
+from clustval.kernels.centers import square_to_center
 from clustval.kernels.compile import inner_step, summing_kernel
 from clustval.kernels.lanes import smaller
+from clustval.kernels.nearest_centers import BATCH, GROUP, by_products, by_subtracting
 
-FEW_COLUMNS = 12  # up to here, vector registers run across rows instead of columns
+FEW_COLUMNS = 12  # up to here, seeding runs across rows instead of columns
 
 
 @inner_step
@@ -76,42 +71,59 @@ def assign(
     labels: Ints,
     bounds: Floats,
     sums: Floats,
+    wide: bool | None,
 ) -> int:
     """Move rows to their nearest centre, after the centres moved by `moves`. Return how many did.
 
     bounds[i] holds an upper bound on the distance to the own centre and a lower one for all others.
     `sums` gains the change in each cluster's sum of rows and, in its last column, in its size.
     """
-    n_moved, (columns, found) = 0, workspace(values)
+    n_moved, found = 0, np.empty((3, max(min(BATCH, len(values)), len(centers)) + GROUP))
     doubtful = np.arange(len(values))
     if labels[0] >= 0:  # not the first round
-        gaps = np.empty(len(centers))
-        nearest_center_distances(centers, np.arange(len(centers)), centers, gaps)
+        _two_nearest(centers, np.arange(len(centers)), centers, found, wide)
         doubtful = doubtful[
-            : _find_doubtful(values, centers, moves, gaps, labels, bounds, doubtful)
+            : _find_doubtful(values, centers, moves, found[2], labels, bounds, doubtful)
         ]
-    for start in range(0, len(doubtful), TILE):
-        batch = doubtful[start : start + TILE]
-        two_nearest(values, batch, centers, columns, found)
+    for start in range(0, len(doubtful), BATCH):
+        batch = doubtful[start : start + BATCH]
+        _two_nearest(values, batch, centers, found, wide)
         for j in range(len(batch)):
             found[1, j], found[2, j] = math.sqrt(found[1, j]), math.sqrt(found[2, j])
         for j in range(len(batch)):
-            i = np.uint64(batch[j])
-            old, new = labels[i], int(found[0, j])
-            bounds[i, 0], bounds[i, 1] = found[1, j], found[2, j]
-            if new != old:
-                labels[i], n_moved = new, n_moved + 1
-                _add_row(values, i, weights[i], sums, new)
-                if old >= 0:
-                    _add_row(values, i, -weights[i], sums, old)
+            row = batch[j]
+            bounds[row, 0], bounds[row, 1] = found[1, j], found[2, j]
+            n_moved += _move(values, row, weights[row], labels, int(found[0, j]), sums)
     return n_moved
+
+
+@summing_kernel
+def _two_nearest(
+    values: Floats, picks: Ints, centers: Floats, found: Floats, wide: bool | None
+) -> None:
+    if wide is None:  # a type of its own, so that only one method is compiled
+        by_subtracting(values, picks, centers, found)
+    else:
+        by_products(values, picks, centers, found)
+
+
+@inner_step
+def _move(values: Floats, row: int, weight: float, labels: Ints, new: int, sums: Floats) -> bool:
+    """Put a row in a cluster, and return whether it was in another."""
+    old = int(labels[row])
+    if new != old:
+        labels[row] = new
+        _add_row(values, row, weight, sums, new)
+        if old >= 0:
+            _add_row(values, row, -weight, sums, old)
+    return new != old
 
 
 @inner_step
 def _add_row(values: Floats, row: int, weight: float, sums: Floats, cluster: int) -> None:
     sums[np.uint64(cluster), values.shape[1]] += weight
     for axis in range(values.shape[1]):
-        sums[np.uint64(cluster), axis] += weight * values[row, axis]
+        sums[np.uint64(cluster), axis] += weight * values[np.uint64(row), axis]
 
 
 @inner_step
@@ -126,19 +138,19 @@ def _find_doubtful(
 ) -> int:
     """Update the bounds, and list the rows whose own centre they do not prove nearest.
 
-    A row within half the gap to the next centre cannot be nearer to another. Rows are listed by
-    adding a comparison to the count, since a branch could not be predicted.
+    A row within half the gap to the next centre, given squared, cannot be nearer to another. Rows
+    are listed by adding a comparison to the count, since a branch could not be predicted.
     """
     farthest_move, n_suspect, n_doubtful = 0.0, 0, 0
-    for move in moves:
-        farthest_move = max(farthest_move, move)
+    for cluster in range(len(moves)):
+        farthest_move, gaps[cluster] = max(farthest_move, moves[cluster]), math.sqrt(gaps[cluster])
     for i in range(len(values)):
         own = np.uint64(labels[i])
         upper, lower = bounds[i, 0] + moves[own], bounds[i, 1] - farthest_move
         bounds[i, 0], bounds[i, 1], rows[np.uint64(n_suspect)] = upper, lower, i
         n_suspect += upper > max(lower, gaps[own] / 2)
     for place in range(n_suspect):
-        row = np.uint64(rows[place])
+        row = rows[place]
         upper = math.sqrt(square_to_center(values, row, centers, labels[row]))
         bounds[row, 0], rows[np.uint64(n_doubtful)] = upper, row
         n_doubtful += upper > max(bounds[row, 1], gaps[np.uint64(labels[row])] / 2)
@@ -167,12 +179,13 @@ def lloyd_rounds(
     labels: Ints,
     bounds: Floats,
     sums: Floats,
+    wide: bool | None,
     rounds: int,
     settled: int,
 ) -> bool:
     """Run up to `rounds` rounds. Return whether one moved no more than `settled` rows."""
     for _ in range(rounds):
-        n_moved = assign(values, weights, centers, moves, labels, bounds, sums)
+        n_moved = assign(values, weights, centers, moves, labels, bounds, sums, wide)
         recenter(sums, centers, moves)
         if n_moved <= settled:
             return True

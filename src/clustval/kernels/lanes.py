@@ -11,7 +11,7 @@ Roots, absolute values and extremes presume that no lane is NaN.
 import operator
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, SupportsIndex, TypeAlias, TypeVar
 
 import numpy as np
 from llvmlite import ir
@@ -22,7 +22,7 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 from clustval.data.arrays import Floats
 
 Lanes: TypeAlias = Floats
-Place: TypeAlias = int | tuple[int, ...]
+Place: TypeAlias = SupportsIndex | tuple[SupportsIndex, ...]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 LANES = 8  # one register of AVX-512, two of AVX2, or four of NEON
@@ -137,7 +137,7 @@ def _folded(combine: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _window(array: Floats, place: Place) -> Floats:
-    *line, first = np.atleast_1d(place)
+    *line, first = map(operator.index, place if isinstance(place, tuple) else [place])
     return array[tuple(line)][first : first + LANES]
 
 

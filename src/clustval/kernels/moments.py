@@ -3,35 +3,32 @@
 import numpy as np
 
 from clustval.data.arrays import Floats, Ints
-from clustval.kernels.compile import inner_step, summing_kernel
-from clustval.kernels.lanes import LANES, load, store
+from clustval.kernels.compile import inner_step
+from clustval.kernels.lanes import LANES, larger, load, store
 
 ANCHOR, OFFSETS, SQUARES = range(3)
 # Squares about an anchor that exceed those about the centre by this factor cost two digits.
 MAX_EXCESS = 100
 
 
-@summing_kernel
 def moments(
     values: Floats, labels: Ints, weights: Floats, sizes: Floats, centers: Floats, squares: Floats
 ) -> None:
-    """Fill each cluster's size, centre and sums of squares by column.
+    """Fill each cluster's size, centre and sums of squares by column. `weights` may be empty.
 
     Offsets are summed from a member, which puts the centre of identical rows exactly on them. If
-    that member lies far out, a second pass sums them from the centre. `weights` may be empty.
+    that member lies far out, a second pass sums them from the centre.
     """
     (n, d), flat = values.shape, values.reshape(-1)
-    sums = np.zeros((len(sizes), 3, -(-d // LANES) * LANES))
+    sums = np.zeros((len(sizes), 3, d + -d % LANES))
     _anchor(values, labels, weights, sizes, sums)
     # Lanes run past a row into the next ones, so the last few rows need room behind them.
-    n_whole, tail = max(0, n - LANES), np.zeros((LANES + 1) * d + LANES)
-    for place in range((n - n_whole) * d):
-        tail[place] = flat[n_whole * d + place]
+    split = max(0, n - LANES)
+    tail = np.concatenate([flat[split * d :], np.zeros(LANES)])
     for _ in range(2):
-        for cluster in range(len(sizes)):
-            sizes[cluster] = 0.0
-        for rows, first, stop in ((flat, n - n, n_whole), (tail, n_whole, n)):
-            _add_rows(rows, d, labels[first:stop], weights[first:stop], sizes, sums)
+        sizes.fill(0.0)
+        _add_rows(flat, d, labels[:split], weights, sizes, sums)
+        _add_rows(tail, d, labels[split:], weights[split:], sizes, sums)
         if _settle(sizes, sums, centers, squares):
             break
 
@@ -76,7 +73,7 @@ def _settle(sizes: Floats, sums: Floats, centers: Floats, squares: Floats) -> bo
             offsets, about_anchor = sums[cluster, OFFSETS, axis], sums[cluster, SQUARES, axis]
             step = offsets / sizes[cluster]
             centers[cluster, axis] = sums[cluster, ANCHOR, axis] + step
-            squares[cluster, axis] = max(about_anchor - step * offsets, 0.0)
+            squares[cluster, axis] = larger(about_anchor - step * offsets, 0.0)
             is_accurate &= about_anchor <= MAX_EXCESS * squares[cluster, axis]
             sums[cluster, ANCHOR, axis] = centers[cluster, axis]
             sums[cluster, OFFSETS, axis] = sums[cluster, SQUARES, axis] = 0.0

@@ -13,15 +13,12 @@ from clustval.data.arrays import Floats, Ints
 from clustval.kernels import lanes
 from clustval.kernels.compile import inner_step, summing_kernel
 from clustval.kernels.lanes import LANES, Lanes, load, store
+from clustval.kernels.products import CANCELLATION, TOGETHER, add_products, in_groups, shift
 
 Running: TypeAlias = tuple[Lanes, Lanes, Lanes]  # what `far` gets, before its lanes are folded
 
 SUM, LEAST, GREATEST = 0, 1, 2
 STEP = 2 * LANES  # rows of a strip that `reduce_directly` takes at once
-TOGETHER = 4  # rows whose products share each load from the strip
-# Below this share of a squared norm, products leave under ten correct digits of a square. Two rows
-# so close have nearly the same norm, so either sets the threshold.
-CANCELLATION = 2e-5
 
 
 class Tally(NamedTuple):
@@ -46,31 +43,30 @@ def reduce_tile(tile: Floats, start: int, tally: Tally) -> None:
 
 @summing_kernel
 def reduce_directly(
-    values: Floats, strip: Floats, start: int, tally: Tally, is_manhattan: bool
+    values: Floats, columns: Floats, start: int, tally: Tally, is_manhattan: bool
 ) -> None:
-    """Reduce the strip against all rows from `start`, by subtracting their coordinates."""
-    columns = in_groups(strip, STEP)
+    """Reduce a strip, given by column, against all rows from `start`, by subtracting."""
     for row in range(start, len(values)):
         cell, weight, running = _open(row, tally)
-        for group in range(len(columns)):
+        for i in range(0, columns.shape[1], STEP):
             a = b = lanes.filled(0.0)
             for axis in range(values.shape[1]):
-                x = load(columns, (group, axis, 0)) - values[np.uint64(row), axis]
-                y = load(columns, (group, axis, LANES)) - values[np.uint64(row), axis]
+                x = load(columns, (axis, i)) - values[np.uint64(row), axis]
+                y = load(columns, (axis, i + LANES)) - values[np.uint64(row), axis]
                 if is_manhattan:
                     a, b = a + lanes.absolute(x), b + lanes.absolute(y)
                 else:
                     a, b = a + x * x, b + y * y
             if not is_manhattan:
                 a, b = lanes.sqrt(a), lanes.sqrt(b)
-            running = _add(a, group * STEP, cell, weight, running, tally)
-            running = _add(b, group * STEP + LANES, cell, weight, running, tally)
+            running = _add(a, i, cell, weight, running, tally)
+            running = _add(b, i + LANES, cell, weight, running, tally)
         _close(row, running, tally)
 
 
 @summing_kernel
 def reduce_by_products(values: Floats, strip: Floats, start: int, tally: Tally) -> None:
-    """The same from |x|² + |y|² - 2 x.y about a row of the strip, which is half the arithmetic.
+    """The same from products about a row of the strip.
 
     The square roots of one group of lanes are spread among the products of the next, because a
     processor overlaps the two only if they come close together.
@@ -78,25 +74,24 @@ def reduce_by_products(values: Floats, strip: Floats, start: int, tally: Tally) 
     (n, d), width, origin = values.shape, len(strip), strip[len(strip) // 2]
     quarter = -(-d // TOGETHER)
     shifted, strip_norms = np.zeros((width, TOGETHER * quarter)), np.empty(width)
-    _shift(strip, 0, origin, -2.0, shifted, strip_norms)
-    columns, exact = in_groups(shifted, LANES), in_groups(strip, LANES)
+    for i in range(width):
+        strip_norms[i] = shift(strip, i, origin, -2.0, shifted, i)
+    columns, exact = in_groups(shifted), in_groups(strip)
     tile = np.empty((TOGETHER, width))
     rows, norms = np.zeros((TOGETHER, TOGETHER * quarter)), np.empty(TOGETHER)
     for top in range(start, n, TOGETHER):
-        _shift(values, top, origin, 1.0, rows, norms)
+        for j in range(TOGETHER):
+            norms[j] = shift(values, min(top + j, n - 1), origin, 1.0, rows, j)
         threshold = CANCELLATION * max(norms[0], norms[1], norms[2], norms[3])
         for group in range(len(columns)):
             i = group * LANES
             own = load(strip_norms, i)
-            a, b, c, e = own + norms[0], own + norms[1], own + norms[2], own + norms[3]
+            sums = own + norms[0], own + norms[1], own + norms[2], own + norms[3]
             for j in range(TOGETHER):
                 if group > 0:
                     store(tile, (j, i - LANES), lanes.sqrt(load(tile, (j, i - LANES))))
-                for step in range(quarter):
-                    axis = np.uint64(j * quarter + step)
-                    x = load(columns, (group, axis, 0))
-                    a, b = a + x * rows[0, axis], b + x * rows[1, axis]
-                    c, e = c + x * rows[2, axis], e + x * rows[3, axis]
+                sums = add_products(sums, rows, columns, group, j * quarter, quarter)
+            a, b, c, e = sums
             store(tile, (0, i), a)
             store(tile, (1, i), b)
             store(tile, (2, i), c)
@@ -166,26 +161,3 @@ def _close(row: int, running: Running, tally: Tally) -> None:
     if len(tally.far) > 1:
         tally.far[LEAST, row] = lanes.least(running[1])
         tally.far[GREATEST, row] = lanes.greatest(running[2])
-
-
-@summing_kernel
-def in_groups(rows: Floats, size: int) -> Floats:
-    """Return the columns of each `size` rows."""
-    columns = np.empty((len(rows) // size, rows.shape[1], size))
-    for i in range(len(rows)):
-        for axis in range(rows.shape[1]):
-            columns[i // size, axis, i % size] = rows[i, axis]
-    return columns
-
-
-@inner_step
-def _shift(
-    values: Floats, first: int, origin: Floats, factor: float, out: Floats, norms: Floats
-) -> None:
-    """Fill rows from `first` about the origin, times a factor, and their squared norms."""
-    for j in range(len(out)):
-        row, norm = np.uint64(min(first + j, len(values) - 1)), 0.0
-        for axis in range(len(origin)):
-            offset = values[row, axis] - origin[axis]
-            out[j, axis], norm = factor * offset, norm + offset * offset
-        norms[j] = norm

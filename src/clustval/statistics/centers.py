@@ -8,6 +8,7 @@ from clustval.data.arrays import Floats, Ints
 from clustval.data.chunks import per_row
 from clustval.data.threads import blocks
 from clustval.kernels import centers as kernels
+from clustval.kernels import nearest_centers
 from clustval.statistics.base import Clustering, Statistic, Takes
 from clustval.statistics.distances import squares_to_centers
 from clustval.statistics.scatter import BLOCK_CELLS, Scatter
@@ -65,7 +66,7 @@ class CenterDistances(Statistic):
                 kernels.own_center_squares(values, labels, centers, out)
                 np.sqrt(out, out=out)
             else:
-                kernels.nearest_center_distances(values, labels, centers, out)
+                nearest_centers.nearest_center_distances(values, labels, centers, out)
 
         size = max(
             kernels.TILE, BLOCK_CELLS // centers.shape[1] if is_own else BLOCK_WORK // centers.size

@@ -11,8 +11,8 @@ from clustval.data.chunks import fold, gathered, per_row
 from clustval.data.memberships import LazyMemberships
 from clustval.data.settings import Settings
 from clustval.data.threads import blocks
-from clustval.kernels import centers as center_kernels
 from clustval.kernels import fuzzy as kernels
+from clustval.kernels import nearest_centers as search
 from clustval.statistics.base import Dataset, shared
 from clustval.statistics.lloyd import plus_plus_seeds
 from clustval.statistics.scatter import Moments
@@ -91,7 +91,7 @@ def nearest_centers(values: Floats, centers: Floats, settings: Settings) -> Ints
     """Return each row's nearest centre, which is where its membership is largest."""
 
     def fill(rows: Floats, out: Ints) -> None:
-        center_kernels.nearest_centers(rows, centers, out)
+        search.nearest_centers(rows, centers, out)
 
     return per_row(settings, fill, [values], block_size(centers), np.int64)
 

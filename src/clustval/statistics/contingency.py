@@ -164,14 +164,11 @@ class Contingency:
         rest = rest[parts[rest].argsort()]
         # Small parts are matched several at a time.
         starts = np.unique(parts[rest].searchsorted(parts[rest[::SMALL_TABLE]]))
-        matched = (
-            _match(
-                *(np.unique_inverse(each[some])[1] for each in (self.classes, self.clusters)),
-                gains[some],
-            )
-            for some in np.split(rest, starts)[1:]
-        )
-        return float(gains[is_alone].sum() + sum(matched))
+        matched = 0.0
+        for some in np.split(rest, starts)[1:]:
+            rows, columns = (np.unique_inverse(each[some])[1] for each in (self.classes, self.clusters))
+            matched += _match(rows, columns, gains[some])
+        return float(gains[is_alone].sum() + matched)
 
     def ratio(self, numerator: float, denominator: float) -> float:
         """Divide, reading 0/0 as 1 if the labelings are the same and as 0 if not."""

@@ -9,6 +9,7 @@ from clustval.data.arrays import Floats, Ints
 from clustval.data.threads import blocks, stop_if_abandoned
 from clustval.kernels import kmeans as kernels
 from clustval.kernels.centers import own_center_squares
+from clustval.kernels.nearest_centers import MAX_DIRECT_COLUMNS
 from clustval.kernels.sparse import add_rows
 from clustval.statistics.base import Dataset, shared
 from clustval.statistics.distances import csr_parts, squares_to_centers
@@ -46,7 +47,8 @@ def lloyd(data: Dataset, centers: Floats, max_iter: int = 300, tol: float = 1e-4
     (n, d), k = values.shape, len(centers)
     centers = np.array(centers, dtype=np.float64, order="C")
     labels, bounds = np.full(n, -1), np.empty((n, 2))
-    state = (centers, np.zeros(k), labels, bounds, np.zeros((k, d + 1)))
+    wide = d > MAX_DIRECT_COLUMNS or None
+    state = (centers, np.zeros(k), labels, bounds, np.zeros((k, d + 1)), wide)
     for span in blocks(max_iter, CALL_WORK // (values.size * k)):
         stop_if_abandoned()
         if kernels.lloyd_rounds(values, weights, *state, span.stop - span.start, int(tol * n)):

@@ -12,6 +12,7 @@ from clustval.data.sparse import Sparse, entry_rows
 from clustval.data.threads import blocks
 from clustval.kernels import centers as kernels
 from clustval.kernels.moments import moments
+from clustval.kernels.nearest_centers import nearest_center_distances
 from clustval.statistics.base import Clustering, Statistic, Takes, Undefined
 
 MAX_TABLE_CLUSTERS = 15_000
@@ -112,7 +113,7 @@ class Scatter(Statistic):
         gaps = np.empty(self.n_clusters)
         for rows in blocks(self.n_clusters, 2**26 // self.centers.size):
             own = np.arange(rows.start, rows.stop)
-            kernels.nearest_center_distances(self.centers[rows], own, self.centers, gaps[rows])
+            nearest_center_distances(self.centers[rows], own, self.centers, gaps[rows])
         return gaps
 
 

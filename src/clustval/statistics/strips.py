@@ -16,6 +16,7 @@ from clustval.data.threads import blocks
 from clustval.kernels import strips as kernels
 from clustval.kernels.distances import sum_square
 from clustval.kernels.lanes import LANES
+from clustval.kernels.products import in_groups
 from clustval.kernels.strips import GREATEST, LEAST, SUM, Tally
 from clustval.statistics.distances import distances_to, middle
 
@@ -61,7 +62,9 @@ class Strips:
         elif self.centered is not None:
             self._reduce_by_blas(own, start, tally, *self.centered)
         elif is_direct:
-            kernels.reduce_directly(values, values.take(own, axis=0), start, tally, is_manhattan)
+            kernels.reduce_directly(
+                values, values.take(own, axis=0).T.copy(), start, tally, is_manhattan
+            )
         else:
             kernels.reduce_by_products(values, values.take(own, axis=0), start, tally)
         return np.ascontiguousarray(near[:, :, :width]), far
@@ -70,7 +73,7 @@ class Strips:
         self, own: Ints, start: int, tally: Tally, centered: Floats, norms: Floats
     ) -> None:
         values, columns, own_norms = self.points.values, -2 * centered[own].T, norms[own]
-        exact, buffer = kernels.in_groups(values[own], LANES), np.empty((WIDEST_STRIP, len(own)))
+        exact, buffer = in_groups(values[own]), np.empty((WIDEST_STRIP, len(own)))
         for rows in blocks(len(values), len(buffer), start):
             tile = np.matmul(centered[rows], columns, out=buffer[: rows.stop - rows.start])
             kernels.reduce_products(tile, norms[rows], own_norms, values, exact, rows.start, tally)
