@@ -25,7 +25,7 @@ from clustval.statistics.products import SquareBounds
 
 Answers = tuple[Ints, Floats]
 
-TILE = 256, 1024  # queries by rows
+TILE = 512, 1024  # queries by rows
 PROBES = 4  # packets of queries on which the tree is tried
 FEW_COLUMNS = 4  # up to here, the tree always prunes well
 SPARE = 8  # places in a shortlist beyond those asked for
