@@ -5,7 +5,7 @@ import importlib
 import os
 import pkgutil
 
-from benchmarks import suites
+from benchmarks import page, suites
 
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
@@ -15,18 +15,27 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("suites", nargs="*", help=f"any of {', '.join(names)}; all by default")
     parser.add_argument("--data", help="the folder of public benchmark sets")
+    parser.add_argument("--write", action="store_true", help="put the tables in the manual")
     arguments = parser.parse_args()
+    if unknown := set(arguments.suites) - set(names):
+        parser.error(f"there is no suite {min(unknown)!r}; choose from {', '.join(names)}")
+    if arguments.write and not arguments.data:
+        parser.error("--write needs --data, or the tables would lose their rows on accuracy")
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))  # before NumPy loads
     if arguments.data:
         os.environ["CLUSTVAL_DATA"] = arguments.data
     for name in arguments.suites or names:
         suite = importlib.import_module(f"benchmarks.suites.{name}")
-        for number, row in enumerate(suite.rows()):
-            if number == 0:
-                print(f"\n## {suite.__doc__.splitlines()[0].rstrip('.')}\n")
-                print("| Work | clustval | Peer | Result | Target |\n|---|---|---|---|---|")
-            target = row.target + (" (**missed**)" if row.met is not None and not row.met else "")
-            print(f"| {row.work} | {row.ours} | {row.peer} | {row.result} | {target} |", flush=True)
+        heading, lines = page.heading(suite.__doc__), []
+        print(f"\n{heading}\n\n{page.HEADER}")
+        for row in suite.rows():
+            lines.append(page.line(row))
+            print(lines[-1], flush=True)
+        if arguments.write and lines:
+            page.PATH.write_text(
+                page.with_table(page.PATH.read_text("utf-8"), heading, lines), "utf-8"
+            )
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -21,12 +21,15 @@ MEMORY_CELLS = 2**24  # several times a processor's largest cache
 
 
 class Work(NamedTuple):
-    """The least that a job must do. A multiplication with an addition is two operations."""
+    """The least that a job must do. A multiplication with an addition is two operations.
+
+    The bytes are those of its input, read once, and of its result, written once.
+    """
 
     operations: float = 0
     single_operations: float = 0
     square_roots: float = 0
-    bytes_read: float = 0
+    bytes_moved: float = 0
 
 
 UNITS = ("operations in a matrix product", "operations in a float32 one", "square roots", "bytes")
@@ -94,17 +97,22 @@ def row_jobs(d):
     X, y = blobs(MEMORY_CELLS // (d + 2), d, K)
     clustering, centers = cv.Clustering.of(dataset(X), y), X[:K]
     data, size, read = clustering.data, f"{len(X):,} x {d}", X.nbytes + y.nbytes
-    to_centers = Work(2 * X.size * K, bytes_read=read)
+    with_result = read + 8 * len(X)
+    to_centers = Work(2 * X.size * K, bytes_moved=with_result)
     yield (
         f"centres and sums of squares, {size}",
         lambda: cv.Scatter(clustering),
-        Work(bytes_read=read),
+        Work(bytes_moved=read),
     )
-    yield f"own centre, {size}", lambda: cv.CenterDistances(clustering).own, Work(bytes_read=read)
+    yield (
+        f"own centre, {size}",
+        lambda: cv.CenterDistances(clustering).own,
+        Work(bytes_moved=with_result),
+    )
     yield f"nearest other centre, {size}", lambda: cv.CenterDistances(clustering).other, to_centers
     yield f"first round of k-means, {size}", partial(lloyd, data, centers, 1), to_centers
     pull = partial(Pull.of_block, X, data.weights, centers, 2.0)
-    yield f"round of fuzzy c-means, {size}", pull, Work(4 * X.size * K, bytes_read=read)
+    yield f"round of fuzzy c-means, {size}", pull, Work(4 * X.size * K, bytes_moved=read)
 
 
 def other_jobs():
@@ -113,7 +121,7 @@ def other_jobs():
     yield "10 nearest neighbours, 4,000 x 256", lambda: neighbor_graph(dataset(X), 10), search
     labels = np.random.default_rng(0).integers(20, size=(2, MEMORY_CELLS // 2))
     counting = partial(Contingency.of, *labels)
-    yield f"contingency table, {labels.shape[1]:,} rows", counting, Work(bytes_read=labels.nbytes)
+    yield f"contingency table, {labels.shape[1]:,} rows", counting, Work(bytes_moved=labels.nbytes)
 
 
 def dataset(X):

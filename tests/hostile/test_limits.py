@@ -50,7 +50,8 @@ def test_a_clusterer_gives_the_cost_and_an_alternative(name, shape):
         (["dbcv"], (1_010_000, 1), 2, "ancv"),
         (["det_ratio", "trace_wib"], (5003, 5001), 2, "calinski_harabasz"),
         (["s_dbw", "cdbw"], (6002, 1), 3001, "silhouette"),
-        (["davies_bouldin", "pbm"], (15_002, 1), 15_001, "silhouette"),
+        (["pbm", "dual_center"], (15_002, 1), 15_001, "silhouette"),
+        (["davies_bouldin"], (100_002, 1), 100_001, "calinski_harabasz"),
     ],
 )
 def test_an_index_gives_the_limit_and_an_alternative(names, shape, k, alternative):

@@ -20,7 +20,7 @@ def plain_rounds(X, weights, centers):
     return labels, centers
 
 
-@pytest.mark.parametrize("d", [1, 2, 12, 13, 40])
+@pytest.mark.parametrize("d", [1, 2, 12, 13, 24, 25, 40])
 @pytest.mark.parametrize("k", [1, 7, 30])
 def test_rounds_are_those_of_the_plain_algorithm(d, k):
     rng = np.random.default_rng([d, k])

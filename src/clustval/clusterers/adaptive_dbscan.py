@@ -20,7 +20,7 @@ ROUNDING = 1 + 1e-12
 
 @clusterer(
     source="Zhou, Wang and Li (2012), as summarised by Tomasini et al. (2017)",
-    cost="n log n",
+    cost="n log n per step",
     k="ignored",
     takes=Takes.DISTANCES,
 )

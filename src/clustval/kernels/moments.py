@@ -3,6 +3,7 @@
 import numpy as np
 
 from clustval.data.arrays import Floats, Ints
+from clustval.kernels.alignment import aligned_zeros
 from clustval.kernels.compile import inner_step
 from clustval.kernels.lanes import LANES, larger, load, store
 
@@ -20,7 +21,7 @@ def moments(
     that member lies far out, a second pass sums them from the centre.
     """
     (n, d), flat = values.shape, values.reshape(-1)
-    sums = np.zeros((len(sizes), 3, d + -d % LANES))
+    sums = aligned_zeros(len(sizes), 3, d + -d % LANES)
     _anchor(values, labels, weights, sizes, sums)
     # Lanes run past a row into the next ones, so the last few rows need room behind them.
     split = max(0, n - LANES)

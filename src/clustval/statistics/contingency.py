@@ -166,7 +166,9 @@ class Contingency:
         starts = np.unique(parts[rest].searchsorted(parts[rest[::SMALL_TABLE]]))
         matched = 0.0
         for some in np.split(rest, starts)[1:]:
-            rows, columns = (np.unique_inverse(each[some])[1] for each in (self.classes, self.clusters))
+            rows, columns = (
+                np.unique_inverse(each[some])[1] for each in (self.classes, self.clusters)
+            )
             matched += _match(rows, columns, gains[some])
         return float(gains[is_alone].sum() + matched)
 

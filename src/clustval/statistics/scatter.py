@@ -16,6 +16,7 @@ from clustval.kernels.nearest_centers import nearest_center_distances
 from clustval.statistics.base import Clustering, Statistic, Takes, Undefined
 
 MAX_TABLE_CLUSTERS = 15_000
+MAX_PAIRED_CLUSTERS = 100_000
 MAX_SPARSE_CENTER_CELLS = 2**26
 BLOCK_CELLS = 2**18  # few enough to stay in cache
 GAP_CELLS = 2**14
@@ -101,7 +102,12 @@ class Scatter(Statistic):
         return table
 
     def center_gaps_by_blocks(self) -> Iterator[tuple[slice, Floats]]:
-        """Yield a few rows of `center_gaps` at a time, for any number of clusters."""
+        """Yield a few rows of `center_gaps` at a time, in bounded memory."""
+        if self.n_clusters > MAX_PAIRED_CLUSTERS:
+            raise Undefined(
+                f"it measures each two of {self.n_clusters:,} centres, and the limit is "
+                f"{MAX_PAIRED_CLUSTERS:,} clusters; calinski_harabasz has none"
+            )
         for rows in blocks(self.n_clusters, GAP_CELLS // self.n_clusters):
             gaps = np.empty((rows.stop - rows.start, self.n_clusters))
             kernels.center_squares(self.centers[rows], self.centers, gaps)

@@ -14,6 +14,7 @@ from clustval.data.points import Points
 from clustval.data.settings import Settings
 from clustval.data.threads import blocks
 from clustval.kernels import strips as kernels
+from clustval.kernels.alignment import aligned_zeros
 from clustval.kernels.distances import sum_square
 from clustval.kernels.lanes import LANES
 from clustval.kernels.products import in_groups
@@ -62,9 +63,9 @@ class Strips:
         elif self.centered is not None:
             self._reduce_by_blas(own, start, tally, *self.centered)
         elif is_direct:
-            kernels.reduce_directly(
-                values, values.take(own, axis=0).T.copy(), start, tally, is_manhattan
-            )
+            columns = aligned_zeros(values.shape[1], len(own))
+            columns[:] = values.take(own, axis=0).T
+            kernels.reduce_directly(values, columns, start, tally, is_manhattan)
         else:
             kernels.reduce_by_products(values, values.take(own, axis=0), start, tally)
         return np.ascontiguousarray(near[:, :, :width]), far
@@ -140,7 +141,7 @@ def scan(
 
 def blank(layers: int, n_cells: int, width: int) -> Floats:
     """Return sums, and with three layers extremes too, over no distances at all."""
-    reduced = np.zeros((layers, n_cells, width))
+    reduced = aligned_zeros(layers, n_cells, width)
     if layers > 1:
         reduced[LEAST] = np.inf
     return reduced
