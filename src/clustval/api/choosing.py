@@ -21,10 +21,9 @@ from clustval.judge.trial import FEWEST_ROWS, Trial, shipped_judge
 from clustval.judge.views import plain_view, reasonable_views
 from clustval.selection import reasons
 from clustval.selection.candidates import Candidate
-from clustval.selection.finding import Finding
+from clustval.selection.finding import Finding, stabilities
 from clustval.selection.labelling import Labeller, Labelling
 from clustval.selection.requests import refusal
-from clustval.selection.stability import judged_stability
 from clustval.statistics.base import Dataset
 
 CLASSICAL = ("silhouette", "calinski_harabasz", "davies_bouldin")
@@ -109,7 +108,7 @@ def _verdict(
         comparison=comparison,
         judged_rows=labelling.rows,
         _resample=partial(
-            judged_stability,
+            stabilities,
             sample.columns,
             finding.view,
             judged_labels,

@@ -53,7 +53,7 @@ class Study(Displayed):
     scores: pd.DataFrame
     picks: pd.DataFrame
     failures: pd.DataFrame
-    dominated: list[str]
+    dominated: Sequence[str] = ()
 
     @classmethod
     def of(cls, design: Design, sets: Sequence[StudySet], outcomes: Sequence[Outcome]) -> "Study":

@@ -1,11 +1,12 @@
 """A clustering of the rows."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from clustval.data.arrays import Floats
+from clustval.data.arrays import Floats, Ints
 from clustval.data.chunks import is_dask
 from clustval.data.dask_columns import dask_column, dask_memberships, encode_chunks
 from clustval.data.errors import InputError, counted
@@ -47,8 +48,6 @@ class Partition:
         Each row's cluster as a number from 0 to len(names) - 1, or -1.
     names
         The label of each of those numbers. A soft cluster that is no row's largest has none.
-    sizes
-        The number of rows that have each of `names`.
     index
         The row index of the pandas labels or memberships, if they were that, to check against X.
     soft
@@ -106,6 +105,11 @@ class Partition:
         if isinstance(self.soft, LazyMemberships):
             self.soft = self.soft[:]
         return self.soft
+
+    @cached_property
+    def sizes(self) -> Ints:
+        """The number of rows that have each of `names`."""
+        return count_clusters(self.codes)[2]
 
     @property
     def coverage(self) -> float:

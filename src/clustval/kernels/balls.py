@@ -54,7 +54,7 @@ def find_borders(
 def _slab(values: Floats, middle: float, bound: float) -> tuple[int, int]:
     """Return the range of rows whose first column lets them be in a ball."""
     start = np.searchsorted(values[:, 0], middle - math.sqrt(bound))
-    return start, np.searchsorted(values[:, 0], middle + math.sqrt(bound), "right")
+    return int(start), int(np.searchsorted(values[:, 0], middle + math.sqrt(bound), "right"))
 
 
 @kernel

@@ -1,16 +1,20 @@
 """What the judge finds in a data set: a winner, other levels, rivals, or no clusters."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from clustval.data.arrays import Floats, Ints
+from clustval.data.settings import Settings
+from clustval.judge.columns import Columns
 from clustval.judge.hearing import Entry
 from clustval.judge.landscape import Landscape
 from clustval.judge.overlaps import best_jaccard
-from clustval.judge.trial import Trial
+from clustval.judge.trial import FEWEST_ROWS, Trial, shipped_judge
 from clustval.judge.views import View
+from clustval.selection.stability import mean_matches, resample_size
 
 # Clusters are claimed above this probability. It keeps false claims on generated data near 3%.
 STRUCTURE_THRESHOLD = 0.7
@@ -94,6 +98,19 @@ def supported_levels(trial: Trial, ranking: Sequence[int]) -> list[int]:
         ):
             levels.append(place)
     return sorted(levels, key=ranking.index)
+
+
+def stabilities(columns: Columns, view: View, labels: Ints, k: int, settings: Settings) -> Floats:
+    """Judge resamples afresh. A cluster may come back at any level of a resample's finding."""
+    if k == 1 or resample_size(labels) < FEWEST_ROWS:
+        return np.full(k, np.nan)
+
+    def levels(rows: Ints) -> list[Ints]:
+        part = replace(columns, values=columns.values[rows])
+        again = Finding(Trial.hold(part, [view], settings, shipped_judge()))
+        return [again.entry(place).labels for place in again.levels]
+
+    return mean_matches(labels, k, levels, settings)
 
 
 def _nest(one: Entry, other: Entry) -> bool:

@@ -8,30 +8,11 @@ import numpy as np
 from clustval.data.arrays import Floats, Ints
 from clustval.data.errors import InputError
 from clustval.data.settings import Settings
-from clustval.judge.columns import Columns
 from clustval.judge.overlaps import best_jaccard
-from clustval.judge.trial import FEWEST_ROWS, Trial, shipped_judge
-from clustval.judge.views import View
 from clustval.selection.candidates import Candidate
-from clustval.selection.finding import Finding
 from clustval.statistics.base import Dataset
 
 RESAMPLES, RESAMPLED_SHARE, MOST_RESAMPLED_ROWS = 4, 0.8, 2000
-
-
-def judged_stability(
-    columns: Columns, view: View, labels: Ints, k: int, settings: Settings
-) -> Floats:
-    """Judge resamples afresh. A cluster may come back at any level of a resample's finding."""
-    if k == 1 or _resample_size(labels) < FEWEST_ROWS:
-        return np.full(k, np.nan)
-
-    def levels(rows: Ints) -> list[Ints]:
-        part = replace(columns, values=columns.values[rows])
-        again = Finding(Trial.hold(part, [view], settings, shipped_judge()))
-        return [again.entry(place).labels for place in again.levels]
-
-    return _stability(labels, k, levels, settings)
 
 
 def refitted_stability(data: Dataset, candidate: Candidate) -> Floats | None:
@@ -49,21 +30,21 @@ def refitted_stability(data: Dataset, candidate: Candidate) -> Floats | None:
 
     one_by_one = replace(data.settings, n_jobs=1)  # a user's clusterer may not be thread-safe
     try:
-        return _stability(partition.codes, len(partition.names), refit, one_by_one)
+        return mean_matches(partition.codes, len(partition.names), refit, one_by_one)
     except InputError:  # too few distinct rows are left for this k
         return None
 
 
-def _stability(
+def mean_matches(
     labels: Ints, k: int, cluster_again: Callable[[Ints], list[Ints]], settings: Settings
 ) -> Floats:
     def matches(number: int) -> Floats:
-        rows = settings.rng(number + 1).choice(len(labels), _resample_size(labels), replace=False)
+        rows = settings.rng(number + 1).choice(len(labels), resample_size(labels), replace=False)
         return np.max([best_jaccard(labels[rows], each, k) for each in cluster_again(rows)], axis=0)
 
     found = np.array(list(settings.map(matches, range(RESAMPLES), "Resampling")))
     return np.ma.filled(np.ma.masked_invalid(found).mean(axis=0), np.nan)
 
 
-def _resample_size(labels: Ints) -> int:
+def resample_size(labels: Ints) -> int:
     return min(MOST_RESAMPLED_ROWS, round(RESAMPLED_SHARE * len(labels)))
