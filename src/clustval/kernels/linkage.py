@@ -14,8 +14,6 @@ from clustval.kernels.compile import inner_step
 from clustval.kernels.linkage_centers import Centers, merge_centers, nearest_center
 from clustval.kernels.linkage_table import Table, lowest, merge_in_table, nearest_in_table
 
-UNKNOWN = -1
-
 
 class Progress(NamedTuple):
     """The merges so far, and what is known of the clusters that are left."""
@@ -24,7 +22,9 @@ class Progress(NamedTuple):
     second: Ints
     heights: Floats
     bounds: Floats  # at most the distance to any cluster that is no younger; infinite once gone
-    partners: Ints  # the cluster at that distance, or `UNKNOWN`
+    partners: Ints  # the cluster that was found at that distance
+    searched: Ints  # after how many merges it was found, or -1
+    changed: Ints  # after how many merges each cluster last took part in one
     chain: Ints  # each is the nearest to the one before, and the last entry is the length
 
 
@@ -40,7 +40,7 @@ def follow_chain(
     length = chain[-1]
     while steps and done < len(progress.heights):
         if length == 0:
-            chain[0], length = lowest(progress.bounds, 0), 1
+            chain[0], length = _least_bound(progress), 1
         tip = chain[length - 1]
         nearest, height = _nearest(table, centers, done, tip, chain[max(length - 2, 0)])
         # Rounding can lead further back than one step, which is as good as a tie.
@@ -62,20 +62,23 @@ def merge_closest(
     table: Table | None, centers: Centers | None, progress: Progress, done: int, steps: int
 ) -> int:
     """Merge the closest two clusters each time. It also serves where a merge brings some closer."""
-    bounds, partners = progress.bounds, progress.partners
-    while steps and done < len(progress.heights):
-        one = lowest(bounds, 0)
+    _, _, heights, bounds, partners, searched, changed, _ = progress
+    while steps and done < len(heights):
+        one = _least_bound(progress)
         other = partners[one]
-        if other == UNKNOWN:
+        if searched[one] < max(changed[one], changed[other]):
             partners[one], bounds[one] = _nearest(table, centers, done, one, one)
+            searched[one] = done
         else:
             _merge(table, centers, progress, done, one, other, bounds[one])
-            for i in range(len(partners)):
-                if partners[i] in (one, other):
-                    partners[i] = UNKNOWN
-            done, partners[one], partners[other] = done + 1, UNKNOWN, UNKNOWN
+            done = changed[one] = changed[other] = done + 1
         steps -= 1
     return done
+
+
+@inner_step
+def _least_bound(progress: Progress) -> int:
+    return lowest(progress.bounds, progress.bounds, 0)
 
 
 @inner_step

@@ -26,6 +26,7 @@ class Centers(NamedTuple):
 
 @kernel
 def nearest_center(centers: Centers, done: int, cluster: int, preferred: int) -> tuple[int, float]:
+    """Return the cluster that is cheapest to merge with, and the cost."""
     is_weighted, panels, inverse_sizes, clusters, slots, scratch = centers
     tip = slots[cluster]
     nearest, least, own = slots[preferred], np.inf, inverse_sizes[tip]
@@ -49,6 +50,7 @@ def nearest_center(centers: Centers, done: int, cluster: int, preferred: int) ->
 
 @kernel
 def merge_centers(centers: Centers, done: int, one: int, other: int) -> int:
+    """Merge two clusters, and return the one whose name the union takes."""
     is_weighted, panels, inverse_sizes, clusters, slots, _ = centers
     kept, freed = min(slots[one], slots[other]), max(slots[one], slots[other])
     last = len(slots) - done - 1

@@ -6,7 +6,7 @@ from clustval.data.arrays import Floats
 from clustval.data.errors import NoPartitionError
 from clustval.data.threads import blocks, stop_if_abandoned
 from clustval.kernels.euclidean import WIDTH, in_panels
-from clustval.kernels.linkage import UNKNOWN, Progress, follow_chain, merge_closest
+from clustval.kernels.linkage import Progress, follow_chain, merge_closest
 from clustval.kernels.linkage_centers import Centers
 from clustval.kernels.linkage_table import METHODS, UNMEASURED, Table
 from clustval.statistics.all_distances import (
@@ -19,8 +19,11 @@ from clustval.statistics.base import Dataset, shared
 from clustval.statistics.merges import Merges
 
 MAX_CENTER_WORK = 1e13  # rows squared times columns
-MANY_COLUMNS = 32  # with more, it pays to measure each pair only once and keep the distance
+# Past these, it is quicker to measure each pair once beforehand than several times while merging.
+MAX_CENTER_COLUMNS = 32
+MAX_REMEASURED_COLUMNS = 16
 CALL_WORK = 2**29
+UPKEEP_COLUMNS = 16  # the rest of a search takes about as long as measuring this many
 
 
 @shared
@@ -31,14 +34,21 @@ def linkage_merges(data: Dataset, method: str) -> Merges:
     if method in ("average", "complete"):
         require_matrices(data, f"{method} linkage", 1, instead="'ward' or 'single'")
         table = _table_of_distances(data, method)
-    elif d > MANY_COLUMNS and 8 * n * n <= data.settings.budget:
+    elif d > MAX_CENTER_COLUMNS and 8 * n * n <= data.settings.budget:
         table = _table(method, euclidean_matrix(data, 1.0))
     else:
         centers = _centers(data, method)
     merges = Merges(np.empty(n - 1, np.int64), np.empty(n - 1, np.int64), np.empty(n - 1))
-    progress = Progress(*merges, np.zeros(n), np.full(n, UNKNOWN), np.zeros(n + 1, np.int64))
+    progress = Progress(
+        *merges,
+        bounds=np.zeros(n),
+        partners=np.arange(n),
+        searched=np.full(n, -1),
+        changed=np.zeros(n, np.int64),
+        chain=np.zeros(n + 1, np.int64),
+    )
     advance = merge_closest if method == "median" else follow_chain
-    done, steps = 0, max(1, CALL_WORK // (n * (d + MANY_COLUMNS)))
+    done, steps = 0, max(1, CALL_WORK // (n * (d + UPKEEP_COLUMNS)))
     spans = blocks(n - 1, steps)
     for span in data.settings.track(spans, "Merging", len(spans)):
         while done < span.stop:
@@ -64,7 +74,7 @@ def _centers(data: Dataset, method: str) -> Centers:
 
 def _table_of_distances(data: Dataset, method: str) -> Table:
     factor = euclidean_factor(data.points)
-    if factor is None or data.points.n_columns > MANY_COLUMNS:
+    if factor is None or data.points.n_columns > MAX_REMEASURED_COLUMNS:
         return _table(method, distance_matrix(data))
     n, panels = len(data), in_panels(data.points.values)
     return _table(method, np.empty((n, len(panels) * WIDTH)))._replace(
@@ -85,7 +95,8 @@ def _table(method: str, gaps: Floats) -> Table:
         panels=np.empty((0, 0, 0)),
         factor=0.0,
         sizes=np.ones(n),
-        replayed=np.zeros(n, np.int64),
-        pairs=np.empty((n, 2), np.int64),
-        terms=np.empty((n, 3)),
+        floors=np.zeros(n),
+        unions=np.zeros(n + 1, np.int64),
+        births=np.zeros(n, np.int64),
+        refreshed=np.zeros(n, np.int64),
     )
