@@ -7,7 +7,7 @@ from benchmarks import page, suites
 
 
 @pytest.mark.parametrize(
-    "suite", Path(suites.__file__).parent.glob("[a-z]*.py"), ids=lambda p: p.stem
+    "suite", sorted(Path(suites.__file__).parent.glob("[a-z]*.py")), ids=lambda p: p.stem
 )
 def test_a_suite_replaces_its_own_table_and_nothing_else(suite):
     heading = page.heading(ast.get_docstring(ast.parse(suite.read_text("utf-8"))))

@@ -107,6 +107,7 @@ def s_dbw(scatter: Scatter, probes: Probes) -> Score:
     "squared distance with the radius; and it leaves out the absolute value in the change.",
     takes=Takes.WEIGHTS,
     degree=None,
+    scale="standard",
 )
 def cdbw(scatter: Scatter, probes: Probes, *, n_representatives: int = 10) -> Score:
     """Separation times compactness² / (1 + change), measured at a few points of each cluster.

@@ -11,6 +11,7 @@ Kruskal's tree. Otherwise the lowest of equally near rows joins, by the edge tha
 import numpy as np
 
 from clustval.data.arrays import Floats
+from clustval.kernels.alignment import aligned_zeros
 from clustval.kernels.compile import kernel
 from clustval.kernels.lanes import (
     LANES,
@@ -36,10 +37,7 @@ def first_frontier(cores: Floats, values: Floats) -> Floats:
     """Return the frontier of a tree that holds row 0."""
     n, d = values.shape
     width = (n // RUN + 1) * RUN + LANES
-    cells = np.zeros((AXES + d) * width + LANES)
-    # Lanes that straddle two cache lines are slower to load.
-    first = -(cells.ctypes.data // cells.itemsize) % LANES
-    frontier = cells[first : first - LANES].reshape(AXES + d, width)
+    frontier = aligned_zeros(AXES + d, width)
     frontier[CORE : REACH + 1] = np.inf
     frontier[ROW, :n], frontier[CORE, :n], frontier[AXES:, :n] = np.arange(n), cores, values.T
     _take_out(frontier, 0, n - 1)
