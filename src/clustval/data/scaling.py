@@ -2,12 +2,14 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 
 from clustval.data.arrays import Bools, Floats
 from clustval.data.errors import InputError, counted
+from clustval.kernels.columns import exact_origins
 
 Scale = Literal[False, "standard", "minmax", "auto"]
 
@@ -30,6 +32,8 @@ class Coordinates:
     whitening: Floats | None = None
 
     def to_working(self, given: Floats) -> Floats:
+        if self is _identity(len(self.kept)):
+            return given
         working = given
         if np.count_nonzero(self.origin):
             working = working - self.origin
@@ -50,11 +54,11 @@ class Coordinates:
 
 def exact_coordinates(low: Floats, high: Floats) -> Coordinates:
     """Drop constant columns, and remove a large offset or an extreme unit without rounding."""
-    half_span = high / 2 - low / 2
-    # Numbers within a factor of two of each other subtract exactly.
-    origin = np.where(np.abs(low) / 1024 > half_span, low, 0.0)
-    widest = float(half_span.max())
+    origin = np.empty(len(low))
+    widest, is_plain = exact_origins(low, high, origin)
     is_safe = widest == 0 or _SAFE_SPAN[0] < widest < _SAFE_SPAN[1]
+    if is_plain and is_safe:
+        return _identity(len(low))
     unit = 1.0 if is_safe else math.ldexp(0.5, math.frexp(widest)[1])
     return Coordinates(_varying(low, high), origin, np.full(len(low), unit), unit)
 
@@ -114,6 +118,11 @@ def dominant_column(values: Floats) -> int | None:
     if len(others) and spread.max() > _DOMINANCE * others[(len(others) - 1) // 2]:
         return int(spread.argmax())
     return None
+
+
+@lru_cache(maxsize=16)
+def _identity(n_columns: int) -> Coordinates:
+    return Coordinates(np.ones(n_columns, bool), np.zeros(n_columns), np.ones(n_columns))
 
 
 def _varying(low: Floats, high: Floats) -> Bools:

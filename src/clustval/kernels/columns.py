@@ -37,6 +37,19 @@ def column_ranges(flat: Floats, d: int, period: int, largest: float, ranges: Flo
 
 
 @kernel
+def exact_origins(low: Floats, high: Floats, origins: Floats) -> tuple[float, bool]:
+    """Fill the large offsets. Return the widest half span, and whether all vary and have none."""
+    widest, is_plain = 0.0, True
+    for axis in range(len(low)):
+        half_span = high[axis] / 2 - low[axis] / 2
+        # Numbers within a factor of two of each other subtract exactly.
+        origins[axis] = low[axis] if abs(low[axis]) / 1024 > half_span else 0.0
+        widest = larger(widest, half_span)
+        is_plain = is_plain and half_span > 0 and not origins[axis]
+    return widest, is_plain
+
+
+@kernel
 def count_labels(labels: Ints, limit: int) -> Ints:
     """Return how often -1, 0, 1, ... occur, or nothing if a label is not from -1 to `limit`."""
     top = np.uint64(0)

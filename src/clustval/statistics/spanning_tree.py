@@ -4,11 +4,13 @@ Most of Boruvka's rounds are settled by the neighbour graph. A row is searched f
 neighbours cannot rule out that it holds its component's shortest way out.
 """
 
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from clustval.data.arrays import Floats, Ints
+from clustval.data.metric import Metric
 from clustval.data.points import Points
 from clustval.data.ranges import require_whole
 from clustval.data.threads import blocks, ordered_map
@@ -33,6 +35,7 @@ Ties = Literal["coordinates", "rows"]
 BLOCK_WORK = 2**26
 PRIM_ROWS = 4000
 PRIM_CELLS = 2**18
+REPEATED_SHARE = 0.25
 
 
 class SpanningTree(NamedTuple):
@@ -69,6 +72,8 @@ def _spanning_tree(data: Dataset, min_samples: int, ties: Ties) -> SpanningTree:
         return SpanningTree(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
     ranks = coordinate_ranks(data) if ties == "coordinates" else np.arange(len(data))
     grow = _by_prim if _suits_prim(data, min_samples) else _by_boruvka
+    if grow is _by_boruvka and min_samples == 1 and ties == "coordinates":
+        grow = _by_distinct_rows
     one, other, lengths = grow(data, min_samples, ranks)
     in_order = ranks[one] < ranks[other]
     first, second = np.where(in_order, one, other), np.where(in_order, other, one)
@@ -118,6 +123,26 @@ def _by_prim(data: Dataset, min_samples: int, ranks: Ints) -> tuple[Ints, ...]:
     cores = _cores(data, min_samples)[order]
     one, other, lengths = prim_tree(data.points.take(order), cores, by_ends=True)
     return order[one], order[other], lengths
+
+
+def _by_distinct_rows(data: Dataset, min_samples: int, ranks: Ints) -> tuple[Ints, ...]:
+    """Where many rows repeat, span the first of each, and hang its copies from it."""
+    values, order = data.points.euclidean_values, np.empty_like(ranks)
+    order[ranks] = np.arange(len(data))
+    is_copy = np.full(len(data), values is not None)
+    is_copy[0] = False
+    for column in () if values is None else values.T:
+        if np.count_nonzero(is_copy) >= REPEATED_SHARE * len(data):
+            ordered = column[order]
+            is_copy[1:] &= ordered[1:] == ordered[:-1]
+    if np.count_nonzero(is_copy) < REPEATED_SHARE * len(data):
+        return _by_boruvka(data, min_samples, ranks)
+    firsts, copies = order[~is_copy], order[is_copy]
+    distinct = Dataset(replace(data.points.take(firsts), metric=Metric()), data.settings)
+    one, other, lengths = spanning_tree(distinct, ties="rows")
+    originals = firsts[(~is_copy).cumsum()[is_copy] - 1]
+    ends = np.append(firsts[one], originals), np.append(firsts[other], copies)
+    return *ends, np.append(lengths, np.zeros(len(copies)))
 
 
 def _by_boruvka(data: Dataset, min_samples: int, ranks: Ints) -> tuple[Ints, ...]:
