@@ -22,6 +22,8 @@ MAX_CENTER_WORK = 1e13  # rows squared times columns
 # Past these, it is quicker to measure each pair once beforehand than several times while merging.
 MAX_CENTER_COLUMNS = 32
 MAX_REMEASURED_COLUMNS = 16
+# Ties fall differently on a table than among centres, so `memory` must not decide between them.
+MAX_TABLE_ROWS = 5792  # 256 MB
 CALL_WORK = 2**29
 UPKEEP_COLUMNS = 16  # the rest of a search takes about as long as measuring this many
 
@@ -34,7 +36,7 @@ def linkage_merges(data: Dataset, method: str) -> Merges:
     if method in ("average", "complete"):
         require_matrices(data, f"{method} linkage", 1, instead="'ward' or 'single'")
         table = _table_of_distances(data, method)
-    elif d > MAX_CENTER_COLUMNS and 8 * n * n <= data.settings.budget:
+    elif d > MAX_CENTER_COLUMNS and n <= MAX_TABLE_ROWS:
         table = _table(method, euclidean_matrix(data, 1.0))
     else:
         centers = _centers(data, method)
