@@ -28,9 +28,9 @@ def dual_center(scatter: Scatter) -> float:
     """
     data, centers = scatter.clustering.data, scatter.centers
     by_coordinates = np.lexsort(centers.T[::-1])
-    gaps = scatter.center_gaps.copy()
-    np.fill_diagonal(gaps, inf)
-    is_nearest = gaps <= gaps.min(axis=1, keepdims=True) * (1 + 1e-12)
+    gaps, is_other = scatter.center_gaps, ~np.eye(len(centers), dtype=np.bool_)
+    least = gaps.min(axis=1, where=is_other, initial=inf, keepdims=True)
+    is_nearest = (gaps <= least * (1 + 1e-12)) & is_other
     nearest = by_coordinates[is_nearest[:, by_coordinates].argmax(axis=1)]
     duals = (centers + centers[nearest]) / 2
     distances, none_excluded = np.empty(len(data)), np.full(len(data), -1)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from clustval.data.arrays import Floats, Ints
+from clustval.kernels.balls import square_between
 from clustval.kernels.boruvka import root
 from clustval.kernels.compile import kernel
 from clustval.kernels.nearest import offer
@@ -37,9 +38,7 @@ def link_block(
             other = left + j
             if root(parents, one) == root(parents, other):
                 continue
-            square = 0.0
-            for axis in range(values.shape[1]):
-                square += (values[one, axis] - values[other, axis]) ** 2
+            square = square_between(values, one, values, other)
             distance = math.sqrt(square) if values.shape[1] else np.float64(line[j])
             if distance <= radius:
                 for end, far_end in ((one, other), (other, one)):

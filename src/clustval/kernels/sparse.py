@@ -60,7 +60,10 @@ def merged_sum(first: Packed, i: int, second: Packed, j: int, is_squared: bool) 
 
 @kernel
 def center_squares(rows: Packed, columns: Floats, sizes: Floats, out: Floats) -> None:
-    """Fill the squared distances to dense centres, given flat by column and with their norms."""
+    """Fill the squared distances to dense centres, whose squared norms are `sizes`.
+
+    `columns` holds the centres flat by column, and then `LANES` spare numbers.
+    """
     (starts, places, values), k = rows, len(sizes)
     products = np.empty(k + LANES)
     for i in range(len(out)):
