@@ -45,7 +45,7 @@ class Partition:
     Attributes
     ----------
     codes
-        Each row's cluster as a number from 0 to len(names) - 1, or -1.
+        Each row's cluster as a number from 0 to len(names) - 1, or -1. Do not write to it.
     names
         The label of each of those numbers. A soft cluster that is no row's largest has none.
     index
@@ -82,8 +82,8 @@ class Partition:
         else:
             given = as_labels(labels)
             self.codes, self.names, self.sizes = count_clusters(given)
-            is_coded = given.dtype.kind in "iu" and self.names == list(range(len(self.names)))
-            self.labels = self.codes if is_coded else given.copy()
+            if given.dtype.kind not in "iu" or self.names != list(range(len(self.names))):
+                self.labels = given.copy()
         self.centers = None if centers is None else parse_centers(centers, self.k)
         self.fuzzifier = 2.0 if memberships is None else parse_fuzzifier(fuzzifier)
         self.info = dict(info or {})
@@ -93,6 +93,11 @@ class Partition:
     @classmethod
     def parse(cls, labels: Any) -> "Partition":
         return labels if isinstance(labels, Partition) else cls(labels)
+
+    @cached_property
+    def labels(self) -> Any:
+        """The label of each row. Editing them leaves the partition as it is: make a new one."""
+        return self.codes.copy()  # kernels trust `codes` to agree with `names` and `sizes`
 
     @property
     def k(self) -> int:

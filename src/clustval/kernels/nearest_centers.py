@@ -112,7 +112,7 @@ def _settle(
     nearest = lanes.least(lanes.where_less(least, firsts, np.inf, numbers))
     others = lanes.where_less(lanes.absolute(numbers - nearest), 0.5, seconds, firsts)
     least, following = least + norm, lanes.least(others) + norm
-    if following - least <= CANCELLATION * (norm + least):
+    if not following - least > CANCELLATION * (norm + least):  # also where they overflowed
         return _exactly(values, row, centers)
     if least < CANCELLATION * norm:
         least = square_to_center(values, row, centers, int(nearest))
@@ -131,7 +131,8 @@ def _exactly(values: Floats, row: int, centers: Floats) -> tuple[float, float, f
 
 @inner_step
 def _unranked() -> Ranking:
-    return lanes.filled(-1.0), lanes.filled(np.inf), lanes.filled(np.inf)
+    """Centre 0 stands in, so that a row whose squares overflow still gets one that exists."""
+    return lanes.filled(0.0), lanes.filled(np.inf), lanes.filled(np.inf)
 
 
 @inner_step

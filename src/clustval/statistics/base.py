@@ -10,6 +10,7 @@ import numpy as np
 
 from clustval.data.arrays import Bools, Floats, Ints
 from clustval.data.chunks import gathered
+from clustval.data.errors import InputError, counted
 from clustval.data.partition import Partition
 from clustval.data.points import Points
 from clustval.data.settings import Settings
@@ -86,6 +87,11 @@ class Clustering:
     def of(cls, data: Dataset, labels: Any) -> "Clustering":
         """Pair a data set with labels that leave no row unassigned."""
         partition = Partition.parse(labels)
+        if len(partition) != len(data) or partition.coverage < 1:
+            raise InputError(
+                f"A Clustering needs a cluster for each of {counted(len(data), 'row')}, but got "
+                f"{counted(len(partition), 'label')}, of which {partition.sizes.sum():,} name one."
+            )
         return cls(data, partition.codes, len(partition.names), partition)
 
     def take(self, data: Dataset, rows: Ints) -> "Clustering":
@@ -126,6 +132,11 @@ class Clustering:
         return drawn, is_drawn
 
     def cluster_sums(self, per_point: Floats) -> Floats:
+        if np.shape(per_point) != self.labels.shape:
+            raise InputError(
+                f"Expected one value for each of {counted(len(self.labels), 'point')}, not an "
+                f"array of shape {np.shape(per_point)}."
+            )
         weights = self.data.points.weights
         weighted = per_point if weights is None else per_point * weights
         return label_sums(self.labels, np.ascontiguousarray(weighted, np.float64), self.n_clusters)

@@ -31,7 +31,8 @@ class SquareBounds:
 
     def squared(self, lengths: Floats | float) -> Floats:
         """Return lengths in the terms of the bounds."""
-        return np.square(np.divide(lengths, self.extent))
+        with np.errstate(over="ignore"):
+            return np.square(np.divide(lengths, self.extent))
 
     def _lift(self, values: Floats) -> Floats:
         """Return rows (x, |x|², 1), with |x|² less all that rounding and underflow can add."""

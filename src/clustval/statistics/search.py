@@ -121,7 +121,9 @@ class Search:
             self._fill(answers, self._by_products(tree), picks)
             picks = picks[answers[0][picks, 0] < 0]
         n, d = self.data.points.values.shape
-        self._run(walk, picks, 8192 if d <= FEW_COLUMNS else min(4096, 2**31 // (n * d)))
+        by_measuring = 8192 if d <= FEW_COLUMNS else min(4096, 2**31 // (n * d))
+        by_inserting = 2**30 // self.size**2
+        self._run(walk, picks, max(LANES, min(by_measuring, by_inserting)))
         return answers
 
     def scans(self, picks: Ints) -> bool:
