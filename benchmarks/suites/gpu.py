@@ -1,4 +1,7 @@
-"""On a GPU, by the wall clock and with every core. The targets are for an H100."""
+"""On a GPU.
+
+Times are by the wall clock and with every core. The targets are for an H100.
+"""
 
 import time
 from importlib.util import find_spec

@@ -61,3 +61,10 @@ def test_long_lists_of_neighbours_are_sought_in_short_calls(monkeypatch):
     neighbor_graph(cv.Dataset(Points.parse(np.arange(2500.0))), 2000)
     assert sum(asked) == 2500
     assert max(asked) < 500
+
+
+@pytest.mark.parametrize("algorithm", ["kmeans", "fcm", "gmm", "ward"])
+def test_a_huge_row_of_weight_zero_changes_no_other_label(algorithm):
+    X = np.array([[0, 0], [0, 1], [1, 0], [9, 9], [9, 10], [10, 9], [1e200, -1e200]])
+    labels = cv.cluster(X, algorithm, 2, sample_weight=[1] * 6 + [0]).labels
+    assert cv.agreement(labels[:6], [0, 0, 0, 1, 1, 1]) == 1

@@ -122,7 +122,7 @@ def open_labelings(reference: Any, labels: Any, sample_weight: Any = None) -> Co
 
 
 def _column(labels: Any) -> Any:
-    labels = labels.labels if isinstance(labels, Partition) else labels
+    labels = labels.codes if isinstance(labels, Partition) else labels
     return dask_column(labels) if is_dask(labels) else as_labels(labels)
 
 

@@ -30,6 +30,8 @@ from clustval.data.sparse import (
     sparse_working,
 )
 
+FARTHEST = 1e100  # for a row of weight 0, which sets no unit, so that its squares stay finite
+
 
 @dataclass(frozen=True, eq=False)
 class Points:
@@ -190,6 +192,8 @@ def _dense_points(
         if coordinates.unit > 1:
             require_resolved(values, names)
     working = _working(values, coordinates, metric)
+    if coordinates and weights is not None and not weights.all():
+        working = working.clip(-FARTHEST, FARTHEST)
     return Points(working, metric, weights, coordinates, names, scale, given)
 
 
