@@ -1,7 +1,7 @@
 """Dask: Parquet larger than the workers' memory, and a second worker."""
 
 import math
-import resource
+import re
 import tempfile
 import time
 from contextlib import contextmanager
@@ -48,7 +48,7 @@ def parquet_rows():
         )
         assert not found.reasons
         assert math.isclose(found["calinski_harabasz"], calinski_harabasz(sums), rel_tol=1e-9)
-        peaks = client.run(lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024)
+        peaks = client.run(peak_bytes)
         peak = max(peaks.values())
         yield Row(
             f"four indices, {FILES * FILE_ROWS:,} x {COLUMNS} of Parquet",
@@ -98,6 +98,11 @@ def second_worker():
     assert first == second
     work = f"silhouette, {PAIR_ROWS:,} x {COLUMNS}, two workers"
     return ratio_row(work, two, "one worker", one, 1.6)
+
+
+def peak_bytes():
+    """Not getrusage's figure, which a worker inherits from the process that started it."""
+    return 1024 * int(re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[1])
 
 
 def worker_time(client, work):

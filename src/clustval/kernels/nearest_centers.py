@@ -55,7 +55,7 @@ def by_subtracting(values: Floats, picks: Ints, centers: Floats, found: Floats) 
 
     `found` needs room for a whole last group.
     """
-    columns = np.zeros((values.shape[1], TILE))
+    columns = np.zeros((values.shape[1], TILE + LANES))  # a power of two would crowd cache sets
     for start in range(0, len(picks), TILE):
         tile = picks[start : start + TILE]
         for axis in range(values.shape[1]):

@@ -48,7 +48,7 @@ def reduce_directly(
     """Reduce a strip, given by column, against all rows from `start`, by subtracting."""
     for row in range(start, len(values)):
         cell, weight, running = _open(row, tally)
-        for i in range(0, columns.shape[1], STEP):
+        for i in range(0, len(tally.strip_weights), STEP):
             a = b = lanes.filled(0.0)
             for axis in range(values.shape[1]):
                 x = load(columns, (axis, i)) - values[np.uint64(row), axis]

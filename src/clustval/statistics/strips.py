@@ -63,8 +63,8 @@ class Strips:
         elif self.centered is not None:
             self._reduce_by_blas(own, start, tally, *self.centered)
         elif is_direct:
-            columns = aligned_zeros(values.shape[1], len(own))
-            columns[:] = values.take(own, axis=0).T
+            columns = aligned_zeros(values.shape[1], len(own) + LANES)  # or they share cache sets
+            columns[:, :-LANES] = values.take(own, axis=0).T
             kernels.reduce_directly(values, columns, start, tally, is_manhattan)
         else:
             kernels.reduce_by_products(values, values.take(own, axis=0), start, tally)

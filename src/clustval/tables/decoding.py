@@ -20,4 +20,5 @@ def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     ).best()
     if match is None or str(match).count("\0", 0, 20) > 4:
         raise InputError("It is not text in a usual encoding. Name its own with --encoding.")
-    return str(match).encode(), match.encoding
+    is_ready = match.encoding == "utf_8" and not match.bom
+    return content if is_ready else str(match).encode(), match.encoding
