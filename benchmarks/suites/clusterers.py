@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cache, partial
 
 import fastcluster
+import genieclust
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist, squareform
@@ -23,6 +24,7 @@ def rows():
     yield dbscan_sweep()
     yield from hierarchies()
     yield from sweeps()
+    yield from hard_inputs()
     for method in ("single", "ward"):
         yield memory_row(
             f"{method}, 50,000 x 2",
@@ -88,6 +90,33 @@ def hierarchies():
                 peer_name,
                 partial(sizes, build, method),
             )
+
+
+def hard_inputs():
+    """Blobs flatter both: k-means settles at once on them, and no two distances tie."""
+    rng = np.random.default_rng(0)
+    topics = rng.normal(size=(60, 384))[rng.integers(60, size=10_000)]
+    shared = rng.normal(size=(10_000, 12)) @ rng.normal(size=(12, 384))
+    embeddings = 0.35 * topics + 0.3 * shared + 0.5 * rng.normal(size=topics.shape)
+    for X in (embeddings, embeddings.astype(np.float32)):
+        yield race(
+            f"k-means, 40 overlapping clusters, two starts, 10,000 x 384 {X.dtype}",
+            partial(cv.cluster, X, "kmeans", 40, n_init=2, n_jobs=1),
+            "scikit-learn",
+            partial(cluster.KMeans(40, n_init=2, random_state=0).fit, X),
+            target=2,
+            rtol=None,
+        )
+    for d in (4, 7):
+        answers = rng.integers(1, 6, (20_000, d)).astype(float)
+        yield race(
+            f"single, 20,000 x {d} answers from 1 to 5",
+            partial(cv.cluster, answers, "single", 5, n_jobs=1),
+            "genieclust",
+            partial(genieclust.Genie(5, gini_threshold=1).fit_predict, answers),
+            target=2,
+            rtol=None,
+        )
 
 
 def sweeps():
