@@ -14,6 +14,7 @@ from sklearn import cluster, mixture
 
 import clustval as cv
 from benchmarks.harness import blobs, data_folder, memory_row, race, ratio_row, run_r, timed
+from benchmarks.peers import fitted
 from clustval.api.options import open_data
 from clustval.clusterers.registry import CLUSTERERS
 from replication.harness import Folder
@@ -113,7 +114,9 @@ def hard_inputs():
             f"single, 20,000 x {d} answers from 1 to 5",
             partial(cv.cluster, answers, "single", 5, n_jobs=1),
             "genieclust",
-            partial(genieclust.Genie(5, gini_threshold=1).fit_predict, answers),
+            partial(
+                fitted(genieclust.Genie, gini_threshold=1), answers, 5
+            ),  # a used one has a cache
             target=2,
             rtol=None,
         )

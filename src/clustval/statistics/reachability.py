@@ -79,12 +79,16 @@ def _core_distances(cluster: Dataset, dimension: int) -> Floats:
     halves = dimension if holds_squares else 2 * dimension
 
     def fill(rows: slice) -> None:
-        for part in blocks(rows.stop, CACHED_CELLS // n, rows.start):
+        parts = blocks(rows.stop, CACHED_CELLS // n, rows.start)
+        buffer = np.empty(
+            (parts[0].stop - parts[0].start, n)
+        )  # fresh memory costs as much as a row
+        for part in parts:
             if columns is None:
                 block = between(points.take(part), points)
                 np.fill_diagonal(block[:, part], 0.0)  # whatever rounding says
             else:
-                block = np.empty((part.stop - part.start, n))
+                block = buffer[: part.stop - part.start]
                 kernels.measure_squares(columns, part.start, block)
             kernels.power_means(block, halves, means[part])
 
