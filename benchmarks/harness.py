@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -64,14 +65,17 @@ def ratio_row(work, our_time, peer_name, peer_time, target=None):
     )
 
 
+def megabytes(field):
+    """This process's memory now (VmRSS) or at its peak (VmHWM), on Linux."""
+    return int(re.search(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
+
+
 def memory_row(work, setup, statement, limit_mb):
     """Run both snippets in a fresh process, and give the peak that `statement` adds (Linux)."""
     script = (
         f"{setup}\n"
-        "import re, time\n"
-        "def megabytes(field):\n"
-        "    status = open('/proc/self/status').read()\n"
-        "    return int(re.search(field + r':\\s+(\\d+)', status)[1]) / 1024\n"
+        "import time\n"
+        "from benchmarks.harness import megabytes\n"
         "open('/proc/self/clear_refs', 'w').write('5')\n"
         "before, start = megabytes('VmRSS'), time.process_time()\n"
         f"{statement}\n"

@@ -108,15 +108,14 @@ def hard_inputs():
             target=2,
             rtol=None,
         )
+    single = fitted(genieclust.Genie, gini_threshold=1)  # anew each time: a used one keeps its tree
     for d in (4, 7):
         answers = rng.integers(1, 6, (20_000, d)).astype(float)
         yield race(
             f"single, 20,000 x {d} answers from 1 to 5",
             partial(cv.cluster, answers, "single", 5, n_jobs=1),
             "genieclust",
-            partial(
-                fitted(genieclust.Genie, gini_threshold=1), answers, 5
-            ),  # a used one has a cache
+            partial(single, answers, 5),
             target=2,
             rtol=None,
         )

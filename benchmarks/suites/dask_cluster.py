@@ -1,7 +1,6 @@
 """Dask: Parquet larger than the workers' memory, and a second worker."""
 
 import math
-import re
 import tempfile
 import time
 from contextlib import contextmanager
@@ -13,7 +12,7 @@ import pandas as pd
 from distributed import Client, LocalCluster
 
 import clustval as cv
-from benchmarks.harness import Row, blobs, ratio_row, seconds, timed
+from benchmarks.harness import Row, blobs, megabytes, ratio_row, seconds, timed
 
 FILES, FILE_ROWS, COLUMNS, CLUSTERS = 200, 250_000, 16, 10  # 6.4 GB in the temporary folder
 FEW_FILES = 6
@@ -48,8 +47,9 @@ def parquet_rows():
         )
         assert not found.reasons
         assert math.isclose(found["calinski_harabasz"], calinski_harabasz(sums), rel_tol=1e-9)
-        peaks = client.run(peak_bytes)
-        peak = max(peaks.values())
+        # Not getrusage's peak, which a worker inherits from the process that started it.
+        peaks = client.run(megabytes, "VmHWM")
+        peak = 2**20 * max(peaks.values())
         yield Row(
             f"four indices, {FILES * FILE_ROWS:,} x {COLUMNS} of Parquet",
             seconds(took),
@@ -98,11 +98,6 @@ def second_worker():
     assert first == second
     work = f"silhouette, {PAIR_ROWS:,} x {COLUMNS}, two workers"
     return ratio_row(work, two, "one worker", one, 1.6)
-
-
-def peak_bytes():
-    """Not getrusage's figure, which a worker inherits from the process that started it."""
-    return 1024 * int(re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[1])
 
 
 def worker_time(client, work):

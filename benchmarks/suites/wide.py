@@ -3,7 +3,6 @@
 import ctypes
 import logging
 import math
-import re
 import warnings
 from collections import defaultdict
 from contextlib import suppress
@@ -14,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 import clustval as cv
-from benchmarks.harness import Row, seconds, timed
+from benchmarks.harness import Row, megabytes, seconds, timed
 from benchmarks.peers import CLUSTERER_RACES, INDEX_RACES, radius
 from benchmarks.shapes import SHAPES, case
 from clustval.clusterers.registry import CLUSTERERS
@@ -66,8 +65,8 @@ def clusterer_growth():
 def growth(name, prepare, n):
     small, large = (prepare(case("narrow", size)) for size in (n, 10 * n))
     first = warm_time(small)
-    megabytes, (second, _) = with_peak(lambda: timed(large, patience=PATIENCE))
-    return Growth(second / first, name, second, megabytes)
+    peak, (second, _) = with_peak(lambda: timed(large, patience=PATIENCE))
+    return Growth(second / first, name, second, peak)
 
 
 def growth_row(what, cost, n, found):
@@ -193,10 +192,6 @@ def warm_time(function):
 
 def with_peak(function):
     """Return the megabytes that a call adds to the process at its peak (Linux), and its result."""
-
-    def megabytes(field):
-        return int(re.search(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
-
     ctypes.CDLL(None).malloc_trim(0)  # or it could use freed memory unseen
     Path("/proc/self/clear_refs").write_text("5")
     before, result = megabytes("VmRSS"), function()

@@ -6,7 +6,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 import clustval as cv
-from clustval.data.labels import count_clusters
+from clustval.data.labels import encode_with_sizes
 from clustval.data.matrix import column_ranges
 from clustval.data.points import Points
 from clustval.kernels.nearest_centers import nearest_center_distances, nearest_centers
@@ -31,7 +31,7 @@ def test_ranges_see_every_cell(shape):
 @pytest.mark.parametrize("least", [-2, -1, 0])
 def test_labels_are_counted_whatever_their_range(least, top):
     labels = np.append(np.random.default_rng(top).integers(least, top, 2001), least)
-    codes, names, sizes = count_clusters(labels)
+    codes, names, sizes = encode_with_sizes(labels)
     expected = np.unique(labels[labels != -1], return_counts=True)
     np.testing.assert_array_equal([names, sizes], expected)
     np.testing.assert_array_equal(np.array([*names, -1])[codes], labels)

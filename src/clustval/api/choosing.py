@@ -108,12 +108,7 @@ def _verdict(
         comparison=comparison,
         judged_rows=labelling.rows,
         _resample=partial(
-            stabilities,
-            sample.columns,
-            finding.view,
-            judged_labels,
-            levels[0].k,
-            data.settings,
+            stabilities, sample.columns, finding.view, judged_labels, levels[0].k, data.settings
         ),
     )
     return verdict, labeller

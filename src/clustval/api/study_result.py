@@ -60,9 +60,8 @@ class Study(Displayed):
         scores, picks, failures = (
             tabulate(sets, outcomes, part) for part in ("scores", "picks", "failures")
         )
-        result = cls(
-            design, scores, picks, failures, [each.name for each in sets if each.is_dominated]
-        )
+        dominated = [each.name for each in sets if each.points.dominant is not None]
+        result = cls(design, scores, picks, failures, dominated)
         if result.scores.empty:
             first = result.failures.iloc[0]
             raise InputError(f"No set could be clustered. {first['set']}: {first['reason']}")

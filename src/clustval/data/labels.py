@@ -37,10 +37,10 @@ def as_labels(labels: Any) -> Any:
 
 def encode_labels(labels: Any) -> tuple[Ints, list[Any]]:
     """Number the clusters from 0 and return their names. -1, None and NaN become UNASSIGNED."""
-    return count_clusters(labels)[:2]
+    return encode_with_sizes(labels)[:2]
 
 
-def count_clusters(labels: Any) -> tuple[Ints, list[Any], Ints]:
+def encode_with_sizes(labels: Any) -> tuple[Ints, list[Any], Ints]:
     """Like `encode_labels`, with the number of rows in each cluster."""
     if labels.dtype.kind == "i":
         codes = labels.astype(np.int64)

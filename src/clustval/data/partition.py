@@ -10,7 +10,7 @@ from clustval.data.arrays import Floats, Ints
 from clustval.data.chunks import is_dask
 from clustval.data.dask_columns import dask_column, dask_memberships, encode_chunks
 from clustval.data.errors import InputError, counted
-from clustval.data.labels import as_labels, count_clusters, row_index
+from clustval.data.labels import as_labels, encode_with_sizes, row_index
 from clustval.data.memberships import (
     LazyMemberships,
     parse_centers,
@@ -81,7 +81,7 @@ class Partition:
             self.codes, self.names, self.sizes = encode_chunks(self.labels)
         else:
             given = as_labels(labels)
-            self.codes, self.names, self.sizes = count_clusters(given)
+            self.codes, self.names, self.sizes = encode_with_sizes(given)
             if given.dtype.kind not in "iu" or self.names != list(range(len(self.names))):
                 self.labels = given.copy()
         self.centers = None if centers is None else parse_centers(centers, self.k)
@@ -114,7 +114,7 @@ class Partition:
     @cached_property
     def sizes(self) -> Ints:
         """The number of rows that have each of `names`."""
-        return count_clusters(self.codes)[2]
+        return encode_with_sizes(self.codes)[2]  # only what 0.1.0 pickled comes without them
 
     @property
     def coverage(self) -> float:

@@ -148,6 +148,12 @@ class Points:
         return self.values if self.metric.follows_euclidean and not self.is_sparse else None
 
     @property
+    def dominant(self) -> int | None:
+        """The column of `values` whose unit decides the distances, if one does."""
+        is_raw = self.coordinates is not None and not (self.scale or self.is_sparse)
+        return dominant_column(self.values) if is_raw else None
+
+    @property
     def remarks(self) -> list[str]:
         """What was done to the columns, or should be."""
         return [*self.notes, *([] if self.is_dask else self._scale_remarks())]
@@ -156,9 +162,7 @@ class Points:
         if self.scale:
             target = "[0, 1]" if self.scale == "minmax" else "mean 0 and standard deviation 1"
             return [f"Each column was scaled to {target}."]
-        if self.coordinates is None or self.is_sparse:
-            return []
-        if (column := dominant_column(self.values)) is None:
+        if self.coordinates is None or (column := self.dominant) is None:
             return []
         name = column_name(self.names, np.flatnonzero(self.coordinates.kept)[column])
         return [

@@ -14,7 +14,6 @@ import numpy as np
 from clustval.data.arrays import Ints
 from clustval.data.errors import InputError, require_choice, unknown
 from clustval.data.points import Points
-from clustval.data.scaling import dominant_column
 from clustval.data.settings import Settings
 from clustval.datasets import CASE_STUDIES, KINDS, LabelledData, case_study, generate
 from clustval.datasets.labelled import count_clusters
@@ -46,13 +45,6 @@ class StudySet:
     @cached_property
     def ks(self) -> list[int]:
         return list(map(count_clusters, self.levels))
-
-    @property
-    def is_dominated(self) -> bool:
-        """Whether the unit of one column decides the distances."""
-        points = self.points
-        is_raw = points.coordinates is not None and not (points.scale or points.is_sparse)
-        return is_raw and dominant_column(points.values) is not None
 
 
 def names_kinds(data: Any) -> bool:

@@ -38,11 +38,8 @@ def occupied_cells(table: Ints) -> tuple[Ints, Ints, Ints]:
         for column in range(side):
             count = table[row, column]
             if count:
-                cells[0, n_cells], cells[1, n_cells], cells[2, n_cells] = (
-                    n_rows,
-                    numbers[column],
-                    count,
-                )
+                cells[0, n_cells], cells[1, n_cells] = n_rows, numbers[column]
+                cells[2, n_cells] = count
                 n_cells += 1
         n_rows += n_cells > before
     return cells[0, :n_cells], cells[1, :n_cells], cells[2, :n_cells]

@@ -26,11 +26,8 @@ def build_kd_tree(values: Floats) -> KdTree:
     """Return the tree of the rows of `values`, built a level at a time."""
     n, d = values.shape
     most = 8 * n // LEAF_SIZE + 1  # no leaf is less than a quarter full
-    order, spans, (children, axes) = (
-        np.arange(n),
-        np.empty((most, 2), np.int64),
-        np.zeros((2, most), np.int64),
-    )
+    order, spans = np.arange(n), np.empty((most, 2), np.int64)
+    children, axes = np.zeros((2, most), np.int64)
     moved = np.concatenate([values, np.zeros((LANES, d))])
     tree = KdTree(order, spans, children, axes, np.empty((most, 2, d)), moved)
     spans[0] = 0, n

@@ -82,9 +82,8 @@ def assign(
     doubtful = np.arange(len(values))
     if labels[0] >= 0:  # not the first round
         _two_nearest(centers, np.arange(len(centers)), centers, found, wide)
-        doubtful = doubtful[
-            : _find_doubtful(values, centers, moves, found[2], labels, bounds, doubtful)
-        ]
+        count = _find_doubtful(values, centers, moves, found[2], labels, bounds, doubtful)
+        doubtful = doubtful[:count]
     for start in range(0, len(doubtful), BATCH):
         batch = doubtful[start : start + BATCH]
         _two_nearest(values, batch, centers, found, wide)

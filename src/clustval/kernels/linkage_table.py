@@ -11,7 +11,7 @@ import numpy as np
 from clustval.data.arrays import Floats, Ints
 from clustval.kernels.compile import kernel
 from clustval.kernels.euclidean import WIDTH, measure_rows
-from clustval.kernels.lanes import LANES, filled, least, load, maximum, minimum, where_less
+from clustval.kernels.lanes import LANES, filled, larger, least, load, maximum, minimum, where_less
 
 METHODS = ("average", "complete", "median", "ward")
 AVERAGE, COMPLETE, MEDIAN, WARD = range(len(METHODS))
@@ -110,7 +110,7 @@ def _join_rows(
             b[i] = (size_a * a[i] + size_b * b[i]) / (size_a + size_b)
     elif method == COMPLETE:
         for i in range(len(sizes)):
-            b[i] = max(a[i], b[i]) + 0.0  # or it would be a masked store, which is slow
+            b[i] = larger(a[i], b[i])
     elif method == MEDIAN:
         for i in range(len(sizes)):
             b[i] = (a[i] + b[i]) / 2 - gap / 4

@@ -55,11 +55,8 @@ def _add_rows(
         sizes[cluster] += weight
         while axis < d:
             offsets = load(flat, i * d + axis) - load(sums, (cluster, ANCHOR, axis))
-            first, second, weighted = (
-                (cluster, OFFSETS, axis),
-                (cluster, SQUARES, axis),
-                weight * offsets,
-            )
+            first, second = (cluster, OFFSETS, axis), (cluster, SQUARES, axis)
+            weighted = weight * offsets
             store(sums, first, load(sums, first) + weighted)
             store(sums, second, load(sums, second) + weighted * offsets)
             axis += LANES

@@ -1,5 +1,6 @@
 """Distances from points to cluster centres."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +9,7 @@ from clustval.data.arrays import Floats, Ints
 from clustval.data.chunks import per_row
 from clustval.data.threads import blocks
 from clustval.kernels import centers as kernels
-from clustval.kernels import nearest_centers
+from clustval.kernels.nearest_centers import nearest_center_distances
 from clustval.statistics.base import Clustering, Statistic, Takes
 from clustval.statistics.distances import squares_to_centers
 from clustval.statistics.scatter import BLOCK_CELLS, Scatter
@@ -30,13 +31,13 @@ class CenterDistances(Statistic):
     def own(self) -> Floats:
         if self.clustering.data.points.is_sparse:
             return self._of_sparse[0]
-        return self._per_point(is_own=True)
+        return self._per_point(_own_distances, BLOCK_CELLS // self.centers.shape[1])
 
     @cached_property
     def other(self) -> Floats:
         if self.clustering.data.points.is_sparse:
             return self._of_sparse[1]
-        return self._per_point(is_own=False)
+        return self._per_point(nearest_center_distances, BLOCK_WORK // self.centers.size)
 
     @cached_property
     def radii(self) -> Floats:
@@ -57,18 +58,19 @@ class CenterDistances(Statistic):
         row_blocks = blocks(len(data), BLOCK_CELLS // self.n_clusters)
         return np.hstack(list(data.settings.map(own_and_other, row_blocks)))
 
-    def _per_point(self, is_own: bool) -> Floats:
+    def _per_point(
+        self, measure: Callable[[Floats, Ints, Floats, Floats], None], size: int
+    ) -> Floats:
+        """`measure` is a plain function: a kernel that is pickled to a worker is compiled again."""
         clustering, centers = self.clustering, self.centers
 
         def fill(values: Floats, labels: Ints, out: Floats) -> None:
-            # Looked up here, because a kernel that is pickled to a worker is compiled again.
-            if is_own:
-                kernels.own_center_squares(values, labels, centers, out)
-                np.sqrt(out, out=out)
-            else:
-                nearest_centers.nearest_center_distances(values, labels, centers, out)
+            measure(values, labels, centers, out)
 
-        size = max(
-            kernels.TILE, BLOCK_CELLS // centers.shape[1] if is_own else BLOCK_WORK // centers.size
-        )
-        return per_row(clustering.data.settings, fill, (clustering.values, clustering.labels), size)
+        arrays = clustering.values, clustering.labels
+        return per_row(clustering.data.settings, fill, arrays, max(kernels.TILE, size))
+
+
+def _own_distances(values: Floats, labels: Ints, centers: Floats, out: Floats) -> None:
+    kernels.own_center_squares(values, labels, centers, out)
+    np.sqrt(out, out=out)

@@ -80,9 +80,8 @@ def _core_distances(cluster: Dataset, dimension: int) -> Floats:
 
     def fill(rows: slice) -> None:
         parts = blocks(rows.stop, CACHED_CELLS // n, rows.start)
-        buffer = np.empty(
-            (parts[0].stop - parts[0].start, n)
-        )  # fresh memory costs as much as a row
+        # One for all parts, since fresh memory costs as much as measuring.
+        buffer = np.empty((parts[0].stop - parts[0].start, n))
         for part in parts:
             if columns is None:
                 block = between(points.take(part), points)

@@ -71,10 +71,12 @@ def _spanning_tree(data: Dataset, min_samples: int, ties: Ties) -> SpanningTree:
     if len(data) < 2:
         return SpanningTree(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
     ranks = coordinate_ranks(data) if ties == "coordinates" else np.arange(len(data))
-    grow = _by_prim if _suits_prim(data, min_samples) else _by_boruvka
-    if grow is _by_boruvka and min_samples == 1 and ties == "coordinates":
-        grow = _by_distinct_rows
-    one, other, lengths = grow(data, min_samples, ranks)
+    if _suits_prim(data, min_samples):
+        one, other, lengths = _by_prim(data, min_samples, ranks)
+    elif min_samples == 1 and ties == "coordinates" and data.points.euclidean_values is not None:
+        one, other, lengths = _by_distinct_rows(data, ranks)
+    else:
+        one, other, lengths = _by_boruvka(data, min_samples, ranks)
     in_order = ranks[one] < ranks[other]
     first, second = np.where(in_order, one, other), np.where(in_order, other, one)
     order = lengths.argsort()
@@ -125,18 +127,15 @@ def _by_prim(data: Dataset, min_samples: int, ranks: Ints) -> tuple[Ints, ...]:
     return order[one], order[other], lengths
 
 
-def _by_distinct_rows(data: Dataset, min_samples: int, ranks: Ints) -> tuple[Ints, ...]:
+def _by_distinct_rows(data: Dataset, ranks: Ints) -> tuple[Ints, ...]:
     """Where many rows repeat, span the first of each, and hang its copies from it."""
-    values, order = data.points.euclidean_values, np.empty_like(ranks)
+    order, is_copy = np.empty_like(ranks), np.arange(len(data)) > 0
     order[ranks] = np.arange(len(data))
-    is_copy = np.full(len(data), values is not None)
-    is_copy[0] = False
-    for column in () if values is None else values.T:
-        if np.count_nonzero(is_copy) >= REPEATED_SHARE * len(data):
-            ordered = column[order]
-            is_copy[1:] &= ordered[1:] == ordered[:-1]
-    if np.count_nonzero(is_copy) < REPEATED_SHARE * len(data):
-        return _by_boruvka(data, min_samples, ranks)
+    for column in data.points.values.T:
+        ordered = column[order]
+        is_copy[1:] &= ordered[1:] == ordered[:-1]
+        if np.count_nonzero(is_copy) < REPEATED_SHARE * len(data):
+            return _by_boruvka(data, 1, ranks)
     firsts, copies = order[~is_copy], order[is_copy]
     distinct = Dataset(replace(data.points.take(firsts), metric=Metric()), data.settings)
     one, other, lengths = spanning_tree(distinct, ties="rows")

@@ -53,10 +53,8 @@ class Strips:
         own[width:] = strip.stop - 1
         weights = self.weights[own]
         weights[width:] = 0.0
-        near, far = (
-            blank(self.layers, self.n_cells, len(own)),
-            np.empty((self.layers, values.shape[0])),
-        )
+        near = blank(self.layers, self.n_cells, len(own))
+        far = np.empty((self.layers, len(self.points)))
         tally = Tally(self.cells, self.weights, weights, near, far)
         if self.dense_metric != "euclidean" and not is_manhattan:
             self._reduce_any_metric(own, start, tally)
