@@ -8,10 +8,10 @@ from pathlib import Path
 import pandas as pd
 
 import clustval as cv
-from clustval.experiments.measures import Friedman, summarise
-from clustval.experiments.sources import CLUSTERED_KINDS
-from clustval.experiments.trials import POOLED
 from clustval.indices.registry import INDICES
+from clustval.studies.measures import Friedman, summarise
+from clustval.studies.sources import CLUSTERED_KINDS
+from clustval.studies.trials import POOLED
 
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs" / "which-index.md"

@@ -9,7 +9,7 @@ from benchmarks.harness import blobs
 from benchmarks.suites.kinds import documents
 
 SHAPES = ("small", "narrow", "wide", "many clusters", "uneven", "float32", "sparse")
-MOST_CLUSTERED = 1000  # rows of a set that is cut into pairs
+MAX_CLUSTERED = 1000  # rows of a set that is cut into pairs
 
 
 class Case(NamedTuple):
@@ -31,7 +31,7 @@ def case(shape, n):
         case "wide":
             return Case(*blobs(n // 4, 128, 10))
         case "many clusters":
-            return pairs(min(n // 2, MOST_CLUSTERED))
+            return pairs(min(n // 2, MAX_CLUSTERED))
         case "uneven":
             return uneven(n // 2)
         case "float32":

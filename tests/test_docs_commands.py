@@ -66,12 +66,12 @@ def files(tmp_path, monkeypatch):
 def small_studies(monkeypatch):
     """Generate few sets of few rows, and forget a plugin's index afterwards."""
     monkeypatch.setattr(
-        "clustval.experiments.sources.generate",
+        "clustval.studies.sources.generate",
         lambda kind, **seed: cv.datasets.generate(kind, n_rows=50, **seed),
     )
     monkeypatch.setattr("clustval.api.study.CLUSTERED_KINDS", ["round"])
     monkeypatch.setattr(
-        "clustval.experiments.sources.case_study",
+        "clustval.studies.sources.case_study",
         lambda name, **seed: cv.datasets.case_study(name, **seed)[:12],
     )
     monkeypatch.setattr(INDICES, "_entries", {each.name: each for each in INDICES})

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 import clustval.judge
-from clustval.judge.trial import MODEL_FILE
+from clustval.judge.search import MODEL_FILE
 from training.stages import train
 
 

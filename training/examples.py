@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from clustval.data.labels import by_first_appearance
-from clustval.data.settings import Settings
-from clustval.judge.evidence import cluster_evidence, landscape_evidence
-from clustval.judge.finalists import Finalist
-from clustval.judge.hearing import cluster_table
-from clustval.judge.proposals import propose
-from clustval.judge.trial import Trial, landscape_of
-from clustval.judge.views import reasonable_views
+from clustval.judge.measuring.cluster_features import cluster_evidence, landscape_evidence
+from clustval.judge.preparing.preprocessing import reasonable_views
+from clustval.judge.proposing.pool import cluster_table
+from clustval.judge.proposing.proposals import propose
+from clustval.judge.ranking.finalists import Finalist
+from clustval.judge.search import Trial, landscape_of
+from clustval.runtime.settings import Settings
 
 SETTINGS = Settings(n_jobs=1)
 CLUSTERS_PER_PROPOSAL = 7

@@ -7,8 +7,8 @@ from scipy.spatial import KDTree
 
 from clustval import agreement, datasets
 from clustval.datasets.labelled import count_clusters
-from clustval.judge.columns import Columns
-from clustval.judge.overlaps import jaccards, shared_rows
+from clustval.judge.measuring.overlaps import jaccards, shared_rows
+from clustval.judge.preparing.columns import Columns
 
 # Each kind counts 1, except those that stand for a large share of real use.
 WEIGHTS = {

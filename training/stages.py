@@ -4,7 +4,7 @@ import numpy as np
 from joblib import Memory, Parallel, delayed
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
-from clustval.judge.trial import Judge
+from clustval.judge.search import Judge
 from training.boosting import fit_forest
 from training.examples import cluster_examples, outcome, sampled_proposals
 from training.lessons import lesson

@@ -11,7 +11,7 @@ import numpy as np
 
 import clustval as cv
 from benchmarks.harness import Row, blobs, ratio_row, seconds, timed
-from clustval.data.device import require_gpu
+from clustval.runtime.device import require_gpu
 
 N, K = 1_000_000, 10
 CHUNK = 1024  # rows of torch's distances at a time: 8 GB

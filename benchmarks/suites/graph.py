@@ -9,11 +9,11 @@ from sklearn.neighbors import NearestNeighbors
 import clustval as cv
 from benchmarks.harness import CLOCK, blobs, memory_row, race, ratio_row
 from clustval.data.points import Points
-from clustval.data.settings import Settings
-from clustval.indices.ancv import ancv
-from clustval.statistics.augmented_pairs import AugmentedTree
-from clustval.statistics.neighbors import neighbor_graph
-from clustval.statistics.spanning_tree import spanning_tree
+from clustval.geometry.neighbors.graph import neighbor_graph
+from clustval.geometry.spanning_tree.tree import spanning_tree
+from clustval.indices.ancv.augmented_pairs import AugmentedTree
+from clustval.indices.ancv.formulas import ancv
+from clustval.runtime.settings import Settings
 
 
 def rows():

@@ -5,9 +5,9 @@ from sklearn.cluster import KMeans
 
 from benchmarks.harness import blobs, memory_row, ratio_row, timed
 from clustval.clusterers.registry import CLUSTERERS
+from clustval.data.dataset import Dataset
 from clustval.data.points import Points
-from clustval.data.settings import Settings
-from clustval.statistics.base import Dataset
+from clustval.runtime.settings import Settings
 
 NAMES = ["ctcehc", "nthc", "smknn", "ddc"]
 KS = range(2, 51)

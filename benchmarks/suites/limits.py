@@ -10,10 +10,10 @@ import numpy as np
 import clustval as cv
 from benchmarks.harness import Row, blobs, seconds, timed
 from clustval.api.options import open_data
-from clustval.statistics.cmeans import Pull
+from clustval.clusterers.centers.lloyd import lloyd
+from clustval.geometry.neighbors.graph import neighbor_graph
 from clustval.statistics.contingency import Contingency
-from clustval.statistics.lloyd import lloyd
-from clustval.statistics.neighbors import neighbor_graph
+from clustval.statistics.fuzzy.pull import Pull
 
 PATIENCE = 0.15
 K = 10

@@ -6,7 +6,7 @@ from pathlib import Path
 import clustval as cv
 from benchmarks.harness import Row, blobs, seconds, timed
 
-MOST_BYTES = 2_000_000
+MAX_BYTES = 2_000_000
 
 
 def rows():
@@ -42,5 +42,5 @@ def reporting(work, analyse):
         f"the analysis, {seconds(analysis)}",
         f"{ours / analysis:.2f} times as long, {size / 1000:,.0f} kB",
         "under 1, and under 2 MB",
-        ours < analysis and size < MOST_BYTES,
+        ours < analysis and size < MAX_BYTES,
     )

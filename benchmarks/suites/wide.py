@@ -17,8 +17,8 @@ from benchmarks.harness import Row, megabytes, seconds, timed
 from benchmarks.peers import CLUSTERER_RACES, INDEX_RACES, radius
 from benchmarks.shapes import SHAPES, case
 from clustval.clusterers.registry import CLUSTERERS
+from clustval.data.dataset import Takes
 from clustval.indices.registry import INDICES
-from clustval.statistics.base import Takes
 
 PATIENCE = 0.02
 LEEWAY = 1.5  # ten times the rows no longer fit the same cache

@@ -13,10 +13,10 @@ from typing import Any, ParamSpec, TypeVar, cast
 import numpy as np
 
 from clustval.api.scoring import evaluate, index, open_labelings, score, table_value
-from clustval.data.arrays import Floats, Ints
-from clustval.data.chunks import refuse_dask
-from clustval.data.errors import InputError, UndefinedIndexError
 from clustval.data.labels import as_labels
+from clustval.runtime.arrays import Floats, Ints
+from clustval.runtime.chunks import refuse_dask
+from clustval.runtime.errors import InputError, UndefinedIndexError
 from clustval.statistics.contingency import Contingency
 
 Arguments = ParamSpec("Arguments")

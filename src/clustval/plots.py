@@ -9,16 +9,16 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
 
-from clustval.api.comparison import Comparison
-from clustval.api.display.base import new_figure
-from clustval.api.display.choices import Choices
-from clustval.api.display.portrait import HALF_PAGE, Portrait
-from clustval.api.evaluation import Evaluation
-from clustval.api.verdict import Verdict
-from clustval.data.errors import InputError
 from clustval.indices.registry import Request
 from clustval.report.clusters import draw_sizes
 from clustval.report.curves import draw_votes
+from clustval.results.comparison import Comparison
+from clustval.results.display.base import new_figure
+from clustval.results.display.choices import Choices
+from clustval.results.display.cluster_summary import HALF_PAGE, ClusterSummary
+from clustval.results.evaluation import Evaluation
+from clustval.results.verdict import Verdict
+from clustval.runtime.errors import InputError
 from clustval.selection.candidates import Candidate
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ def _on(
     return ax
 
 
-def _portrait(result: Result, candidate: Candidate | None) -> Portrait:
+def _portrait(result: Result, candidate: Candidate | None) -> ClusterSummary:
     if not isinstance(result, Result):
         raise InputError("Plot the result of cv.evaluate, cv.sweep, cv.compare or cv.choose.")
     if candidate is None:
@@ -108,7 +108,7 @@ def _portrait(result: Result, candidate: Candidate | None) -> Portrait:
         )
     if isinstance(result, Verdict):
         return result.display().portrait_of(candidate)
-    return Portrait(result.data, candidate.partition)
+    return ClusterSummary(result.data, candidate.partition)
 
 
 def _choices(result: Comparison | Verdict) -> Choices:

@@ -6,13 +6,13 @@ from scipy.stats import multivariate_normal
 from sklearn.ensemble import HistGradientBoostingRegressor
 
 import clustval as cv
-from clustval.data.settings import Settings
-from clustval.judge.evidence import cluster_evidence
-from clustval.judge.hearing import Hearing
-from clustval.judge.landscape import Landscape
-from clustval.judge.mixtures import Mixture
-from clustval.judge.proposals import Proposal
-from clustval.judge.trial import shipped_judge
+from clustval.judge.measuring.cluster_features import cluster_evidence
+from clustval.judge.measuring.density_graph import Landscape
+from clustval.judge.proposing.mixtures import Mixture
+from clustval.judge.proposing.pool import Hearing
+from clustval.judge.proposing.proposals import Proposal
+from clustval.judge.search import shipped_judge
+from clustval.runtime.settings import Settings
 from training.boosting import fit_forest
 
 

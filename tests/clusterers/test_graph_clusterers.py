@@ -9,12 +9,12 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import cdist, pdist
 
 import clustval as cv
+from clustval.clusterers.graph import neighborhoods
+from clustval.clusterers.graph.mean_linkage import mean_linkage
 from clustval.clusterers.registry import CLUSTERERS
-from clustval.data.errors import NoPartitionError
+from clustval.data.dataset import Clustering, Dataset
 from clustval.data.points import Points
-from clustval.statistics import neighborhoods
-from clustval.statistics.base import Clustering, Dataset
-from clustval.statistics.mean_linkage import mean_linkage
+from clustval.runtime.errors import NoPartitionError
 from replication.papers.ancv import SETS, parameters
 
 NAMES = ["ctcehc", "nthc", "smknn", "ddc"]

@@ -79,7 +79,7 @@ def test_average_linkage_takes_squared_metrics(metric, d):
 @pytest.mark.parametrize("method", LINKAGES[1:])
 @pytest.mark.parametrize("memory", ["1MB", "16MB"])
 def test_merging_resumes_after_each_search_within_any_memory(method, memory, monkeypatch):
-    monkeypatch.setattr("clustval.statistics.linkage.CALL_WORK", 1)
+    monkeypatch.setattr("clustval.clusterers.hierarchical.linkage_merges.CALL_WORK", 1)
     points = np.random.default_rng(0).normal(size=(400, 40))
     expected = after_merges(linkage(points, method), 50)
     assert cv.agreement(expected, cv.cluster(points, method, 50, memory=memory)) == 1

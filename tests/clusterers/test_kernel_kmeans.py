@@ -7,7 +7,7 @@ import pytest
 from scipy.spatial.distance import cdist, pdist
 
 import clustval as cv
-from clustval.clusterers.kernel_kmeans import _improve
+from clustval.clusterers.centers.kernel_kmeans import _improve
 from replication.papers.ancv import parameters
 
 

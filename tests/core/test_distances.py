@@ -10,7 +10,7 @@ from sklearn.metrics import silhouette_score
 import clustval as cv
 from clustval.data.metric import METRICS, SPARSE_METRICS, Metric
 from clustval.data.points import Points
-from clustval.statistics.distances import between, paired
+from clustval.geometry.distances.between import between, paired
 
 SCIPY_METRICS = [name for name in METRICS if name not in ("gower", "precomputed")]
 

@@ -8,10 +8,10 @@ from sklearn.cluster import AgglomerativeClustering
 
 import clustval as cv
 from clustval.clusterers.registry import CLUSTERERS
+from clustval.data.dataset import Takes
 from clustval.data.points import Points
 from clustval.data.sparse import lexicographic_ranks
 from clustval.indices.registry import INDICES
-from clustval.statistics.base import Takes
 
 INTERNAL = [each for each in INDICES if each.kind == "internal"]
 

@@ -13,7 +13,7 @@ import pytest
 
 import clustval as cv
 from clustval.cli import run
-from clustval.statistics import strips
+from clustval.statistics.pairs import pair_blocks as strips
 
 PAIR_INDICES = ["silhouette", "dunn", "gdi33"]
 

@@ -15,9 +15,9 @@ import pytest
 import clustval as cv
 from clustval import metrics
 from clustval.api.dask_choosing import DaskVerdict
+from clustval.data.dataset import Takes
 from clustval.indices.registry import INDICES
-from clustval.statistics import dask_rows
-from clustval.statistics.base import Takes
+from clustval.statistics import dask_dataset as dask_rows
 
 LINEAR = [each.name for each in INDICES if Takes.DASK in each.takes and each.name != "scott_symons"]
 FUZZY = [each.name for each in INDICES if each.kind == "fuzzy"]
@@ -156,7 +156,7 @@ def test_sweeping_and_comparing(blobs):
 
 
 def test_choose_labels_every_block(client, blobs, monkeypatch):
-    monkeypatch.setattr("clustval.api.dask_choosing.MOST_ROWS", 400)
+    monkeypatch.setattr("clustval.api.dask_choosing.MAX_ROWS", 400)
     X, y = blobs(3000)
     frame = pd.DataFrame(X).add_prefix("x").mask(np.arange(X.size).reshape(X.shape) % 997 == 0)
     frame = frame.assign(id=np.arange(len(X)), plan=np.array(["free", "team", "site"])[y])
@@ -179,7 +179,7 @@ def test_an_index_that_cannot_run_says_why(blobs, monkeypatch):
     assert set(found) - set(found.reasons) <= set(LINEAR)
     assert "set sample_size" in found.reasons["silhouette"]
     assert "all pairs" in found.reasons["dunn"]
-    monkeypatch.setattr(dask_rows, "MOST_PLACED_ROWS", 5)
+    monkeypatch.setattr(dask_rows, "MAX_PLACED_ROWS", 5)
     with pytest.raises(cv.UndefinedIndexError, match="'cluster' and 'drop' have no limit"):
         cv.score(chunked(X), y - 1, "cip")
 

@@ -4,7 +4,7 @@ from scipy.spatial import cKDTree
 from scipy.stats import gaussian_kde
 
 from clustval import datasets
-from clustval.data.errors import InputError
+from clustval.runtime.errors import InputError
 
 WITHOUT_CLUSTERS = {"no_clusters", "one_shape"}
 WITH_CLUSTERS = [kind for kind in datasets.KINDS if kind not in WITHOUT_CLUSTERS]

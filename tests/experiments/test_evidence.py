@@ -2,7 +2,7 @@ import re
 
 import clustval as cv
 from benchmarks import evidence
-from clustval.experiments.sources import CLUSTERED_KINDS
+from clustval.studies.sources import CLUSTERED_KINDS
 
 
 def test_every_generated_kind_has_a_family():

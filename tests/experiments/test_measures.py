@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from clustval.data.errors import InputError
-from clustval.experiments.measures import Friedman, summarise
-from clustval.experiments.regression import Regression
+from clustval.runtime.errors import InputError
+from clustval.studies.measures import Friedman, summarise
+from clustval.studies.regression import Regression
 
 
 def picks_of(agreements):

@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from clustval.experiments.accuracy import cross_validated_figures, training_figures
-from clustval.experiments.linear import fit_linear
-from clustval.experiments.model_tree import fit_tree
-from clustval.experiments.regressors import LinearModel, ModelTree
+from clustval.studies.accuracy import cross_validated_figures, training_figures
+from clustval.studies.linear import fit_linear
+from clustval.studies.model_tree import fit_tree
+from clustval.studies.regressors import LinearModel, ModelTree
 
 
 @pytest.fixture(params=range(3))

@@ -7,8 +7,8 @@ from scipy.stats import spearmanr
 from sklearn import metrics
 
 import clustval as cv
-from clustval.experiments import runs
 from clustval.indices import registry
+from clustval.studies import runs
 
 INDICES = ["silhouette", "davies_bouldin", "dunn"]
 KS = range(2, 7)
@@ -252,7 +252,7 @@ def test_the_command_runs_a_case_study_with_the_papers_noise_policy(command, mon
     def first_sets(name, random_state):
         return cv.datasets.case_study(name, random_state=random_state)[:16]
 
-    monkeypatch.setattr("clustval.experiments.sources.case_study", first_sets)
+    monkeypatch.setattr("clustval.studies.sources.case_study", first_sets)
     as_in_paper = cv.study("mixed_density", noise="cluster").to_dict()
     assert command("study", "mixed_density", "--json").json == as_in_paper
     assert command("study", "mixed_density", "--json", "--noise", "nearest").json != as_in_paper

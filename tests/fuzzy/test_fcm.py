@@ -8,7 +8,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.estimator_checks import check_estimator
 
 import clustval as cv
-from clustval.statistics import cmeans
+from clustval.clusterers.centers import cmeans
+from clustval.statistics.fuzzy import pull
 
 SHAPELESS = np.random.default_rng(0).normal(size=(200, 40))
 
@@ -80,7 +81,7 @@ def test_weights_count_rows(blobs):
 def test_blocks_merge_whatever_the_threads(blobs, monkeypatch):
     points, _ = blobs(700)
     whole = cv.cluster(points, "fcm", 4, n_init=1)
-    monkeypatch.setattr(cmeans, "BLOCK_WORK", 1)
+    monkeypatch.setattr(pull, "BLOCK_WORK", 1)
     one, three = (cv.cluster(points, "fcm", 4, n_init=1, n_jobs=n) for n in (1, 3))
     assert one.memberships == pytest.approx(whole.memberships, abs=1e-9)
     assert np.array_equal(one.memberships, three.memberships)

@@ -5,8 +5,8 @@ import pytest
 from fuzzy import naive_fuzzy as naive
 
 import clustval as cv
-from clustval.kernels import fuzzy as kernels
-from clustval.statistics import fuzzy as statistic
+from clustval.statistics.fuzzy import kernels
+from clustval.statistics.fuzzy import scatter as statistic
 
 NAMES = list(naive.indices(np.eye(3), np.eye(3), np.eye(3), 2))
 

@@ -10,11 +10,13 @@ from scipy import sparse
 
 import clustval as cv
 from clustval.api.options import open_data
-from clustval.kernels import cuda as kernels
-from clustval.statistics import cmeans, device, search
-from clustval.statistics.neighbors import nearest_rows, neighbor_graph
-from clustval.statistics.spanning_tree import spanning_tree
-from clustval.statistics.strips import Strips, scan
+from clustval.geometry.gpu import kernels
+from clustval.geometry.gpu import launches as device
+from clustval.geometry.neighbors import search
+from clustval.geometry.neighbors.graph import nearest_rows, neighbor_graph
+from clustval.geometry.spanning_tree.tree import spanning_tree
+from clustval.statistics.fuzzy import pull
+from clustval.statistics.pairs.pair_blocks import Strips, scan
 
 SIMULATED = bool(numba.config.ENABLE_CUDASIM)
 SCALE = 1 if SIMULATED else 150  # the simulator measures some thousands of pairs a second
@@ -156,11 +158,11 @@ def test_ancv_uploads_its_rows_once(small_blocks, launches, monkeypatch):
 
 @pytest.mark.parametrize("fuzzifier", [2.0, 1.3])
 def test_fuzzy_round(fuzzifier, small_blocks, launches, monkeypatch):
-    monkeypatch.setattr(cmeans, "DEVICE_BLOCK_CELLS", 7 * 13 * SCALE)
+    monkeypatch.setattr(pull, "DEVICE_BLOCK_CELLS", 7 * 13 * SCALE)
     X, _ = blobs(19, 3)
     cpu, gpu = on_both(X, sample_weight=np.arange(1, len(X) + 1))
     centers = cpu.points.values[[0, 0, 1, 2, 3, 4, 5]]  # on rows, and two of them together
-    expected, found = (cmeans._pull(data, centers, fuzzifier) for data in (cpu, gpu))
+    expected, found = (pull.total_pull(data, centers, fuzzifier) for data in (cpu, gpu))
     for one, other in zip(expected, found):
         np.testing.assert_allclose(other, one, rtol=1e-9)
     assert launches == {"weigh_rows": 2, "sum_pulls": 2}

@@ -29,7 +29,7 @@ SIGNATURES = {
 def ptx():
     from numba import cuda
 
-    from clustval.kernels import cuda as kernels
+    from clustval.geometry.gpu import kernels
 
     with pytest.MonkeyPatch.context() as patch:
         # numba asks the card what to compile inner functions for.

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import clustval as cv
-from clustval.data.device import require_gpu
+from clustval.runtime.device import require_gpu
 
 X = np.random.default_rng(0).normal(size=(30, 3))
 LABELS = np.arange(30) % 3
@@ -39,7 +39,7 @@ def test_the_cpu_loads_nothing_of_the_gpu():
         "import sys, numpy as np, clustval as cv\n"
         "X = np.random.default_rng(0).normal(size=(30, 6))\n"
         "cv.evaluate(X, cv.cluster(X, 'fcm', 3), ['silhouette', 'ancv'])\n"
-        "assert not {'clustval.kernels.cuda', 'clustval.statistics.device'} & set(sys.modules)"
+        "assert 'clustval.geometry.gpu' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
 

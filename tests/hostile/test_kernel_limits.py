@@ -5,9 +5,9 @@ import pytest
 
 import clustval as cv
 from clustval.data.points import Points
-from clustval.kernels.nearest_centers import nearest_centers
-from clustval.statistics import search
-from clustval.statistics.neighbors import neighbor_graph
+from clustval.geometry.distances.nearest_center_kernels import nearest_centers
+from clustval.geometry.neighbors import search
+from clustval.geometry.neighbors.graph import neighbor_graph
 
 X = np.random.default_rng(0).normal(size=(300, 3))
 LABELS = np.arange(300) % 3

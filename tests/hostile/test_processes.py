@@ -24,7 +24,7 @@ import pytest
 
 import clustval as cv
 from clustval.cli.interrupting import INTERRUPTED
-from clustval.data.threads import stop_if_abandoned
+from clustval.runtime.threads import stop_if_abandoned
 
 pytestmark = pytest.mark.filterwarnings("error")
 on_posix = pytest.mark.skipif(os.name != "posix", reason="needs signals, forks and resource limits")
@@ -104,7 +104,7 @@ def refuse(*args, **kwargs):
 
 tempfile.TemporaryFile = refuse  # numba's test of a folder; permissions do not stop root
 import clustval as cv
-from clustval.kernels.columns import column_ranges as kernel
+from clustval.data.column_kernels import column_ranges as kernel
 print(cv.score([0, 2, 10, 12], [0, 0, 1, 1], "calinski_harabasz"), kernel.stats.cache_path)
 """
     )
@@ -193,7 +193,7 @@ def test_ctrl_c_stops_the_workers_and_leaves_no_file(command):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
-            "clustval.api.display.comparisons.refitted_stability",
+            "clustval.results.display.comparisons.refitted_stability",
             lambda data, _: list(data.settings.map(press_and_work_on, range(2))),
         )
         threads = set(threading.enumerate())

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import clustval as cv
-from clustval.indices.gap import gap_and_error
+from clustval.indices.gap.formulas import gap_and_error
 
 QUICK = cv.index("gap", n_refs=10)
 

@@ -10,8 +10,12 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import make_moons
 
 import clustval as cv
+from clustval.indices.ancv import augmented_pairs
+from clustval.indices.dbcv import reachability
+from clustval.indices.density_cores import natural_neighbors
 from clustval.indices.registry import INDICES
-from clustval.statistics import augmented_pairs, backbones, mirrors, natural_neighbors, reachability
+from clustval.indices.ssdd import backbones
+from clustval.indices.unequal_clusters import mirrors
 
 ANY_METRIC = [
     ("ancv", {}),

@@ -7,7 +7,7 @@ from sklearn.datasets import make_circles, make_moons
 
 import clustval as cv
 from clustval.api.options import open_data
-from clustval.statistics.grid import make_grid, occupied_cells, one_cell_per_row
+from clustval.indices.grid.cells import make_grid, occupied_cells, one_cell_per_row
 
 POOLED = ["kmeans", "density_peaks", "dbscan"]
 

@@ -6,7 +6,7 @@ from matplotlib import pyplot
 
 import clustval as cv
 from clustval import plots
-from clustval.report.style import ACCENT, MOST_CLUSTERS, colour, marker
+from clustval.report.style import ACCENT, MAX_CLUSTERS, colour, marker
 
 
 @pytest.fixture
@@ -64,7 +64,7 @@ def test_results_plot_themselves(evaluation, sweep, verdict):
 
 
 def test_every_shown_cluster_has_a_look_of_its_own():
-    assert len({(colour(n), marker(n)) for n in range(-1, MOST_CLUSTERS)}) == MOST_CLUSTERS + 1
+    assert len({(colour(n), marker(n)) for n in range(-1, MAX_CLUSTERS)}) == MAX_CLUSTERS + 1
 
 
 def test_a_result_that_does_not_suit_the_plot_is_refused(evaluation, sweep):

@@ -6,10 +6,10 @@ import pytest
 from sklearn.metrics import silhouette_samples
 
 import clustval as cv
-from clustval.api.certainty import row_certainty
-from clustval.api.display import portrait as portraits
-from clustval.judge.overlaps import best_jaccard
-from clustval.selection.stability import refitted_stability
+from clustval.judge.labelling.certainty import row_certainty
+from clustval.judge.measuring.overlaps import best_jaccard
+from clustval.judge.stability import refitted_stability
+from clustval.results.display import cluster_summary as portraits
 
 
 def features(result):

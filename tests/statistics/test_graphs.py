@@ -5,16 +5,16 @@ import pytest
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
-from clustval.data.errors import InputError
+from clustval.clusterers.density import radius as radii
+from clustval.clusterers.density.radius import linked_within, pairs_within, scan_within
+from clustval.data.dataset import Dataset
 from clustval.data.points import Points
-from clustval.data.settings import Settings
-from clustval.statistics import radius as radii
-from clustval.statistics import search
-from clustval.statistics import spanning_tree as trees
-from clustval.statistics.base import Dataset
-from clustval.statistics.neighbors import nearest_rows, neighbor_graph
-from clustval.statistics.radius import linked_within, pairs_within, scan_within
-from clustval.statistics.spanning_tree import spanning_tree
+from clustval.geometry.neighbors import search
+from clustval.geometry.neighbors.graph import nearest_rows, neighbor_graph
+from clustval.geometry.spanning_tree import tree as trees
+from clustval.geometry.spanning_tree.tree import spanning_tree
+from clustval.runtime.errors import InputError
+from clustval.runtime.settings import Settings
 
 
 def blobs(rng, n, d, spread=1.0):

@@ -5,8 +5,8 @@ import pytest
 from scipy import sparse
 
 import clustval as cv
+from clustval.clusterers.centers.lloyd import lloyd
 from clustval.data.points import Points
-from clustval.statistics.lloyd import lloyd
 
 ROUNDS = 8
 

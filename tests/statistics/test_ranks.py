@@ -8,9 +8,9 @@ from scipy.spatial.distance import pdist
 
 import clustval as cv
 from clustval.data.points import Points
-from clustval.data.settings import Settings
-from clustval.statistics import ranks
-from clustval.statistics.bands import Band, cut_band, whole_band
+from clustval.runtime.settings import Settings
+from clustval.statistics.ranks import pair_ranks as ranks
+from clustval.statistics.ranks.distance_bins import Band, cut_band, whole_band
 
 N = 700  # 2 MB of distances, against a budget of 1 MB
 SHAPES = {

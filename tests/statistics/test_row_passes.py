@@ -9,8 +9,11 @@ import clustval as cv
 from clustval.data.labels import encode_with_sizes
 from clustval.data.matrix import column_ranges
 from clustval.data.points import Points
-from clustval.kernels.nearest_centers import nearest_center_distances, nearest_centers
-from clustval.statistics.scatter import Moments
+from clustval.geometry.distances.nearest_center_kernels import (
+    nearest_center_distances,
+    nearest_centers,
+)
+from clustval.statistics.centers.scatter import Moments
 
 SHAPES = [(1, 1), (3, 2), (9, 3), (130, 7), (131, 8), (70, 17), (203, 25), (41, 67)]
 

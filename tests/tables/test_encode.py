@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from clustval.data.errors import InputError
+from clustval.runtime.errors import InputError
 from clustval.tables import encode, gaps
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from clustval.data.errors import InputError
+from clustval.runtime.errors import InputError
 from clustval.tables import read_table
 
 MEASURES = ["income", "visits", "balance"]
@@ -173,7 +173,7 @@ def test_a_table_survives_pickling(read, customers):
         (b"PK\x03\x04 cut short", "not a workbook"),
         (b"PAR1\x15 cut short", "Parquet"),
         (b"\x93NUMPY\x01\x00\x08\x00{'a': (\n", "NumPy"),
-        (gzip.compress(b"a,b\n1,2\n")[:-9], "ended before"),
+        (gzip.compress(b"a,b\n1,2\n", mtime=0)[:-9], "ended before"),
         ("a,b\n1,2\n3,4,5\n6,7\n8,9\n", "Row 2 .* more cells"),
         ("a,b\n" + "1,2\n" * 500 + "3,4,5\n", "Row 501 .* more cells"),
         ('a,b\n1,2\n"3,4\n5,6\n7,8\n', "stray quote"),

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from clustval.data.errors import InputError
+from clustval.runtime.errors import InputError
 from clustval.tables import encode, read_table, write_labels
 
 pytestmark = pytest.mark.filterwarnings("error")

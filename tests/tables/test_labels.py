@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from clustval.data.errors import InputError
+from clustval.runtime.errors import InputError
 from clustval.tables import read_labels
 
 TABLE = "id,x,run,kind\n001,1.5,0,a\n002,2.5,0,A\n003,9.5,1,\n004,8.5,,-1\n"

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from clustval.data.errors import InputError
+from clustval.runtime.errors import InputError
 
 GAP = np.nan
 

@@ -5,7 +5,7 @@ import pytest
 from cyclopts import App
 
 from clustval.cli.inputs import Reading
-from clustval.data.errors import InputError
+from clustval.runtime.errors import InputError
 
 TABLE = 'Export\nref;"mass, kg";zone;run\nA;1.234;1;x\nB;-99;2;x\nC;5.678;1;y\nD;2.000;2;y\n'
 

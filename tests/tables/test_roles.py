@@ -5,7 +5,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from clustval.data.errors import InputError
+from clustval.runtime.errors import InputError
 from clustval.tables import as_table, read_table
 from clustval.tables.roles import Role
 

@@ -6,7 +6,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from clustval.data.errors import InputError
+from clustval.runtime.errors import InputError
 from clustval.tables import as_table, atomic_path, check_output, read_table, write_labels
 
 TABLE = (

@@ -8,10 +8,10 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from clustval.api.choosing import decide
-from clustval.data.arrays import Ints
-from clustval.data.chunks import refuse_dask
 from clustval.data.scaling import Scale
-from clustval.judge.trial import FEWEST_ROWS
+from clustval.judge.search import FEWEST_ROWS
+from clustval.runtime.arrays import Ints
+from clustval.runtime.chunks import refuse_dask
 
 
 class AutoCluster(ClusterMixin, BaseEstimator):  # type: ignore[misc]

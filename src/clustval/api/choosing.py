@@ -7,24 +7,24 @@ from typing import Any
 
 import numpy as np
 
-from clustval.api.comparison import Comparison
 from clustval.api.options import open_data, refuse_others
 from clustval.api.sweeping import score_comparison
-from clustval.api.verdict import Verdict
-from clustval.data.chunks import is_dask
-from clustval.data.errors import InputError
+from clustval.data.dataset import Dataset
 from clustval.data.labels import require_aligned
 from clustval.data.partition import Partition
 from clustval.indices.registry import Request
-from clustval.judge.sample import Sample, column_names
-from clustval.judge.trial import FEWEST_ROWS, Trial, shipped_judge
-from clustval.judge.views import plain_view, reasonable_views
-from clustval.selection import reasons
+from clustval.judge import reasons
+from clustval.judge.finding import Finding, stabilities
+from clustval.judge.labelling.extension import Labeller, Labelling
+from clustval.judge.preparing.preprocessing import plain_view, reasonable_views
+from clustval.judge.preparing.sample import Sample, column_names
+from clustval.judge.search import FEWEST_ROWS, Trial, shipped_judge
+from clustval.results.comparison import Comparison
+from clustval.results.verdict import Verdict
+from clustval.runtime.chunks import is_dask
+from clustval.runtime.errors import InputError
 from clustval.selection.candidates import Candidate
-from clustval.selection.finding import Finding, stabilities
-from clustval.selection.labelling import Labeller, Labelling
 from clustval.selection.requests import refusal
-from clustval.statistics.base import Dataset
 
 CLASSICAL = ("silhouette", "calinski_harabasz", "davies_bouldin")
 

@@ -8,20 +8,20 @@ import numpy as np
 import pandas as pd
 
 from clustval.api.choosing import decide
-from clustval.api.verdict import Verdict
-from clustval.data.arrays import Floats, Ints
-from clustval.data.chunks import gathered, run_packed
 from clustval.data.dask_columns import Pieces
 from clustval.data.dask_points import dask_weights
-from clustval.data.errors import InputError
 from clustval.data.matrix import as_matrix, column_ranges
 from clustval.data.points import Points
-from clustval.data.settings import Settings
-from clustval.data.workers import on_client, packed
-from clustval.selection.labelling import Labeller
+from clustval.judge.labelling.extension import Labeller
+from clustval.results.verdict import Verdict
+from clustval.runtime.arrays import Floats, Ints
+from clustval.runtime.chunks import gathered, run_packed
+from clustval.runtime.errors import InputError
+from clustval.runtime.settings import Settings
+from clustval.runtime.workers import on_client, packed
 from clustval.tables import as_table, encode
 
-MOST_ROWS, FEWEST_ROWS, MOST_CELLS = 100_000, 5000, 2**24
+MAX_ROWS, FEWEST_ROWS, MAX_CELLS = 100_000, 5000, 2**24
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,7 +62,7 @@ def choose_on_sample(X: Any, **options: Any) -> DaskVerdict:
 def _sample(pieces: Pieces, n_columns: int, rng: np.random.Generator) -> tuple[Ints, Any]:
     """Return the numbers of some random rows, and those rows as an array or a pandas object."""
     firsts = np.cumsum([0, *pieces.counted_rows()])
-    size = min(firsts[-1], MOST_ROWS, max(FEWEST_ROWS, MOST_CELLS // max(n_columns, 1)))
+    size = min(firsts[-1], MAX_ROWS, max(FEWEST_ROWS, MAX_CELLS // max(n_columns, 1)))
     rows = np.sort(rng.choice(firsts[-1], size, replace=False))
     by_piece = np.split(rows, rows.searchsorted(firsts[1:-1]))
     parts = pieces.compute(_take, [own - first for own, first in zip(by_piece, firsts)])

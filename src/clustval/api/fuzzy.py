@@ -9,14 +9,14 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from clustval.api.options import open_data
-from clustval.clusterers.fcm import FuzzySearch
-from clustval.data.arrays import Floats, Ints
-from clustval.data.chunks import refuse_dask
+from clustval.clusterers.centers.cmeans import CenterMemberships, nearest_centers
+from clustval.clusterers.centers.fcm import FuzzySearch
 from clustval.data.memberships import parse_fuzzifier
 from clustval.data.points import parse_weights
-from clustval.data.ranges import require_whole
-from clustval.data.settings import Settings
-from clustval.statistics.cmeans import CenterMemberships, nearest_centers
+from clustval.runtime.arrays import Floats, Ints
+from clustval.runtime.chunks import refuse_dask
+from clustval.runtime.ranges import require_whole
+from clustval.runtime.settings import Settings
 
 MAX_SORTED_ROWS = 10_000
 

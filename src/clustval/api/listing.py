@@ -4,10 +4,10 @@ import inspect
 import math
 from typing import TYPE_CHECKING, Any
 
+from clustval.data.dataset import Takes
 from clustval.indices.evidence import evidence
 from clustval.indices.registry import INDICES, Index
 from clustval.selection.rules import RULES
-from clustval.statistics.base import Takes
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -3,17 +3,17 @@
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
 
-from clustval.data.chunks import is_dask
 from clustval.data.dask_points import dask_points
-from clustval.data.device import on_host, require_device_points
-from clustval.data.errors import InputError, counted
+from clustval.data.dataset import Dataset
 from clustval.data.labels import require_aligned
-from clustval.data.metric import Metric
+from clustval.data.metric import Metric, require_device_points
 from clustval.data.partition import Partition
 from clustval.data.points import Points
-from clustval.data.settings import Settings
-from clustval.statistics.base import Dataset
-from clustval.statistics.dask_rows import DaskDataset
+from clustval.runtime.chunks import is_dask
+from clustval.runtime.device import on_host
+from clustval.runtime.errors import InputError, counted
+from clustval.runtime.settings import Settings
+from clustval.statistics.dask_dataset import DaskDataset
 
 if TYPE_CHECKING:
     from clustval.tables import Table

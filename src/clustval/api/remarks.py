@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 
-from clustval.data.errors import listed
+from clustval.data.dataset import Dataset
 from clustval.data.points import Points
 from clustval.indices.registry import Request
+from clustval.runtime.errors import listed
 from clustval.selection.candidates import Candidate
 from clustval.selection.requests import refusal
-from clustval.statistics.base import Dataset
 
 
 def with_remarks(data: Dataset, remarks: Iterable[str]) -> Dataset:

@@ -7,9 +7,9 @@ from typing import Any
 
 from clustval.api.options import POINT_KEYWORDS, SETTING_KEYWORDS
 from clustval.api.scoring import agreement, score
-from clustval.data.errors import InputError, UndefinedIndexError
 from clustval.data.partition import Partition
 from clustval.indices.registry import Request
+from clustval.runtime.errors import InputError, UndefinedIndexError
 from clustval.selection.rules import MIN_COVERAGE, RULES
 
 

@@ -2,18 +2,18 @@
 
 from typing import Any
 
-from clustval.api.evaluation import Evaluation
 from clustval.api.options import open_data, open_partition, refuse_others
 from clustval.api.remarks import log_once, scale_remarks, with_remarks
-from clustval.data.chunks import is_dask
 from clustval.data.dask_columns import dask_column
 from clustval.data.dask_points import dask_weights
-from clustval.data.errors import InputError, UndefinedIndexError, counted
 from clustval.data.labels import as_labels, require_aligned
 from clustval.data.partition import Partition
 from clustval.data.points import parse_weights
-from clustval.data.workers import on_client
 from clustval.indices.registry import Request, Score
+from clustval.results.evaluation import Evaluation
+from clustval.runtime.chunks import is_dask
+from clustval.runtime.errors import InputError, UndefinedIndexError, counted
+from clustval.runtime.workers import on_client
 from clustval.selection.candidates import Candidate
 from clustval.selection.requests import parse_indices
 from clustval.selection.scoring import score_candidates, score_table

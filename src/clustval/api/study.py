@@ -6,22 +6,22 @@ from functools import partial
 from typing import Any
 
 from clustval.api.options import POINT_KEYWORDS, SETTING_KEYWORDS, open_data, open_partition
-from clustval.api.study_result import Study
-from clustval.data.arrays import Ints
-from clustval.data.chunks import refuse_dask
-from clustval.data.errors import InputError, listed
-from clustval.data.names import distinct_names
 from clustval.data.points import Points
-from clustval.data.ranges import require_whole
-from clustval.data.registry import check_parameters
-from clustval.data.settings import Settings
-from clustval.experiments.runs import run_trials
-from clustval.experiments.sources import CLUSTERED_KINDS, Given, gather, names_kinds, prepare
-from clustval.experiments.store import Store
-from clustval.experiments.trials import SCORE_COLUMNS, Design
 from clustval.indices.registry import INDICES, Request
+from clustval.results.study import Study
+from clustval.runtime.arrays import Ints
+from clustval.runtime.chunks import refuse_dask
+from clustval.runtime.errors import InputError, listed
+from clustval.runtime.names import distinct_names
+from clustval.runtime.ranges import require_whole
+from clustval.runtime.registry import check_parameters
+from clustval.runtime.settings import Settings
 from clustval.selection.candidates import Method, parse_ks, parse_methods
 from clustval.selection.requests import parse_indices
+from clustval.studies.runs import run_trials
+from clustval.studies.sources import CLUSTERED_KINDS, Given, gather, names_kinds, prepare
+from clustval.studies.store import Store
+from clustval.studies.trials import SCORE_COLUMNS, Design
 from clustval.tables.atomic import PathLike
 
 PAPER_INDICES = ("davies_bouldin", "silhouette_cluster_mean", "dunn", "gamma", "c_index")

@@ -3,19 +3,19 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from clustval.api.comparison import Comparison
 from clustval.api.options import open_data, open_partition, refuse_others
 from clustval.api.remarks import fit_remarks, scale_remarks, with_remarks
 from clustval.clusterers.estimator import find_clusterer
-from clustval.data.errors import InputError
+from clustval.data.dataset import Dataset
 from clustval.data.partition import Partition
-from clustval.data.ranges import require_whole
-from clustval.data.workers import on_client
 from clustval.indices.registry import Request
+from clustval.results.comparison import Comparison
+from clustval.runtime.errors import InputError
+from clustval.runtime.ranges import require_whole
+from clustval.runtime.workers import on_client
 from clustval.selection.candidates import Candidate, make_candidates, parse_ks, parse_methods
 from clustval.selection.requests import is_all, parse_indices
 from clustval.selection.scoring import score_candidates
-from clustval.statistics.base import Dataset
 
 
 @on_client

@@ -17,7 +17,7 @@ from clustval.cli.robustness import robustness
 from clustval.cli.score import score
 from clustval.cli.study import study
 from clustval.cli.sweep import sweep
-from clustval.data.errors import InputError, UndefinedIndexError
+from clustval.runtime.errors import InputError, UndefinedIndexError
 
 BAD_INPUT = 2
 

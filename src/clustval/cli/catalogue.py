@@ -6,10 +6,10 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from clustval.api.listing import KINDS, describe, facts, family
-from clustval.api.plain import plain
 from clustval.cli.output import print_json
 from clustval.indices.evidence import COLUMNS, evidence
 from clustval.indices.registry import INDICES, Index
+from clustval.results.plain import plain
 
 PAGE_WIDTH = 100
 PIPED_WIDTH = 170  # a whole line for each index, for grep

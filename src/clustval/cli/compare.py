@@ -11,7 +11,7 @@ from clustval.cli.options import (
     parse_indices,
 )
 from clustval.cli.output import Output, settled
-from clustval.data.errors import InputError
+from clustval.runtime.errors import InputError
 
 
 def compare(

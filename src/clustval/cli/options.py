@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from clustval.data.errors import InputError
+from clustval.runtime.errors import InputError
 
 File = Annotated[
     str, Parameter(allow_leading_hyphen=True, help="The table, or - for standard input.")

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 from cyclopts import Group, Parameter
 
-from clustval.data.errors import listed
+from clustval.runtime.errors import listed
 
 if TYPE_CHECKING:
-    from clustval.api.comparison import Comparison
-    from clustval.api.display.base import Displayed
-    from clustval.data.arrays import Floats, Ints
     from clustval.report.records import Summary
+    from clustval.results.comparison import Comparison
+    from clustval.results.display.base import Displayed
+    from clustval.runtime.arrays import Floats, Ints
     from clustval.tables import Table
 
 OUTPUT = Group("Output", sort_key=0)

@@ -4,7 +4,7 @@ import clustval as cv
 from clustval.cli.inputs import Reading
 from clustval.cli.options import Computing, File, Indices, parse_indices
 from clustval.cli.output import Output
-from clustval.data.errors import InputError
+from clustval.runtime.errors import InputError
 
 SOFT_INDICES = ["partition_coefficient", "partition_entropy", "xie_beni", "silhouette"]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import clustval as cv
 from clustval.cli.options import Computing, parse_grid, parse_indices, parse_ks, parse_named
 from clustval.cli.output import Output, tell
-from clustval.data.errors import InputError
+from clustval.runtime.errors import InputError
 
 
 def study(

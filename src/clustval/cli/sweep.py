@@ -46,7 +46,7 @@ def sweep(
         found = settled(found, indices)
         output.show(found, file)
         if output.labels_out is not None:
-            from clustval.api.certainty import row_certainty
+            from clustval.judge.labelling.certainty import row_certainty
 
             best = found.best()
             output.write_labels(table, best.labels, row_certainty(found.data, best.partition))

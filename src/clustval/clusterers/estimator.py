@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from clustval.clusterers.registry import CLUSTERERS, Clusterer, Cut, Stages
-from clustval.data.errors import InputError, NoPartitionError
+from clustval.data.dataset import Dataset, Takes
 from clustval.data.partition import Partition
-from clustval.statistics.base import Dataset, Takes
+from clustval.runtime.errors import InputError, NoPartitionError
 
 
 def find_clusterer(algorithm: Any) -> Clusterer:

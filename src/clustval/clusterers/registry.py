@@ -7,12 +7,12 @@ from typing import Any, Generic, Literal, TypeAlias, TypeVar
 
 import numpy as np
 
-from clustval.data.chunks import refuse_dask
-from clustval.data.errors import InputError, NoPartitionError, counted
+from clustval.data.dataset import Dataset, Takes, Undefined
 from clustval.data.partition import Partition
-from clustval.data.registry import Registry, check_parameters, keyword_defaults
-from clustval.data.settings import Settings
-from clustval.statistics.base import Dataset, Takes, Undefined
+from clustval.runtime.chunks import refuse_dask
+from clustval.runtime.errors import InputError, NoPartitionError, counted
+from clustval.runtime.registry import Registry, check_parameters, keyword_defaults
+from clustval.runtime.settings import Settings
 from clustval.statistics.noise import assign_to_nearest, repeated
 
 # Given k, or None if the clusterer may choose it, returns labels or a Partition.
@@ -41,7 +41,7 @@ class Stages(Generic[Draft]):
             except NoPartitionError as error:
                 return error
 
-        drafts: Iterator[Draft | NoPartitionError] = settings.spread(attempt, ks)
+        drafts: Iterator[Draft | NoPartitionError] = settings.map_distributed(attempt, ks)
 
         def cut(k: int) -> Any:
             if isinstance(found := next(drafts), NoPartitionError):

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from clustval.data.arrays import Ints
-from clustval.data.chunks import by_chunk, mapped
-from clustval.data.errors import InputError
 from clustval.data.labels import UNASSIGNED, as_labels, encode_labels
 from clustval.data.memberships import parse_memberships
-from clustval.data.workers import sending_data
+from clustval.runtime.arrays import Ints
+from clustval.runtime.chunks import by_chunk, mapped
+from clustval.runtime.errors import InputError
+from clustval.runtime.workers import sending_data
 
 
 class Pieces:

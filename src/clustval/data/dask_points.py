@@ -6,10 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from clustval.data.arrays import Floats
-from clustval.data.chunks import by_chunk, cut_like, is_dask, mapped
 from clustval.data.dask_columns import Pieces, dask_column
-from clustval.data.errors import InputError, counted, require_choice
 from clustval.data.matrix import as_matrix, column_ranges
 from clustval.data.metric import WHITENING, Metric
 from clustval.data.points import Points, parse_weights
@@ -20,6 +17,9 @@ from clustval.data.scaling import (
     exact_coordinates,
     scaled_coordinates,
 )
+from clustval.runtime.arrays import Floats
+from clustval.runtime.chunks import by_chunk, cut_like, is_dask, mapped
+from clustval.runtime.errors import InputError, counted, require_choice
 
 PREVIEW_ROWS = 5000
 

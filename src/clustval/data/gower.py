@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from clustval.data.arrays import Bools, Floats
-from clustval.data.errors import InputError
 from clustval.data.matrix import refuse_path
+from clustval.runtime.arrays import Bools, Floats
+from clustval.runtime.errors import InputError
 
 GAP = -1.0
 

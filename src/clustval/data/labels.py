@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from clustval.data.arrays import Ints
-from clustval.data.device import on_host
-from clustval.data.errors import InputError
-from clustval.kernels.columns import count_labels
+from clustval.data.column_kernels import count_labels
+from clustval.runtime.arrays import Ints
+from clustval.runtime.device import on_host
+from clustval.runtime.errors import InputError
 
 UNASSIGNED = -1
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from clustval.data.arrays import Floats
-from clustval.data.device import on_host
-from clustval.data.errors import InputError
-from clustval.kernels import columns as kernels
-from clustval.kernels.lanes import LANES
+from clustval.data import column_kernels as kernels
+from clustval.runtime.arrays import Floats
+from clustval.runtime.device import on_host
+from clustval.runtime.errors import InputError
+from clustval.runtime.simd import LANES
 
 _USE_GOWER = 'metric="gower" takes categories and gaps.'
 LARGEST = 1e300  # beyond it, sums and differences overflow

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from clustval.data.arrays import Floats, Ints
-from clustval.data.device import on_host
-from clustval.data.errors import InputError, counted
+from clustval.runtime.arrays import Floats, Ints
+from clustval.runtime.device import on_host
+from clustval.runtime.errors import InputError, counted
 
 SINGLE_PRECISION = 1e-5
-MOST_ROUNDING = 0.05
+MAX_ROUNDING = 0.05
 
 
 class LazyMemberships(ABC):
@@ -81,10 +81,10 @@ def _numbers(table: Any, what: str) -> Floats:
 def _require_rounding(shares: Floats, sums: Floats) -> None:
     """Raise unless the decimals that the memberships were saved with explain each row's sum."""
     decimals = next((n for n in range(2, 8) if np.array_equal(shares, shares.round(n))), 8)
-    slack = np.clip(shares.shape[1] * 0.501 / 10**decimals, SINGLE_PRECISION, MOST_ROUNDING)
+    slack = np.clip(shares.shape[1] * 0.501 / 10**decimals, SINGLE_PRECISION, MAX_ROUNDING)
     if not (is_off := np.abs(sums - 1) > slack).any():
         return
-    if np.allclose(shares.sum(axis=0), 1, atol=MOST_ROUNDING):
+    if np.allclose(shares.sum(axis=0), 1, atol=MAX_ROUNDING):
         raise InputError(
             "The memberships look transposed: their columns sum to 1, and their rows do not. "
             "Each point needs a row, so pass U.T (scikit-fuzzy gives a row for each cluster)."

@@ -1,4 +1,4 @@
-"""What a distance means. `statistics.distances` computes it."""
+"""What a distance means. `geometry.distances.between` computes it."""
 
 import math
 import re
@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from clustval.data.arrays import Floats
-from clustval.data.errors import InputError, require_choice
+from clustval.runtime.arrays import Floats
+from clustval.runtime.errors import InputError, require_choice
 
 _SYNONYMS = {"l2": "euclidean", "l1": "manhattan", "cityblock": "manhattan"}
 _BY_EXPONENT = {1: "manhattan", 2: "euclidean", math.inf: "chebyshev"}
@@ -81,3 +81,17 @@ class Metric:
         """Turn Euclidean lengths into this metric's distances, given `follows_euclidean`."""
         factor = self.square_factor
         return lengths if factor is None else np.square(lengths) * factor
+
+
+def require_device_points(metric: Metric, is_sparse: bool) -> None:
+    """Raise for rows whose distances the GPU's kernels cannot measure."""
+    if not metric.follows_euclidean:
+        raise InputError(
+            f"The {metric.name} metric does not run on a GPU. Set device to 'cpu', or use "
+            "euclidean, sqeuclidean, seuclidean, mahalanobis, cosine or correlation."
+        )
+    if is_sparse:
+        raise InputError(
+            "Sparse rows do not run on a GPU. Set device to 'cpu', or pass X.toarray() if that "
+            "fits in memory."
+        )

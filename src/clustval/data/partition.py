@@ -6,10 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from clustval.data.arrays import Floats, Ints
-from clustval.data.chunks import is_dask
 from clustval.data.dask_columns import dask_column, dask_memberships, encode_chunks
-from clustval.data.errors import InputError, counted
 from clustval.data.labels import as_labels, encode_with_sizes, row_index
 from clustval.data.memberships import (
     LazyMemberships,
@@ -17,6 +14,9 @@ from clustval.data.memberships import (
     parse_fuzzifier,
     parse_memberships,
 )
+from clustval.runtime.arrays import Floats, Ints
+from clustval.runtime.chunks import is_dask
+from clustval.runtime.errors import InputError, counted
 
 
 class Partition:

@@ -6,9 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from clustval.data.arrays import Bools, Floats, Ints
-from clustval.data.chunks import gathered, is_dask, refuse_dask
-from clustval.data.errors import InputError, counted, listed, require_choice
 from clustval.data.gower import gower_codes, mixed_frame
 from clustval.data.matrix import as_matrix, column_name, column_ranges, require_resolved
 from clustval.data.metric import SPARSE_METRICS, WHITENING, Metric
@@ -29,6 +26,9 @@ from clustval.data.sparse import (
     sparse_ranges,
     sparse_working,
 )
+from clustval.runtime.arrays import Bools, Floats, Ints
+from clustval.runtime.chunks import gathered, is_dask, refuse_dask
+from clustval.runtime.errors import InputError, counted, listed, require_choice
 
 FARTHEST = 1e100  # for a row of weight 0, which sets no unit, so that its squares stay finite
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from clustval.data.arrays import Floats
-from clustval.data.errors import InputError
 from clustval.data.matrix import as_matrix
-from clustval.data.threads import blocks
+from clustval.runtime.arrays import Floats
+from clustval.runtime.errors import InputError
+from clustval.runtime.threads import blocks
 
 ROUNDING = 1e-5  # of a long distance: what single precision may leave of a zero
 BLOCK_CELLS = 2**18

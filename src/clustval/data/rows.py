@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from clustval.data.arrays import Floats
-from clustval.data.errors import InputError
 from clustval.data.matrix import column_ranges
 from clustval.data.metric import Metric
 from clustval.data.sparse import Sparse, entry_rows, row_sums
-from clustval.data.threads import blocks
+from clustval.runtime.arrays import Floats
+from clustval.runtime.errors import InputError
+from clustval.runtime.threads import blocks
 
 CACHED_CELLS = 2**15
 

@@ -7,9 +7,9 @@ from typing import Literal
 
 import numpy as np
 
-from clustval.data.arrays import Bools, Floats
-from clustval.data.errors import InputError, counted
-from clustval.kernels.columns import exact_origins
+from clustval.data.column_kernels import exact_origins
+from clustval.runtime.arrays import Bools, Floats
+from clustval.runtime.errors import InputError, counted
 
 Scale = Literal[False, "standard", "minmax", "auto"]
 

@@ -5,10 +5,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from clustval.data.arrays import Floats, Ints
-from clustval.data.errors import InputError
 from clustval.data.matrix import LARGEST, non_finite
 from clustval.data.scaling import Coordinates
+from clustval.runtime.arrays import Floats, Ints
+from clustval.runtime.errors import InputError
 
 Sparse: TypeAlias = Any
 

@@ -7,9 +7,9 @@ what a person would draw.
 import numpy as np
 from numpy.random import Generator
 
-from clustval.data.arrays import Floats, Ints
-from clustval.data.errors import require_choice
 from clustval.datasets.labelled import LabelledData
+from clustval.runtime.arrays import Floats, Ints
+from clustval.runtime.errors import require_choice
 
 N_ROWS = 150
 N_SETS = 100

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from clustval.data.arrays import Floats, Ints
 from clustval.datasets import draws
+from clustval.runtime.arrays import Floats, Ints
 
 # Each draws (n, d) points centred on zero, with a spread of about one along every axis.
 Profile = Callable[[Generator, int, int], Floats]

@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.random import Generator
 
-from clustval.data.arrays import Floats
 from clustval.datasets import draws, paths
 from clustval.datasets.draws import count, log_uniform, pick
 from clustval.datasets.labelled import Sketch
 from clustval.datasets.paths import Path
 from clustval.datasets.scenes import flat_sketch
+from clustval.runtime.arrays import Floats
 
 # Fewer points than this for each unit of length, and a curve no longer reads as one.
 POINTS_PER_UNIT = 4

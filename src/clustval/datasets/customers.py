@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from clustval.data.errors import InputError
 from clustval.datasets.draws import share_out
+from clustval.runtime.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd

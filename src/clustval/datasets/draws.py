@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.random import Generator
 
-from clustval.data.arrays import Floats, Ints
+from clustval.runtime.arrays import Floats, Ints
 
 Option = TypeVar("Option")
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from clustval.data.errors import InputError, require_choice
 from clustval.datasets import curves, draws, mixtures, scenes, tabular, variations
 from clustval.datasets.labelled import LabelledData, Sketch
+from clustval.runtime.errors import InputError, require_choice
 
 FEWEST_ROWS = 50
-MOST_ROWS_BY_DEFAULT = 2000
+MAX_ROWS_BY_DEFAULT = 2000
 
 
 class Recipe(NamedTuple):
@@ -20,7 +20,7 @@ class Recipe(NamedTuple):
 
     sketch: Callable[[Generator, int], Sketch]
     fewest_rows: int = 120
-    most_rows: int = MOST_ROWS_BY_DEFAULT
+    most_rows: int = MAX_ROWS_BY_DEFAULT
 
 
 RECIPES = {

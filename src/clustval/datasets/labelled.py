@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from clustval.data.arrays import Floats, Ints
+from clustval.runtime.arrays import Floats, Ints
 
 
 def count_clusters(labels: Ints) -> int:

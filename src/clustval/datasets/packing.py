@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.random import Generator
 
-from clustval.data.arrays import Floats, Ints
 from clustval.datasets import paths
 from clustval.datasets.paths import Places
 from clustval.datasets.pieces import Piece
+from clustval.runtime.arrays import Floats, Ints
 
 PIXELS_ACROSS = 100
 

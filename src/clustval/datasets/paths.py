@@ -8,8 +8,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from clustval.data.arrays import Floats
 from clustval.datasets.draws import count, pick
+from clustval.runtime.arrays import Floats
 
 Places = Floats
 Path = Floats

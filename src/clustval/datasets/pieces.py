@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from clustval.data.arrays import Floats
 from clustval.datasets import paths
 from clustval.datasets.draws import count, log_uniform, pick
 from clustval.datasets.paths import Places
+from clustval.runtime.arrays import Floats
 
 # Negative inside a shape, and growing outwards.
 Outline = Callable[[Places], Floats]

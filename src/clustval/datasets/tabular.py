@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.random import Generator
 
-from clustval.data.arrays import Floats
 from clustval.datasets import clouds, draws
 from clustval.datasets.draws import count, log_uniform, pick
 from clustval.datasets.labelled import Sketch
+from clustval.runtime.arrays import Floats
 
 PROFILES = (clouds.gaussian, clouds.gaussian, clouds.skewed, clouds.heavy_tailed, clouds.peaked)
 

@@ -8,12 +8,12 @@ from math import inf
 
 import numpy as np
 
-from clustval.data.arrays import Floats
-from clustval.data.ranges import require_positive
+from clustval.data.dataset import Dataset, Undefined, cached_on_data
 from clustval.indices.registry import Score, index, ratio
-from clustval.statistics.base import Dataset, Undefined, shared
-from clustval.statistics.centers import CenterDistances
-from clustval.statistics.scatter import Scatter
+from clustval.runtime.arrays import Floats
+from clustval.runtime.ranges import require_positive
+from clustval.statistics.centers.distances import CenterDistances
+from clustval.statistics.centers.scatter import Scatter
 
 
 @index(
@@ -87,7 +87,7 @@ def wemmert_gancarski(distances: CenterDistances) -> Score:
     return Score(float(np.average(merits, weights=distances.sizes)), per_cluster=merits)
 
 
-@shared
+@cached_on_data
 def _mean_radius(data: Dataset) -> float:
     return d_index(CenterDistances.of(data.as_one_cluster())).value
 

@@ -10,11 +10,11 @@ from math import inf
 
 import numpy as np
 
-from clustval.data.arrays import Floats
+from clustval.data.dataset import Undefined
 from clustval.indices.registry import index, ratio
-from clustval.statistics.base import Undefined
-from clustval.statistics.scatter import Scatter
-from clustval.statistics.scatter_matrices import ScatterMatrices, principal_spreads
+from clustval.runtime.arrays import Floats
+from clustval.statistics.centers.scatter import Scatter
+from clustval.statistics.centers.scatter_matrices import ScatterMatrices, principal_spreads
 
 LARGEST_LOG = 700  # of a normal float64, roughly
 WRONG_SIGN = "clusterCrit's determinants can have the wrong sign"

@@ -4,13 +4,13 @@ from math import inf
 
 import numpy as np
 
-from clustval.data.threads import blocks
+from clustval.data.dataset import Takes
+from clustval.geometry.distances.center_kernels import TILE
+from clustval.geometry.distances.nearest_center_kernels import nearest_center_distances
 from clustval.indices.registry import index, ratio
-from clustval.kernels.centers import TILE
-from clustval.kernels.nearest_centers import nearest_center_distances
-from clustval.statistics.base import Takes
-from clustval.statistics.centers import BLOCK_WORK
-from clustval.statistics.scatter import Scatter
+from clustval.runtime.threads import blocks
+from clustval.statistics.centers.distances import BLOCK_WORK
+from clustval.statistics.centers.scatter import Scatter
 
 
 @index(

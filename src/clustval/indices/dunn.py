@@ -13,13 +13,13 @@ from typing import Any
 
 import numpy as np
 
-from clustval.data.arrays import Floats
-from clustval.data.errors import require_choice
 from clustval.indices.registry import Formula, Score, index, ratio, ratios_or_zero
-from clustval.statistics.centers import CenterDistances
-from clustval.statistics.pairs import PairExtremes, PairSums, PairTables
-from clustval.statistics.probes import Probes
-from clustval.statistics.scatter import Scatter
+from clustval.runtime.arrays import Floats
+from clustval.runtime.errors import require_choice
+from clustval.statistics.centers.distances import CenterDistances
+from clustval.statistics.centers.probes import Probes
+from clustval.statistics.centers.scatter import Scatter
+from clustval.statistics.pairs.sums import PairExtremes, PairSums, PairTables
 
 HALVED_MEAN = "clusterCrit and genieclust halve the width, which doubles the value."
 HALVED_RADIUS = "clv halves the width, which doubles the value."

@@ -10,10 +10,10 @@ from math import inf
 
 import numpy as np
 
-from clustval.data.errors import require_choice
+from clustval.data.dataset import Undefined
 from clustval.indices.registry import Score, index, ratio
-from clustval.statistics.base import Undefined
-from clustval.statistics.fuzzy import FuzzyScatter, each_pair
+from clustval.runtime.errors import require_choice
+from clustval.statistics.fuzzy.scatter import FuzzyScatter, each_pair
 
 COINCIDENT = "the points lie on their centres, and two centres coincide"
 

@@ -10,9 +10,9 @@ from math import inf
 import numpy as np
 
 from clustval.indices.registry import index, ratio
-from clustval.statistics.pair_spread import PairSpread
-from clustval.statistics.pairs import PairSums, PairTables
-from clustval.statistics.scatter import Scatter
+from clustval.statistics.centers.scatter import Scatter
+from clustval.statistics.pairs.spread import PairSpread
+from clustval.statistics.pairs.sums import PairSums, PairTables
 
 
 @index(

@@ -7,12 +7,12 @@ from math import inf
 
 import numpy as np
 
-from clustval.data.arrays import Floats
-from clustval.data.errors import InputError, require_choice
+from clustval.data.dataset import Undefined
+from clustval.geometry.neighbors.graph import Neighbors
 from clustval.indices.registry import Score, index, ratio, ratios_or_zero
-from clustval.statistics.base import Undefined
-from clustval.statistics.neighbors import Neighbors
-from clustval.statistics.pairs import PairSums
+from clustval.runtime.arrays import Floats
+from clustval.runtime.errors import InputError, require_choice
+from clustval.statistics.pairs.sums import PairSums
 
 
 @index(best="max", bounds=(0, 1), source="Kapp and Tibshirani (2007)")

@@ -7,7 +7,7 @@ distance of each sort, s+ have the one within smaller, and s- have it larger. Ti
 import math
 
 from clustval.indices.registry import index, ratio
-from clustval.statistics.ranks import Ranks
+from clustval.statistics.ranks.pair_ranks import Ranks
 
 ALL_TIED = "all distances are equal"
 

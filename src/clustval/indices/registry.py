@@ -9,12 +9,12 @@ from typing import Any, Literal, TypeVar, get_args, get_type_hints
 
 import numpy as np
 
-from clustval.data.arrays import Floats
-from clustval.data.errors import InputError, require_choice
-from clustval.data.registry import Registry, check_parameters, keyword_defaults
+from clustval.data.dataset import Clustering, Statistic, Takes, Undefined
 from clustval.data.scaling import Scale
-from clustval.data.settings import NoisePolicy
-from clustval.statistics.base import Clustering, Statistic, Takes, Undefined
+from clustval.runtime.arrays import Floats
+from clustval.runtime.errors import InputError, require_choice
+from clustval.runtime.registry import Registry, check_parameters, keyword_defaults
+from clustval.runtime.settings import NoisePolicy
 from clustval.statistics.contingency import Contingency
 
 Rule = Literal["max", "min", "elbow", "knee", "step", "first", "before_first", "none"]

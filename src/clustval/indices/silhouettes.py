@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from clustval.data.arrays import Floats
+from clustval.data.dataset import Clustering
 from clustval.indices.registry import Score, index
-from clustval.statistics.base import Clustering
-from clustval.statistics.centers import CenterDistances
-from clustval.statistics.pairs import PairSums
+from clustval.runtime.arrays import Floats
+from clustval.statistics.centers.distances import CenterDistances
+from clustval.statistics.pairs.sums import PairSums
 
 
 @index(

@@ -7,11 +7,11 @@ partition divides one cluster, of p points: its sum of squares J1 falls to J2.
 import math
 from math import inf
 
-from clustval.data.ranges import require_between
+from clustval.data.dataset import Undefined
 from clustval.indices.registry import Score, index, ratio
-from clustval.statistics.base import Undefined
-from clustval.statistics.pairs import PairSums
-from clustval.statistics.scatter import Scatter
+from clustval.runtime.ranges import require_between
+from clustval.statistics.centers.scatter import Scatter
+from clustval.statistics.pairs.sums import PairSums
 from clustval.statistics.series import Series, Split
 
 NO_SCATTER = "the clusters have no scatter left to remove"

@@ -10,12 +10,12 @@ from math import inf
 
 import numpy as np
 
-from clustval.data.errors import require_choice
+from clustval.data.dataset import Undefined
 from clustval.indices.registry import index, ratio
-from clustval.statistics.base import Undefined
-from clustval.statistics.pairs import PairExtremes
-from clustval.statistics.scatter import Scatter
-from clustval.statistics.scatter_matrices import ScatterMatrices
+from clustval.runtime.errors import require_choice
+from clustval.statistics.centers.scatter import Scatter
+from clustval.statistics.centers.scatter_matrices import ScatterMatrices
+from clustval.statistics.pairs.sums import PairExtremes
 
 COINCIDE = "all points coincide"
 SHARED_POINT = "every cluster is one repeated point, and two share it"

@@ -4,9 +4,9 @@ from math import inf
 
 import numpy as np
 
+from clustval.data.dataset import Undefined
 from clustval.indices.registry import index
-from clustval.statistics.base import Undefined
-from clustval.statistics.pairs import PairExtremes, PairSums
+from clustval.statistics.pairs.sums import PairExtremes, PairSums
 
 
 @index(

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from clustval.data.arrays import Floats, Ints
 from clustval.report.style import FAINT, GREY, SMALL, TEXT, colour, marker, say, tidy
 from clustval.report.wording import clipped
+from clustval.runtime.arrays import Floats, Ints
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MOST_NAMED_BANDS = 20
+MAX_NAMED_BANDS = 20
 QUANTILES = 120
 SMALL_RADIUS = 0.025  # as a share of the plot
 
@@ -104,7 +104,7 @@ def draw_sizes(ax: "Axes", sizes: Ints, names: Sequence[str]) -> None:
     tidy(ax, "Sizes", "Rows")
     places = np.arange(len(names))
     bars = ax.barh(places, sizes, color=list(map(colour, range(len(names)))))
-    if len(names) <= MOST_NAMED_BANDS:
+    if len(names) <= MAX_NAMED_BANDS:
         ax.bar_label(bars, [f"{size:,}" for size in sizes], padding=3, size=SMALL, color=TEXT)
     _name_rows(ax, places, names)
     ax.margins(x=0.12, y=0.02)
@@ -112,7 +112,7 @@ def draw_sizes(ax: "Axes", sizes: Ints, names: Sequence[str]) -> None:
 
 
 def _name_rows(ax: "Axes", places: Floats | Ints, names: Sequence[str]) -> None:
-    step = 1 + (len(names) - 1) // MOST_NAMED_BANDS if names else 1
+    step = 1 + (len(names) - 1) // MAX_NAMED_BANDS if names else 1
     ax.set_yticks(places[::step], [clipped(each, 14) for each in names[::step]], parse_math=False)
     ax.tick_params(axis="y", length=0)
     ax.spines["left"].set_visible(False)

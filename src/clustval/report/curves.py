@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from clustval.data.arrays import Bools, Floats, Ints
 from clustval.report.style import (
     ACCENT,
     FAINT,
@@ -21,11 +20,12 @@ from clustval.report.style import (
     tidy,
 )
 from clustval.report.wording import clipped
+from clustval.runtime.arrays import Bools, Floats, Ints
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MOST_NAMED = 25
+MAX_NAMED = 25
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ class Field:
 
     @property
     def is_by_name(self) -> bool:
-        return self.series is None and len(self.names) <= MOST_NAMED
+        return self.series is None and len(self.names) <= MAX_NAMED
 
     @property
     def size(self) -> tuple[float, float]:

@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from clustval.data.arrays import Floats, Ints
 from clustval.report.records import Cell, Grid, Trait
 from clustval.report.style import SMALL, TEXT, colour, say, tidy
 from clustval.report.wording import clipped, measure, percent
+from clustval.runtime.arrays import Floats, Ints
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MOST_TRAITS, MOST_LEVELS = 3, 100
+MAX_TRAITS, MAX_LEVELS = 3, 100
 LEAST_CONTRAST = 0.5  # standard deviations between a cluster and the other rows
 FULL_SHADE = 2.0  # standard deviations
-MOST_ACROSS, MOST_DOWN = 8, 16
+MAX_ACROSS, MAX_DOWN = 8, 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +82,7 @@ class Profiles:
             np.flatnonzero(is_telling).tolist(), key=lambda place: -contrasts[place]
         ):
             feature, is_high = self.features[place], bool(effects[place] > 0)
-            if len(traits) < MOST_TRAITS and (is_high or feature.level is None):
+            if len(traits) < MAX_TRAITS and (is_high or feature.level is None):
                 value, usual = feature.write(feature.means[cluster]), feature.write(feature.usual)
                 traits.setdefault(feature.column, Trait(feature.name, value, usual, is_high))
         return list(traits.values())
@@ -99,8 +99,8 @@ class Profiles:
     @property
     def grid(self) -> Grid:
         """The means, with the clusters across the page if they fit and otherwise down it."""
-        is_across = len(self.names) <= MOST_ACROSS
-        features = self.telling(MOST_DOWN if is_across else MOST_ACROSS)
+        is_across = len(self.names) <= MAX_ACROSS
+        features = self.telling(MAX_DOWN if is_across else MAX_ACROSS)
         cells = [
             [Cell(each.write(m), shade=s) for m, s in zip(each.means, _shades(each))]
             + [Cell(each.write(each.usual))]
@@ -121,12 +121,12 @@ class Profiles:
     def draw(self, ax: "Axes") -> None:
         """Draw a heat map, with the means written in if there is room."""
         tidy(ax, "Profiles", "Cluster")
-        if not (features := self.telling(MOST_DOWN)):
+        if not (features := self.telling(MAX_DOWN)):
             say(ax, "There are no columns to describe the clusters by.")
             return
         shades = np.array([_shades(each) for each in features])
         ax.imshow(shades, cmap="RdBu_r", vmin=-1.8, vmax=1.8, aspect="auto")
-        for row, each in enumerate(features if len(self.names) <= MOST_ACROSS else ()):
+        for row, each in enumerate(features if len(self.names) <= MAX_ACROSS else ()):
             for place, mean in enumerate(each.means):
                 text = each.write(mean)
                 ax.text(place, row, text, ha="center", va="center", fontsize=SMALL, color=TEXT)
@@ -161,7 +161,7 @@ def _features(name: str, column: Any, groups: Ints, weights: Floats, k: int) -> 
             yield _number(name, values, groups, weights, k)
         return
     codes, levels = column.factorize()
-    if len(levels) <= MOST_LEVELS:
+    if len(levels) <= MAX_LEVELS:
         cells = np.bincount((codes + 1) * (k + 1) + groups, weights, (len(levels) + 1) * (k + 1))
         counts = cells.reshape(-1, k + 1)[1:]
         totals = counts.sum(axis=0)

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from clustval.data.arrays import Floats
 from clustval.report.style import fit_margins
+from clustval.runtime.arrays import Floats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from clustval.data.arrays import Floats, Ints
 from clustval.report.style import GREY, TEXT, colour, tidy
+from clustval.runtime.arrays import Floats, Ints
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 GAPS = 0.22  # the share of the height that lies between clusters
-MOST_RIBBONS = 120
+MAX_RIBBONS = 120
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ class Splits:
         sources, targets, colours = np.unravel_index(kinds, shape)
         shares = counts / len(triples)
         starts, ends = _stacked(sources, shares, tops[0]), _stacked(targets, shares, tops[1])
-        thickest = np.argsort(-shares, kind="stable")[:MOST_RIBBONS]
+        thickest = np.argsort(-shares, kind="stable")[:MAX_RIBBONS]
         outlines = [_ribbon(x, starts[each], ends[each], shares[each]) for each in thickest]
         return outlines, [colour(number - 1) for number in colours[thickest]]
 

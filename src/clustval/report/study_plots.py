@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from clustval.experiments.measures import MEASURES, Friedman
 from clustval.report.style import FAINT, INK, tidy
+from clustval.studies.measures import MEASURES, Friedman
 
 ROW_INCHES = 0.22
 

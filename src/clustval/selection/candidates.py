@@ -9,12 +9,12 @@ from typing import Any
 
 from clustval.clusterers.estimator import find_clusterer
 from clustval.clusterers.registry import Clusterer
-from clustval.data.errors import InputError, NoPartitionError, counted, listed
-from clustval.data.names import distinct_names
+from clustval.data.dataset import Dataset
 from clustval.data.partition import Partition
-from clustval.data.ranges import require_whole
-from clustval.data.registry import check_parameters
-from clustval.statistics.base import Dataset
+from clustval.runtime.errors import InputError, NoPartitionError, counted, listed
+from clustval.runtime.names import distinct_names
+from clustval.runtime.ranges import require_whole
+from clustval.runtime.registry import check_parameters
 
 MAX_DEFAULT_K = 100
 
@@ -146,7 +146,7 @@ def make_candidates(
     # On a cluster each series is a task, except one that hands out its own k.
     is_spread = data.settings.has_cluster and not data.points.is_dask
     sent = [each for each in plan if is_spread and not each.is_wide]
-    results = data.settings.spread(partial(_Series.run, data=data), sent, "Clustering")
+    results = data.settings.map_distributed(partial(_Series.run, data=data), sent, "Clustering")
     done = dict(zip(sent, results))
     candidates: list[Candidate] = []
     failures: dict[str, str] = {}

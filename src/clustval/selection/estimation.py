@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from clustval.data.dataset import Clustering, Dataset, Undefined
 from clustval.indices.registry import Index, Score
-from clustval.statistics.base import Clustering, Dataset, Undefined
-from clustval.statistics.estimates import ESTIMATORS, jackknife
-from clustval.statistics.pairs import PairSums
+from clustval.selection.estimates import ESTIMATORS, jackknife
+from clustval.statistics.pairs.sums import PairSums
 
 
 def needs_estimate(index: Index, data: Dataset) -> bool:

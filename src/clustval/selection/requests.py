@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
-from clustval.data.errors import InputError
+from clustval.data.dataset import Dataset, Takes
 from clustval.data.points import Points
 from clustval.indices.registry import INDICES, Index, Request
+from clustval.runtime.errors import InputError
 from clustval.selection.estimation import needs_estimate
-from clustval.statistics.base import Dataset, Takes
-from clustval.statistics.pairs import PairSums
+from clustval.statistics.pairs.sums import PairSums
 
 DEFAULT_INDICES = ("silhouette", "cip", "grid_valley")  # see docs/which-index.md
 DASK_INDICES = ("cip", "calinski_harabasz", "davies_bouldin")

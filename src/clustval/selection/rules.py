@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clustval.data.errors import UndefinedIndexError
 from clustval.data.partition import Partition
 from clustval.indices.registry import Index, Score
+from clustval.runtime.errors import UndefinedIndexError
 from clustval.selection.candidates import Candidate
 
 MIN_COVERAGE = 0.8

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from clustval.data.arrays import Floats, Ints
-from clustval.statistics.base import Dataset
+from clustval.data.dataset import Dataset
+from clustval.runtime.arrays import Floats, Ints
 
 ROWS_PER_CLUSTER = 40
 

@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 
 from clustval.clusterers.estimator import find_clusterer
-from clustval.data.registry import keyword_defaults
-from clustval.data.settings import NoisePolicy
-from clustval.data.threads import blocks
+from clustval.data.dataset import Clustering, Dataset, Statistic, Takes, Undefined
 from clustval.indices.registry import Index, Request, Score
+from clustval.runtime.registry import keyword_defaults
+from clustval.runtime.settings import NoisePolicy
+from clustval.runtime.threads import blocks
 from clustval.selection.candidates import Candidate, Method
 from clustval.selection.estimation import estimate, needs_estimate
 from clustval.selection.requests import dask_refusal, refusal
-from clustval.statistics.base import Clustering, Dataset, Statistic, Takes, Undefined
 from clustval.statistics.contingency import Contingency
-from clustval.statistics.dask_rows import resolve_chunks
+from clustval.statistics.dask_dataset import resolve_chunks
 from clustval.statistics.noise import repeat_rows, resolve
 
 BYTES_PER_ROW = 96  # about what the statistics of one clustering hold

@@ -7,11 +7,15 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from clustval.data.arrays import Floats, Ints
-from clustval.data.chunks import by_chunk, cut_like, is_dask
+from clustval.data.dataset import Takes, Undefined
 from clustval.data.labels import encode_labels
-from clustval.kernels.contingency import count_small_labels, expected_information, occupied_cells
-from clustval.statistics.base import Takes, Undefined
+from clustval.runtime.arrays import Floats, Ints
+from clustval.runtime.chunks import by_chunk, cut_like, is_dask
+from clustval.statistics.contingency_kernels import (
+    count_small_labels,
+    expected_information,
+    occupied_cells,
+)
 
 SMALL_TABLE = 128
 MAX_MATCHED_CELLS = 10**8

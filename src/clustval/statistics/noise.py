@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from clustval.data.arrays import Ints
+from clustval.data.dataset import Clustering, Dataset, Undefined, cached_on_data
 from clustval.data.partition import Partition
-from clustval.data.settings import NoisePolicy
-from clustval.statistics.base import Clustering, Dataset, Undefined, shared
-from clustval.statistics.neighbors import nearest_rows
+from clustval.geometry.neighbors.graph import nearest_rows
+from clustval.runtime.arrays import Ints
+from clustval.runtime.settings import NoisePolicy
 
 MAX_REPEATED_ROWS = 20_000_000
 
@@ -57,13 +57,13 @@ def repeat_rows(clustering: Clustering) -> Clustering:
     return clustering.take(*repeated(clustering.data))
 
 
-@shared
+@cached_on_data
 def _weighty_part(data: Dataset) -> tuple[Dataset, Ints]:
     rows = np.flatnonzero(data.weights)
     return data.take(rows), rows
 
 
-@shared
+@cached_on_data
 def repeated(data: Dataset) -> tuple[Dataset, Ints]:
     """Return the data with each row as often as its weight says, and the source of each copy."""
     weights = data.weights

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from clustval.statistics.base import Clustering, Statistic, Takes, Undefined
-from clustval.statistics.scatter import Scatter
+from clustval.data.dataset import Clustering, Statistic, Takes, Undefined
+from clustval.statistics.centers.scatter import Scatter
 
 
 class Series(Statistic):

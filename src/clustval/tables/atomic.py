@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
-from clustval.data.errors import InputError, listed
+from clustval.runtime.errors import InputError, listed
 
 PathLike: TypeAlias = str | os.PathLike[str]
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from clustval.data.errors import InputError, counted
-from clustval.tables.roles import MOST_CATEGORIES, Role, number_role, text_role
+from clustval.runtime.errors import InputError, counted
+from clustval.tables.roles import MAX_CATEGORIES, Role, number_role, text_role
 from clustval.tables.values import filled_sample, read_categories, read_numbers
 
 _GAP_CODES = (-999, -999.9, -999.99, -9999, -99999)
@@ -113,7 +113,7 @@ def _other_column(cells: pd.Series) -> Column:
         return Column(cells, role)
     values = read_categories(cells)
     levels = len(values.cat.categories)
-    if levels == 1 or levels > 2 * MOST_CATEGORIES:
+    if levels == 1 or levels > 2 * MAX_CATEGORIES:
         role = Role.CONSTANT if levels == 1 else Role.MANY_CATEGORIES
     return _unless_sparse(Column(values, role), values.count())
 

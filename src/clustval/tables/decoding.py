@@ -2,7 +2,7 @@
 
 import charset_normalizer
 
-from clustval.data.errors import InputError
+from clustval.runtime.errors import InputError
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from clustval.data.errors import InputError
+from clustval.runtime.errors import InputError
 from clustval.tables.cells import EITHER_MARK, GAP_MARKS, GAP_WORDS, read_number
 from clustval.tables.decoding import as_utf8
 from clustval.tables.dialect import Dialect, find_dialect

@@ -4,7 +4,7 @@ import csv
 import re
 from dataclasses import dataclass
 
-from clustval.data.errors import InputError
+from clustval.runtime.errors import InputError
 from clustval.tables.cells import is_gap, read_number
 from clustval.tables.header import Row, usual_width
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clustval.data.errors import InputError, import_extra
+from clustval.runtime.errors import InputError, import_extra
 from clustval.tables.decoding import as_utf8
 from clustval.tables.source import Options, Source, frame_source
 

@@ -6,7 +6,7 @@ gap takes the median, or the commonest category, of the few rows most like its o
 
 import numpy as np
 
-from clustval.data.arrays import Bools, Floats, Ints
+from clustval.runtime.arrays import Bools, Floats, Ints
 
 # Each gap is compared with a random sample of the rows, as large as this many pairs allow.
 _PAIRS = 100_000_000

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from clustval.data.errors import InputError, counted
+from clustval.runtime.errors import InputError, counted
 from clustval.tables.cells import is_gap, likely_decimal, proven_decimal, read_number
 
 Row: TypeAlias = list[str]

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from clustval.data.errors import InputError, counted, listed, unknown
+from clustval.runtime.errors import InputError, counted, listed, unknown
 from clustval.tables.atomic import PathLike
 from clustval.tables.cells import text_of, tidy
 from clustval.tables.read import read_source

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from clustval.data.arrays import Bools, Floats, Ints
-from clustval.data.errors import InputError, counted, listed
+from clustval.runtime.arrays import Bools, Floats, Ints
+from clustval.runtime.errors import InputError, counted, listed
 from clustval.tables.gaps import fill_gaps
 
 _MOST_INDICATOR_CELLS = 500_000_000

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from clustval.data.errors import InputError, require_choice
+from clustval.runtime.errors import InputError, require_choice
 from clustval.tables.atomic import PathLike
 from clustval.tables.delimited import read_delimited
 from clustval.tables.formats import read_arff, read_npy, read_parquet

@@ -6,10 +6,10 @@ from enum import Enum
 import numpy as np
 import pandas as pd
 
-from clustval.data.arrays import Floats
+from clustval.runtime.arrays import Floats
 from clustval.tables.cells import is_date
 
-MOST_CATEGORIES = 60
+MAX_CATEGORIES = 60
 
 
 class Role(Enum):
@@ -62,7 +62,7 @@ def number_role(name: str, values: Floats, is_first: bool) -> Role:
         return Role.DATE
     if (head != np.round(head)).any() or _MEASURE_NAME.fullmatch(words):
         return Role.NUMBER
-    are_codes = np.abs(head).max() <= MOST_CATEGORIES
+    are_codes = np.abs(head).max() <= MAX_CATEGORIES
     if _LABELS_NAME.fullmatch(words) or (are_codes and _TRUTH_NAME.fullmatch(words)):
         return Role.LABELS
     if _are_compact_dates(head):
@@ -114,7 +114,7 @@ def text_role(name: str, sample: pd.Series) -> Role:
 
 
 def _are_few(levels: int, rows: int) -> bool:
-    return levels <= MOST_CATEGORIES and levels <= (rows / 2 if rows > 10 else max(1, rows - 1))
+    return levels <= MAX_CATEGORIES and levels <= (rows / 2 if rows > 10 else max(1, rows - 1))
 
 
 def _are_serial_dates(values: Floats) -> bool:

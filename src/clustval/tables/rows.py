@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from clustval.data.arrays import Bools, Floats, Ints
-from clustval.data.errors import InputError, counted
-from clustval.data.names import distinct_names
+from clustval.runtime.arrays import Bools, Floats, Ints
+from clustval.runtime.errors import InputError, counted
+from clustval.runtime.names import distinct_names
 from clustval.tables.cells import is_gap, read_number, tidy
 from clustval.tables.header import Layout
 from clustval.tables.source import Source

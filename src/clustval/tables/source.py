@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from clustval.data.names import distinct_names
+from clustval.runtime.names import distinct_names
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ import narwhals as nw
 import numpy as np
 import pandas as pd
 
-from clustval.data.chunks import refuse_dask
-from clustval.data.errors import InputError, counted, listed, unknown
-from clustval.data.names import distinct_names
+from clustval.runtime.chunks import refuse_dask
+from clustval.runtime.errors import InputError, counted, listed, unknown
+from clustval.runtime.names import distinct_names
 from clustval.tables.cells import tidy
 from clustval.tables.columns import (
     Column,
@@ -26,7 +26,7 @@ from clustval.tables.roles import Role
 from clustval.tables.source import Source, frame_source
 
 Names: TypeAlias = str | Iterable[str | int]
-MOST_LISTED = 20
+MAX_LISTED = 20
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -173,8 +173,8 @@ def find_columns(wanted: Names, names: Iterable[str]) -> list[str]:
 
 def _names(names: list[str]) -> str:
     """List columns in full, so that a stray one shows, or else say where they start and end."""
-    if len(names) <= MOST_LISTED:
-        return listed(names, limit=MOST_LISTED)
+    if len(names) <= MAX_LISTED:
+        return listed(names, limit=MAX_LISTED)
     return f"{len(names):,} columns, from {names[0]} to {names[-1]}"
 
 

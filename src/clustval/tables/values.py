@@ -9,8 +9,8 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
-from clustval.data.arrays import Bools, Ints
-from clustval.data.errors import counted
+from clustval.runtime.arrays import Bools, Ints
+from clustval.runtime.errors import counted
 from clustval.tables.cells import (
     EITHER_MARK,
     GAP_MARKS,

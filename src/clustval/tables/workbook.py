@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 import python_calamine
 
-from clustval.data.errors import InputError, listed, unknown
+from clustval.runtime.errors import InputError, listed, unknown
 from clustval.tables.cells import EITHER_MARK, text_of
 from clustval.tables.header import HEAD_CELLS, HEAD_ROWS, find_layout, table_decimal
 from clustval.tables.rows import data_rows

@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from clustval.data.errors import InputError, import_extra
-from clustval.data.names import distinct_names
+from clustval.runtime.errors import InputError, import_extra
+from clustval.runtime.names import distinct_names
 from clustval.tables.atomic import PathLike, atomic_path, check_destination
 from clustval.tables.cells import text_of
 from clustval.tables.table import Table

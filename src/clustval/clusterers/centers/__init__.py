@@ -1,0 +1,1 @@
+"""Clusterers that represent a cluster by a centre or an exemplar."""

@@ -1,0 +1,111 @@
+"""k-means with restarts, and repair of the local optima that restarts miss."""
+
+import numpy as np
+
+from clustval.clusterers.centers.lloyd import Means, lloyd, plus_plus_seeds
+from clustval.clusterers.registry import Cut, Stages, clusterer
+from clustval.data.dataset import Dataset, Takes
+from clustval.data.labels import by_first_appearance
+from clustval.data.partition import Partition
+from clustval.geometry.distances.nearest_center_kernels import nearest_center_distances
+from clustval.runtime.arrays import Floats
+from clustval.runtime.errors import NoPartitionError, require_choice
+from clustval.runtime.ranges import require_whole
+
+# On more rows than these, the starts compete on a sample and only the winner sees all rows.
+TRIAL_ROWS, TRIAL_ROWS_PER_CLUSTER = 10_000, 100
+
+
+@clusterer(
+    source="Lloyd (1982)",
+    cost="n k d",
+    takes=Takes.WEIGHTS | Takes.SPARSE,
+    metrics=("euclidean", "sqeuclidean", "cosine", "correlation"),
+    has_stages=True,
+)
+def kmeans(
+    data: Dataset,
+    *,
+    n_init: int = 10,
+    max_iter: int = 300,
+    tol: float = 1e-4,
+    init: str = "k-means++",
+    repair: bool = True,
+) -> Cut:
+    """Minimise the squared distances to k centres. With an angular metric, of rows at unit length.
+
+    The best of `n_init` starts is kept. A start ends when a round moves at most the share `tol` of
+    the rows. `repair` then moves a centre from the two clusters that are cheapest to merge into the
+    loosest one while that helps, and in a sweep also tries the fit at k - 1 with one cluster split.
+    """
+    require_whole("n_init", n_init, least=1)
+    require_whole("max_iter", max_iter, least=1)
+    require_choice("init", init, ("k-means++", "random"))
+    previous: Means | None = None
+
+    def refine(centers: Floats) -> Means:
+        return lloyd(data, centers, max_iter, tol)
+
+    def best_start(part: Dataset, k: int) -> Means:
+        def run(start: int) -> Means:
+            draw = plus_plus_seeds if init == "k-means++" else _random_seeds
+            return lloyd(part, draw(part, k, data.settings.rng(k, start)), max_iter, tol)
+
+        return min(data.settings.map(run, range(n_init)), key=lambda fit: fit.cost)
+
+    def draft(k: int) -> Means:
+        trial = trial_rows(data, k)
+        try:
+            fit = best_start(trial, k)
+        except NoPartitionError:
+            fit = best_start(trial := data, k)  # the sample lacked some rare distinct rows
+        return fit if trial is data else refine(fit.centers)
+
+    def finish(fit: Means) -> Partition:
+        nonlocal previous
+        if repair and previous and len(previous.centers) == len(fit.centers) - 1:
+            fit = min(fit, refine(_split(data, previous)), key=lambda fit: fit.cost)
+        while repair and (moved := refine(_relocated(data, fit))).cost < fit.cost * (1 - 1e-4):
+            fit = moved
+        previous = fit
+        return Partition(by_first_appearance(fit.labels))
+
+    return Stages(draft, finish)
+
+
+def trial_rows(data: Dataset, k: int) -> Dataset:
+    size = max(TRIAL_ROWS, TRIAL_ROWS_PER_CLUSTER * k)
+    if len(data) <= 2 * size:
+        return data.take(slice(None)) if data.points.is_dask else data
+    rng = data.settings.rng(k)
+    if data.points.weights is None or data.points.is_dask:
+        return data.take(np.sort(rng.choice(len(data), size, replace=False)))
+    rows = np.flatnonzero(data.weights)
+    return data.take(np.sort(rng.choice(rows, min(size, len(rows)), replace=False)))
+
+
+def _random_seeds(data: Dataset, k: int, rng: np.random.Generator) -> Floats:
+    rows = np.flatnonzero(data.weights)
+    if len(rows) < k:
+        raise NoPartitionError(f"Fewer than {k} rows have any weight.")
+    return data.points.dense(rng.choice(rows, k, replace=False))
+
+
+def _split(data: Dataset, fit: Means) -> Floats:
+    """Return the centres with one more, placed where it should lower the cost most."""
+    costs = fit.squared * data.weights
+    by_cluster = np.bincount(fit.labels, costs, len(fit.centers))
+    loosest = int(by_cluster.argmax())
+    centers = np.vstack([fit.centers, fit.centers[loosest]])
+    # Towards its costliest row: that is along a long cluster, or at a small group that it hides.
+    costliest = data.points.dense([np.where(fit.labels == loosest, costs, -1).argmax()])[0]
+    centers[-1] += 0.5 * (costliest - centers[-1])
+    return centers
+
+
+def _relocated(data: Dataset, fit: Means) -> Floats:
+    """Return the centres with the most dispensable one moved into the loosest cluster."""
+    k = len(fit.centers)
+    sizes, gaps = np.bincount(fit.labels, data.weights, k), np.empty(k)
+    nearest_center_distances(fit.centers, np.arange(k), fit.centers, gaps)
+    return np.delete(_split(data, fit), (sizes * gaps**2).argmin(), axis=0)

@@ -1,0 +1,1 @@
+"""Clusterers that cut or merge a neighbour graph or a spanning tree."""

@@ -1,0 +1,1 @@
+"""Hierarchies, agglomerative and divisive."""

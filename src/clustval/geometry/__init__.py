@@ -1,0 +1,1 @@
+"""What depends on the points alone: distances, neighbours and the spanning tree."""

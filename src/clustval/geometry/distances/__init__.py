@@ -1,0 +1,1 @@
+"""Distances between rows, and from rows to centres, in any metric."""

@@ -1,0 +1,1 @@
+"""The minimum spanning tree, and hierarchies as sequences of merges."""

@@ -1,0 +1,1 @@
+"""ANCV and its augmented pairs."""

@@ -1,0 +1,1 @@
+"""DBCV and its reachability trees."""

@@ -1,0 +1,1 @@
+"""Indices of density cores, and the natural neighbours behind them."""

@@ -1,0 +1,1 @@
+"""Indices that compare two labelings."""

@@ -1,0 +1,1 @@
+"""The gap statistic and its reference data."""

@@ -1,0 +1,1 @@
+"""Indices on a grid over the data."""

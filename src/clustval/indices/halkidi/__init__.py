@@ -1,0 +1,1 @@
+"""The indices of Halkidi and Vazirgiannis, and their representatives."""

@@ -1,0 +1,1 @@
+"""SSDD and its backbones."""

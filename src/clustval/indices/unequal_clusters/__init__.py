@@ -1,0 +1,1 @@
+"""Indices for clusters of unequal size, density or shape."""

@@ -1,0 +1,1 @@
+"""From the judged sample to every row."""

@@ -1,0 +1,1 @@
+"""What is measured of a sample and of each cluster."""

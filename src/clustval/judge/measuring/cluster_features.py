@@ -1,0 +1,178 @@
+"""What can be measured about each cluster of a clustering, free of units."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clustval.judge.measuring import gaussian_kernels as gaussians
+from clustval.judge.measuring import graph_kernels as ridges
+from clustval.judge.measuring.density_graph import GAUSSIAN_AXES, Landscape
+from clustval.runtime.arrays import Floats, Ints
+
+BASIN = (
+    *("ridge depth", "ridge volume", "ridge significance", "middle ridge"),
+    *("share below exit", "volume below exit"),
+    *("exit over floor", "exit over mean", "exit over both floors", "exit over both means"),
+)
+SHAPE = (
+    *("log width", "hollowness", "kurtosis", "mean radius"),
+    *("skew 1", "kurtosis 1", "dip 1", "skew 2", "kurtosis 2", "dip 2"),
+)
+SEPARATION = (
+    *("distance", "valley", "valley significance", "valley under own peak", "gap", "overlap"),
+    *("width ratio", "likelihood gain", "gain over BIC penalty", "unlikeness", "size ratio"),
+)
+# Measures whose mean over the other clusters tells what kind of data this is.
+TYPICAL = (
+    *("touching distance", "touching valley", "medium exit over mean", "medium ridge significance"),
+    *("middle neck", "neck of lesser"),
+    *("negentropy", "cut share", "kurtosis", "elongation", "log size", "log width", "mean level"),
+)
+
+
+class Evidence(NamedTuple):
+    """A row of measures for each cluster; and the cluster that each is most strongly linked to."""
+
+    names: tuple[str, ...]
+    table: Floats
+    rivals: Ints
+
+
+def landscape_evidence(landscape: Landscape) -> dict[str, float]:
+    nearest = landscape.distances
+    variances = landscape.values.var(axis=0)
+    return {
+        "log rows": np.log(landscape.n_rows),
+        "axes": landscape.n_axes,
+        "effective axes": variances.sum() ** 2 / np.square(variances).sum(),
+        "local dimension": landscape.dimension,
+        "regularity": np.median(nearest[:, 0] / nearest[:, :4][:, -1]),
+        "level spread": landscape.reliefs[1].levels.std(),
+        "level tail": np.diff(np.quantile(landscape.reliefs[1].levels, [0.5, 0.95]))[0],
+    }
+
+
+def cluster_evidence(landscape: Landscape, labels: Ints) -> Evidence:
+    """Measure each cluster. There must be at least two."""
+    sizes = np.bincount(labels).astype(np.float64)
+    measures = {"log size": np.log(sizes), "share": sizes / len(labels)}
+    measures["clusters"] = np.full(len(sizes), len(sizes))
+    measures |= _basins(landscape, labels, sizes)
+    links, rivals = _links(landscape, labels, sizes)
+    measures |= links
+    measures["neck margin"] = -measures["neck of lesser"] - measures["middle neck"]
+    measures |= _densities(landscape, labels, sizes, rivals)
+    measures |= _gaussians(landscape, labels, sizes, rivals)
+    measures["negentropy"] = (
+        measures["log width"] - (measures["mean level"] + np.log(sizes)) / landscape.dimension
+    )
+    own = np.array([measures[name] for name in TYPICAL])
+    typical = ((own @ sizes)[:, None] - own * sizes) / (len(labels) - sizes)
+    measures |= {f"others' {name}": row for name, row in zip(TYPICAL, typical)}
+    for name in ("log size", "log width", "mean level"):
+        measures[f"others' {name}"] -= measures[name]
+    del measures["log width"], measures["mean level"]  # these two carry the unit
+    return Evidence(tuple(measures), np.array(list(measures.values()), np.float32).T, rivals)
+
+
+def _basins(landscape: Landscape, labels: Ints, sizes: Floats) -> dict[str, Floats]:
+    measures: dict[str, Floats] = {}
+    reliefs = (landscape.gaps, *landscape.reliefs)
+    for scale, relief in zip(("tree", "fine", "medium", "coarse"), reliefs):
+        out = np.zeros((len(sizes), len(BASIN)))
+        ridges.basins(*relief, labels, sizes, out)
+        measures |= {f"{scale} {name}": column for name, column in zip(BASIN, out.T)}
+        measures[f"{scale} margin"] = out[:, 7] - out[:, 3]
+    out = np.zeros((len(sizes), len(BASIN)))
+    ridges.basins(*landscape.necks, labels, sizes, out)
+    measures |= {"inner neck": out[:, 0], "inner neck by size": out[:, 2], "middle neck": out[:, 3]}
+    return measures
+
+
+def _links(landscape: Landscape, labels: Ints, sizes: Floats) -> tuple[dict[str, Floats], Ints]:
+    k = len(sizes)
+    table, pieces, largest = np.zeros((k, k)), np.zeros(len(labels)), np.zeros(k)
+    ridges.links(landscape.first, landscape.second, landscape.strengths, labels, table, pieces)
+    np.maximum.at(largest, labels, pieces)
+    volumes = table.sum(axis=1)
+    np.fill_diagonal(table, 0.0)
+    rivals, cut, strongest = table.argmax(axis=1), table.sum(axis=1), table.max(axis=1)
+    # A cut through the middle of an even cloud of this size would be about this strong.
+    section = volumes * sizes ** (landscape.section_power - 1)
+    measures = {
+        "cut share": np.log(cut / volumes),
+        "neck": np.log(strongest / section),
+        "neck of lesser": np.log(strongest / np.minimum(section, section[rivals])),
+        "strongest link": np.log(strongest),
+        "rival's share of cut": strongest / cut,
+        "largest piece": largest / sizes,
+    }
+    return measures, rivals
+
+
+def _densities(
+    landscape: Landscape, labels: Ints, sizes: Floats, rivals: Ints
+) -> dict[str, Floats]:
+    levels = landscape.reliefs[1].levels
+    means = np.bincount(labels, levels) / sizes
+    offsets = levels - means[labels]
+    spreads = np.sqrt(np.bincount(labels, offsets**2) / sizes)
+    near = landscape.neighbors
+    foreign = np.count_nonzero(labels[near] != labels[:, None], axis=1) / near.shape[1]
+    border = np.bincount(labels, foreign) + 1e-3
+    growth = np.log(landscape.radii[2] / landscape.radii[0])
+    return {
+        "mean level": means,
+        "level spread within": spreads,
+        "level skew": np.bincount(labels, offsets**2 * offsets) / sizes / (spreads**3 + 1e-3),
+        "level over rival's": means - means[rivals],
+        "level contrast": np.abs(means - means[rivals]) / (spreads + spreads[rivals] + 0.1),
+        "border level": (np.bincount(labels, foreign * offsets) + 1e-2) / border,
+        "foreign neighbours": border / sizes,
+        "foreign nearest": np.bincount(labels, labels[near[:, 0]] != labels) / sizes,
+        "radius growth": np.bincount(labels, growth) / sizes,
+    }
+
+
+def _gaussians(
+    landscape: Landscape, labels: Ints, sizes: Floats, rivals: Ints
+) -> dict[str, Floats]:
+    values, k = landscape.values, len(sizes)
+    d, g = landscape.n_axes, min(landscape.n_axes, GAUSSIAN_AXES)
+    levels = landscape.reliefs[1].levels
+    # Strays that were swept into a cluster should not shape it.
+    weights = np.exp(-np.clip(levels - (np.bincount(labels, levels) / sizes)[labels] - 2, 0, 20))
+    means, covs, rests = np.zeros((k, d)), np.zeros((k, g, g)), np.zeros(k)
+    gaussians.cluster_moments(values, labels, weights, means, covs, rests)
+    variances, axes = np.linalg.eigh(covs)
+    main = [-1, -min(g, 2)]
+    scaled_axes = (axes[:, :, main] / np.sqrt(variances[:, None, main])).transpose(0, 2, 1).copy()
+    radii = np.sqrt(variances.sum(axis=1) + rests)
+    norms = np.square(means).sum(axis=1)
+    gaps = np.sqrt(np.maximum(norms + norms[:, None] - 2 * means @ means.T, 0))
+    gaps /= radii + radii[:, None]
+    np.fill_diagonal(gaps, np.inf)
+    both_rivals = np.column_stack([rivals, gaps.argmin(axis=1)])
+    order, bounds = labels.argsort(kind="stable"), np.append(0, sizes.cumsum()).astype(np.int64)
+    shapes, apart = np.zeros((k, len(SHAPE))), np.empty((k, 2, len(SEPARATION)))
+    moments = (weights, means, covs, rests, scaled_axes)
+    gaussians.describe_clusters(values, order, bounds, *moments, both_rivals, shapes, apart)
+    measures = dict(zip(SHAPE, shapes.T))
+    for place, rival in enumerate(("touching", "closest")):
+        measures |= {f"{rival} {name}": row for name, row in zip(SEPARATION, apart[:, place].T)}
+    measures["centre gap"] = gaps.min(axis=1)
+    measures["elongation"] = np.log(variances[:, -1] / variances[:, -min(g, 2)])
+    measures["main axis share"] = variances[:, -1] / radii**2
+    measures["flags' share of step"] = _flag_share(landscape, labels, sizes, means, rivals)
+    return measures
+
+
+def _flag_share(
+    landscape: Landscape, labels: Ints, sizes: Floats, means: Floats, rivals: Ints
+) -> Floats:
+    """How much of the step from each cluster to its rival is in yes-or-no columns."""
+    if landscape.flags is None:
+        return np.zeros(len(sizes))
+    centers = np.equal.outer(np.arange(len(sizes)), labels) @ landscape.flags / sizes[:, None]
+    in_flags, in_all = (np.square(each - each[rivals]).sum(axis=1) for each in (centers, means))
+    return in_flags / (in_all + 1e-12)

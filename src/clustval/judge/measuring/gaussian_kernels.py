@@ -1,0 +1,306 @@
+"""Clusters seen as Gaussians: fitting a mixture, and how well each fits and stands apart."""
+
+import math
+
+import numpy as np
+
+from clustval.runtime.arrays import Floats, Ints
+from clustval.runtime.compile import summing_kernel
+
+BINS = 40
+
+
+@summing_kernel
+def whitener(covariance: Floats, out: Floats) -> float:
+    """Fill the inverse of the lower Cholesky factor, and return half the log determinant."""
+    g, half_log_det = len(covariance), 0.0
+    factor = np.zeros((g, g))
+    for i in range(g):
+        for j in range(i + 1):
+            rest = covariance[i, j]
+            for m in range(j):
+                rest -= factor[i, m] * factor[j, m]
+            factor[i, j] = math.sqrt(max(rest, 1e-18)) if i == j else rest / factor[j, j]
+        half_log_det += math.log(factor[i, i])
+        for j in range(g):
+            rest = 1.0 if i == j else 0.0
+            for m in range(j, i):
+                rest -= factor[i, m] * out[m, j]
+            out[i, j] = rest / factor[i, i]
+    return half_log_det
+
+
+@summing_kernel
+def shrink(covariance: Floats, size: float) -> None:
+    """Move a covariance towards a sphere, the more the fewer rows it rests on."""
+    g, variance = len(covariance), 0.0
+    for i in range(g):
+        variance += covariance[i, i] / g
+    for i in range(g):
+        covariance[i, i] += variance * min(1.0, 0.15 * (g - 1) ** 1.5 / size) + 1e-9
+
+
+@summing_kernel
+def maximise(columns: Floats, shares: Floats, sizes: Floats, means: Floats, covs: Floats) -> None:
+    """Fill each component's size, mean and covariance from its share of each row."""
+    g, n = columns.shape
+    offsets = np.empty((g, n))
+    for c in range(len(sizes)):
+        size = 1e-9
+        for i in range(n):
+            size += shares[c, i]
+        sizes[c] = size
+        for a in range(g):
+            total = 0.0
+            for i in range(n):
+                total += shares[c, i] * columns[a, i]
+            means[c, a] = mean = total / size
+            for i in range(n):
+                offsets[a, i] = columns[a, i] - mean
+            for b in range(a + 1):
+                total = 0.0
+                for i in range(n):
+                    total += shares[c, i] * offsets[a, i] * offsets[b, i]
+                covs[c, a, b] = covs[c, b, a] = total / size
+        shrink(covs[c], size)
+
+
+@summing_kernel
+def expect(
+    columns: Floats,
+    sizes: Floats,
+    means: Floats,
+    covs: Floats,
+    background: float,
+    shares: Floats,
+    labels: Ints,
+) -> float:
+    """Fill each component's share of each row, beside a flat log density. Return the likelihood."""
+    g, n = columns.shape
+    inverse, whitened, top = np.empty((g, g)), np.empty(n), np.full(n, -np.inf)
+    for c in range(len(sizes)):
+        height = math.log(sizes[c] / n) - whitener(covs[c], inverse) - 0.919 * g
+        shares[c, :] = height
+        for a in range(g):
+            whitened[:] = 0.0
+            for b in range(a + 1):
+                weight, mean = inverse[a, b], means[c, b]
+                for i in range(n):
+                    whitened[i] += weight * (columns[b, i] - mean)
+            for i in range(n):
+                shares[c, i] -= 0.5 * whitened[i] * whitened[i]
+        for i in range(n):
+            if shares[c, i] > top[i]:
+                top[i], labels[i] = shares[c, i], c
+    totals, likelihood = np.empty(n), 0.0
+    for i in range(n):
+        top[i] = max(top[i], background)
+        totals[i] = math.exp(background - top[i])
+    for c in range(len(sizes)):
+        for i in range(n):
+            gap = shares[c, i] - top[i]
+            shares[c, i] = math.exp(gap) if gap > -9 else 0.0
+            totals[i] += shares[c, i]
+    for i in range(n):
+        likelihood += top[i] + math.log(totals[i])
+        totals[i] = 1 / totals[i]
+    for c in range(len(sizes)):
+        for i in range(n):
+            shares[c, i] *= totals[i]
+    return likelihood / n
+
+
+@summing_kernel
+def smoothed(counts: Floats, width: float) -> Floats:
+    """Return the histogram blurred by a triangle that reaches `width` bins to each side."""
+    out, reach = np.zeros(BINS), int(width)
+    for i in range(BINS):
+        for j in range(max(0, i - reach), min(BINS, i + reach + 1)):
+            out[i] += counts[j] * (1 - abs(i - j) / width)
+    return out
+
+
+@summing_kernel
+def deepest_dip(counts: Floats) -> float:
+    """Return how many standard errors the histogram falls below the peaks on both sides."""
+    left, right, deepest = np.empty(BINS), 0.0, 0.0
+    for i in range(BINS):
+        left[i] = max(counts[i], left[i - 1] if i else 0.0)
+    for i in range(BINS - 1, -1, -1):
+        right = max(right, counts[i])
+        peak = min(left[i], right)
+        deepest = max(deepest, (peak - counts[i]) / math.sqrt(peak + counts[i] + 1))
+    return deepest
+
+
+@summing_kernel
+def cluster_moments(
+    values: Floats, labels: Ints, weights: Floats, means: Floats, covs: Floats, rests: Floats
+) -> None:
+    """Fill the means, the covariances of the first columns and the variance left in the others."""
+    (n, d), (k, g, _) = values.shape, covs.shape
+    sizes = np.zeros(k)
+    for i in range(n):
+        sizes[labels[i]] += weights[i]
+        for a in range(d):
+            means[labels[i], a] += weights[i] * values[i, a]
+    for c in range(k):
+        for a in range(d):
+            means[c, a] /= sizes[c]
+    for i in range(n):
+        c = labels[i]
+        share = weights[i] / sizes[c]
+        for a in range(g):
+            offset = share * (values[i, a] - means[c, a])
+            for b in range(g):
+                covs[c, a, b] += offset * (values[i, b] - means[c, b])
+        for a in range(g, d):
+            rests[c] += share * (values[i, a] - means[c, a]) ** 2
+    for c in range(k):
+        shrink(covs[c], sizes[c])
+
+
+@summing_kernel
+def shape_of(
+    values: Floats,
+    rows: Ints,
+    weights: Floats,
+    mean: Floats,
+    cov: Floats,
+    axes: Floats,
+    out: Floats,
+) -> None:
+    """Describe how unlike one Gaussian the rows are. `axes` are the two main ones over their sd.
+
+    `out` starts at zero. Its columns are named in `judge.measuring.cluster_features.SHAPE`.
+    """
+    g = len(cov)
+    inverse, counts, size = np.empty((g, g)), np.zeros((2, BINS)), 0.0
+    out[0], out[1] = whitener(cov, inverse) / g, np.inf
+    for row in rows:
+        weight, squared = weights[row], 0.0
+        for a in range(g):
+            whitened = 0.0
+            for b in range(a + 1):
+                whitened += inverse[a, b] * (values[row, b] - mean[b])
+            squared += whitened * whitened
+        size += weight
+        out[1] = min(out[1], squared)
+        out[2] += weight * min(squared, 8.0 * g) ** 2
+        out[3] += weight * math.sqrt(squared / g)
+        for axis in range(2):
+            t = 0.0
+            for a in range(g):
+                t += axes[axis, a] * (values[row, a] - mean[a])
+            t = min(max(t, -4.0), 4.0)
+            out[4 + 3 * axis] += weight * t * t * t
+            out[5 + 3 * axis] += weight * t * t * t * t
+            if abs(t) < 3:
+                counts[axis, int((t + 3) / 6 * BINS)] += 1
+    out[1] *= size ** (2 / g) / g
+    out[2] /= size * g * (g + 2)
+    out[3] /= size
+    for axis in range(2):
+        out[4 + 3 * axis] = abs(out[4 + 3 * axis]) / size
+        out[5 + 3 * axis] /= size
+        out[6 + 3 * axis] = deepest_dip(smoothed(counts[axis], max(2.0, 12 / size**0.25)))
+
+
+@summing_kernel
+def separation(
+    values: Floats,
+    own_rows: Ints,
+    rival_rows: Ints,
+    means: Floats,
+    covs: Floats,
+    rests: Floats,
+    own: int,
+    rival: int,
+    out: Floats,
+) -> None:
+    """Describe how two clusters stand apart along Fisher's direction, and as Gaussians.
+
+    The columns of `out` are named in `judge.measuring.cluster_features.SEPARATION`.
+    """
+    d, g = values.shape[1], covs.shape[1]
+    n_own, n_rival = len(own_rows), len(rival_rows)
+    share = n_own / (n_own + n_rival)
+    step, direction = means[rival] - means[own], np.zeros(d)
+    pooled, merged, inverse = np.empty((g, g)), np.empty((g, g)), np.empty((g, g))
+    for a in range(g):
+        for b in range(g):
+            pooled[a, b] = share * covs[own, a, b] + (1 - share) * covs[rival, a, b]
+            merged[a, b] = pooled[a, b] + share * (1 - share) * step[a] * step[b]
+    apart = share * whitener(covs[own], inverse) + (1 - share) * whitener(covs[rival], inverse)
+    mixing = -share * math.log(share) - (1 - share) * math.log(1 - share)
+    gain = whitener(merged, inverse) - apart - mixing
+    unlikeness = whitener(pooled, inverse) - apart
+    for a in range(g):
+        whitened = 0.0
+        for b in range(a + 1):
+            whitened += inverse[a, b] * step[b]
+        for b in range(a + 1):
+            direction[b] += inverse[a, b] * whitened
+    for a in range(g, d):
+        direction[a] = step[a] * (d - g) / (rests[own] + rests[rival] + 1e-9)
+    length = 1e-300
+    for a in range(d):
+        length += direction[a] * step[a]
+    # Along the direction, our mean is at 0 and bin 10, and the rival's at 1 and bin 30.
+    counts, variances, ends = np.zeros((2, BINS)), np.zeros(2), np.full(2, -np.inf)
+    for side, rows in enumerate((own_rows, rival_rows)):
+        for row in rows:
+            t = 0.0
+            for a in range(d):
+                t += direction[a] * (values[row, a] - means[own, a]) / length
+            variances[side] += (t - side) ** 2 / len(rows)
+            ends[side] = max(ends[side], 1 - t if side else t)
+            if -0.5 <= t < 1.499:
+                counts[side, int((t + 0.5) / 2 * BINS)] += 1
+    own_sd, rival_sd = math.sqrt(variances[0]) + 1e-6, math.sqrt(variances[1]) + 1e-6
+    width = min(8.0, max(1.5, 45 * (own_sd + rival_sd) / 2 / min(n_own, n_rival) ** 0.25))
+    ours, theirs = smoothed(counts[0], width), smoothed(counts[1], width)
+    both = ours + theirs
+    lowest = 11 + both[11:29].argmin()
+    valley, own_peak, rival_peak = both[lowest], both[:lowest].max(), both[lowest:].max()
+    peak = min(own_peak, rival_peak)
+    out[0] = 1 / (own_sd + rival_sd)
+    out[1] = (valley + 0.5) / (peak + 0.5)
+    out[2] = (peak - valley) / math.sqrt(peak + valley + 1)
+    out[3] = (valley + 0.5) / (own_peak + 0.5)
+    out[4] = (1 - ends[0] - ends[1]) / (own_sd + rival_sd)
+    out[5] = np.minimum(ours, theirs).sum() / (width * min(n_own, n_rival))
+    out[6] = math.log(own_sd / rival_sd)
+    out[7] = gain / mixing
+    out[8] = gain * (n_own + n_rival) / ((g * (g + 3) / 4 + 0.5) * math.log(n_own + n_rival))
+    out[9] = unlikeness / mixing / g
+    out[10] = math.log(n_own / n_rival)
+
+
+@summing_kernel
+def describe_clusters(
+    values: Floats,
+    order: Ints,
+    bounds: Ints,
+    weights: Floats,
+    means: Floats,
+    covs: Floats,
+    rests: Floats,
+    axes: Floats,
+    rivals: Ints,
+    shapes: Floats,
+    separations: Floats,
+) -> None:
+    """Fill each cluster's shape and its separation from each of its rivals."""
+    for c in range(len(means)):
+        rows = order[bounds[c] : bounds[c + 1]]
+        shape_of(values, rows, weights, means[c], covs[c], axes[c], shapes[c])
+        for place in range(rivals.shape[1]):
+            rival = rivals[c, place]
+            if place and rival == rivals[c, 0]:
+                for column in range(separations.shape[2]):
+                    separations[c, place, column] = separations[c, 0, column]
+            else:
+                others = order[bounds[rival] : bounds[rival + 1]]
+                out = separations[c, place]
+                separation(values, rows, others, means, covs, rests, c, rival, out)

@@ -1,0 +1,1 @@
+"""From the data to the samples and preprocessings that are searched."""

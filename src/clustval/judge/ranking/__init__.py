@@ -1,0 +1,1 @@
+"""Setting whole clusterings against each other."""

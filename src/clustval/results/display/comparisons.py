@@ -1,0 +1,147 @@
+"""How a sweep or a comparison is shown."""
+
+from collections import defaultdict
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from clustval.judge.stability import refitted_stability
+from clustval.report.records import Section, Summary
+from clustval.report.splits import Splits
+from clustval.report.wording import percent
+from clustval.results.comparison import Comparison
+from clustval.results.display.base import Display, data_record, new_figure
+from clustval.results.display.choices import Choices, splits_picture
+from clustval.results.display.cluster_summary import ClusterSummary
+from clustval.runtime.errors import UndefinedIndexError, counted, listed
+from clustval.selection.candidates import Candidate
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+WHO_RECOMMENDS = (
+    "The recommendation is not a vote: it weighs the gaps, density and shape of each cluster."
+)
+
+
+class ComparisonDisplay(Display):
+    def __init__(self, comparison: Comparison) -> None:
+        self.comparison = comparison
+        self.title = "How many clusters?" if comparison.is_over_k else "Which clustering is best?"
+        self.best: Candidate | None = None
+        try:
+            self.best = comparison.best()
+        except UndefinedIndexError as reason:
+            self.refusal = str(reason)
+        self.choices = Choices(comparison, self.best)
+
+    @cached_property
+    def portrait(self) -> ClusterSummary:
+        return ClusterSummary(self.comparison.data, self.comparison.best().partition)
+
+    @property
+    def splits(self) -> Splits:
+        return self.choices.splits(
+            self.portrait.labels, [each.k for each in self.comparison.levels]
+        )
+
+    def summary(self) -> Summary:
+        grids = self.choices.grids()
+        return Summary(self._headline, self._reasons + self._rivals, grids, self.comparison.notes)
+
+    def tiles(self) -> dict[str, str]:
+        tiles = {"Clusters": f"{self.best.k:,}"} if self.best else {}
+        tiles["Rows"] = f"{len(self.comparison.data):,}"
+        tiles["Candidates"] = f"{len(self.comparison.candidates):,}"
+        if self.best and self.best.coverage < 1:
+            tiles["Rows in a cluster"] = percent(self.best.coverage)
+        if self.best and (total := sum(map(len, self._backers.values()))):
+            agreeing = self._backers.get(self.choices.label(self.best), ())
+            tiles["Indices that agree"] = f"{len(agreeing)} of {total}"
+        return tiles
+
+    def sections(self) -> list[Section]:
+        introduction = (
+            "Each index's own choice is marked. An index always picks some clusters, even in data "
+            "that have none; clustval choose tests for that."
+        )
+        choices = self.choices
+        pictures, sections = choices.curve_pictures(), []
+        if self.best:
+            sections = self.portrait.sections(refitted_stability(self.comparison.data, self.best))
+            if len((splits := self.splits).names) > 1:
+                pictures.append(splits_picture(splits))
+        grids = (
+            choices.grids()[::-1] if self.comparison.has_many_indices else [choices.value_grid()]
+        )
+        return [*sections, Section("The candidates", introduction, (), pictures, grids)]
+
+    def record(self) -> dict[str, str]:
+        candidates, record = self.comparison.candidates, {}
+        methods = dict.fromkeys(each.algorithm for each in candidates if each.algorithm)
+        if methods:
+            ks = [each.k for each in candidates]
+            record["Candidates"] = f"{listed(methods, limit=20)}, k = {min(ks)} to {max(ks)}"
+        if self.best and self.best.params:
+            record["Parameters"] = ", ".join(f"{n}={v}" for n, v in self.best.params.items())
+        return record | data_record(self.comparison.data)
+
+    def figure(self, names: list[str]) -> "Figure":
+        """Draw the curve of each named index."""
+        across = min(len(names), 2 if len(names) <= 6 else 4)
+        down, (width, height) = -(-len(names) // across), self.choices.field.size
+        figure = new_figure(across * width, down * height)
+        for place, name in enumerate(names):
+            self.choices.curve(name).draw(figure.add_subplot(down, across, place + 1))
+        return figure
+
+    @property
+    def _headline(self) -> str:
+        if self.best is None:
+            return self.refusal
+        clusters = counted(self.best.k, "cluster")
+        if self.comparison.is_over_k:
+            return f"{clusters} {'fits' if self.best.k == 1 else 'fit'} best."
+        return f"Best: {self.choices.label(self.best)}, with {clusters}."
+
+    @cached_property
+    def _backers(self) -> dict[str, list[str]]:
+        """The indices behind each candidate that has any, by its label, the most backed first."""
+        label = self.choices.label
+        if self.comparison.has_many_indices:
+            return {label(vote.candidate): list(vote.indices) for vote in self.comparison.votes}
+        backers = defaultdict(list)
+        for name, choice in self.comparison.choices.items():
+            if choice:
+                backers[label(choice)].append(name)
+        return dict(sorted(backers.items(), key=lambda pair: -len(pair[1])))
+
+    @property
+    def _reasons(self) -> list[str]:
+        if self.best is None or not self._backers:
+            return []
+        rivals = dict(self._backers)
+        agreeing = rivals.pop(self.choices.label(self.best), [])
+        sentence = f"It is the choice of {self._who(agreeing)}" if agreeing else "No index picks it"
+        if not rivals:
+            return [f"{sentence}."]
+        others = [
+            f"{self._who(names)} prefer{'s' * (len(names) == 1)} {rival}"
+            for rival, names in rivals.items()
+        ]
+        shown = others[:2] if self.comparison.has_many_indices else others
+        return [f"{sentence}; {'; '.join(shown)}.", WHO_RECOMMENDS]
+
+    @property
+    def _rivals(self) -> list[str]:
+        if self.best is None:
+            return []
+        label, (_, *levels) = self.choices.label, self.comparison.levels
+        if levels:
+            return [f"Also well supported, as another level: {listed(map(label, levels))}."]
+        runner_up = self.comparison.runner_up
+        return [f"The runner-up is {label(runner_up)}."] if runner_up else []
+
+    def _who(self, names: list[str]) -> str:
+        if self.comparison.has_many_indices:
+            return f"{len(names)} {'index' if len(names) == 1 else 'indices'}"
+        return listed(names, limit=8)

@@ -1,0 +1,89 @@
+"""How the scores of one clustering are shown."""
+
+import math
+from functools import cached_property
+
+from clustval.indices.registry import INDICES, Score
+from clustval.report.records import Cell, Grid, Section, Summary
+from clustval.report.wording import index_value, percent
+from clustval.results.display.base import Display, data_record
+from clustval.results.display.cluster_summary import ClusterSummary
+from clustval.results.evaluation import Evaluation
+from clustval.runtime.errors import counted
+
+# The bands of Kaufman and Rousseeuw (1990), in our words.
+SEPARATIONS = {0.7: "well", 0.5: "fairly well", 0.25: "weakly", -math.inf: "hardly"}
+BETTER = {"max": "higher", "min": "lower"}
+
+
+class EvaluationDisplay(Display):
+    title = "How good is this clustering?"
+
+    def __init__(self, evaluation: Evaluation) -> None:
+        self.evaluation = evaluation
+        self.clusters = counted(evaluation.partition.k, "cluster")
+
+    @cached_property
+    def portrait(self) -> ClusterSummary:
+        found = self.evaluation
+        return ClusterSummary(
+            found.data, found.partition, silhouette=found.details.get("silhouette")
+        )
+
+    def summary(self) -> Summary:
+        headline = self._headline(self.evaluation.get("silhouette", math.nan))
+        return Summary(headline, grids=[self._grid], notes=self.evaluation.notes)
+
+    def opening(self) -> Summary:
+        if math.isnan(self._silhouette):
+            return self.summary()
+        reason = (
+            "That goes by the silhouette, which runs from -1 to 1. It favours round clusters, and "
+            "is lower when there are many columns, so see the plots too."
+        )
+        return Summary(self._headline(self._silhouette), [reason], notes=self.evaluation.notes)
+
+    def tiles(self) -> dict[str, str]:
+        found = self.evaluation
+        tiles = {"Clusters": f"{found.partition.k:,}", "Rows": f"{len(found.data):,}"}
+        if found.coverage < 1:
+            tiles["Rows in a cluster"] = percent(found.coverage)
+        defined = [name for name in found if name not in found.reasons]
+        return tiles | {name: index_value(found[name]) for name in defined[:2]}
+
+    def sections(self) -> list[Section]:
+        return [*self.portrait.sections(), Section("The indices", grids=[self._grid])]
+
+    def record(self) -> dict[str, str]:
+        return data_record(self.evaluation.data)
+
+    @property
+    def _silhouette(self) -> float:
+        known = self.evaluation.get("silhouette", math.nan)
+        return self.portrait.silhouettes.mean if math.isnan(known) else known
+
+    def _headline(self, silhouette: float) -> str:
+        if math.isnan(silhouette):
+            return f"{self.clusters} in {counted(len(self.evaluation.data), 'row')}."
+        word = next(word for least, word in SEPARATIONS.items() if silhouette > least)
+        known = self.evaluation.details.get("silhouette")
+        about = "" if known and known.per_point is not None else "about "
+        return f"{self.clusters}, {word} separated (silhouette {about}{silhouette:z.2f})."
+
+    @property
+    def _grid(self) -> Grid:
+        rows = [_row(name, score) for name, score in self.evaluation.details.items()]
+        return Grid(["index", "value", "reading"], rows, prose=(0, 2))
+
+
+def _row(name: str, score: Score) -> list[Cell]:
+    if score.reason:
+        return [Cell(name), Cell("undefined"), Cell(score.reason)]
+    index = INDICES[name.partition(":")[0]]
+    (low, high), bar = index.bounds, None
+    reading = [f"{BETTER[index.best]} is better"] if index.best in BETTER else []
+    if math.isfinite(high - low):
+        reading.append(f"from {low:g} to {high:g}")
+        bar = min(max((score.value - low) / (high - low), 0.0), 1.0)
+    value = Cell(index_value(score.value, score.standard_error), bar=bar)
+    return [Cell(name), value, Cell(", ".join(reading))]

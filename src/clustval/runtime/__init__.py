@@ -1,0 +1,1 @@
+"""How work runs: errors, settings, threads, workers and compiling."""

@@ -1,0 +1,1 @@
+"""Centres, scatter and the distances to centres."""

@@ -1,0 +1,155 @@
+"""Sizes, centres and sums of squares."""
+
+from collections.abc import Iterator
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from clustval.data.dataset import Clustering, Statistic, Takes, Undefined
+from clustval.data.sparse import Sparse, entry_rows
+from clustval.geometry.distances import center_kernels as kernels
+from clustval.geometry.distances.nearest_center_kernels import nearest_center_distances
+from clustval.runtime.arrays import Floats, Ints
+from clustval.runtime.chunks import fold
+from clustval.runtime.threads import blocks
+from clustval.statistics.centers.moment_kernels import moments
+
+MAX_TABLE_CLUSTERS = 15_000
+MAX_PAIRED_CLUSTERS = 100_000
+MAX_SPARSE_CENTER_CELLS = 2**26
+BLOCK_CELLS = 2**18  # few enough to stay in cache
+GAP_CELLS = 2**14
+NO_WEIGHTS = np.empty(0)
+
+
+class Moments(NamedTuple):
+    """What a block of rows tells about each cluster. Blocks merge."""
+
+    sizes: Floats
+    centers: Floats
+    squares: Floats
+
+    @classmethod
+    def of_block(
+        cls, values: Floats, labels: Ints, weights: Floats = NO_WEIGHTS, *, n_clusters: int
+    ) -> "Moments":
+        shape = (n_clusters, values.shape[1])
+        block = cls(np.zeros(n_clusters), np.zeros(shape), np.zeros(shape))
+        moments(values, labels, weights, *block)
+        return block
+
+    @classmethod
+    def of_sparse(cls, values: Sparse, labels: Ints, weights: Floats, n_clusters: int) -> "Moments":
+        rows, d = entry_rows(values), values.shape[1]
+        cells, entry_weights = labels[rows] * d + values.indices, weights[rows]
+
+        def sums(per_entry: Floats | float) -> Floats:
+            return np.bincount(cells, per_entry * entry_weights, n_clusters * d).reshape(-1, d)
+
+        sizes = np.bincount(labels, weights, n_clusters)
+        divisors = np.where(sizes > 0, sizes, 1.0)[:, None]
+        zeros, centers = sizes[:, None] - sums(1.0), sums(values.data) / divisors
+        # Correcting once puts the centre of identical rows exactly on them.
+        centers += (sums(values.data - centers.ravel()[cells]) - zeros * centers) / divisors
+        squares = sums((values.data - centers.ravel()[cells]) ** 2) + zeros * centers**2
+        return cls(sizes, centers, squares)
+
+    def merge(self, other: "Moments") -> "Moments":
+        """Chan, Golub and LeVeque's update, which subtracts no large numbers."""
+        sizes = self.sizes + other.sizes
+        share = (other.sizes / np.where(sizes > 0, sizes, 1.0))[:, None]
+        step = other.centers - self.centers
+        squares = self.squares + other.squares + step**2 * share * self.sizes[:, None]
+        return Moments(sizes, self.centers + step * share, squares)
+
+
+class Scatter(Statistic):
+    """Centres and sums of squares.
+
+    Attributes
+    ----------
+    centers, mean
+        The centre of each cluster, and of all points.
+    squares
+        The sum of squares about its centre, for each cluster and column.
+    within, between, total
+        The sums of squares within clusters, between them, and of the two together.
+    """
+
+    takes = Takes.WEIGHTS | Takes.SPARSE | Takes.DASK
+    is_bulky = False
+
+    def __init__(self, clustering: Clustering) -> None:
+        super().__init__(clustering)
+        self.n_columns = clustering.data.points.n_columns
+        _, self.centers, self.squares = _moments(clustering)
+        offsets = self.centers - self.centers[0]
+        self.mean = self.centers[0] + self.sizes @ offsets / self.n_points
+        self.within_by_cluster = self.squares.sum(axis=1)
+        self.between_by_column = self.sizes @ (self.centers - self.mean) ** 2
+        self.within = float(self.within_by_cluster.sum())
+        self.between = float(self.between_by_column.sum())
+        self.total = self.within + self.between
+
+    @cached_property
+    def center_gaps(self) -> Floats:
+        """The distance between each two centres."""
+        require_table(self.n_clusters)
+        table = np.empty((self.n_clusters, self.n_clusters))
+        for rows, gaps in self.center_gaps_by_blocks():
+            table[rows] = gaps
+        return table
+
+    def center_gaps_by_blocks(self) -> Iterator[tuple[slice, Floats]]:
+        """Yield a few rows of `center_gaps` at a time, in bounded memory."""
+        if self.n_clusters > MAX_PAIRED_CLUSTERS:
+            raise Undefined(
+                f"it measures each two of {self.n_clusters:,} centres, and the limit is "
+                f"{MAX_PAIRED_CLUSTERS:,} clusters; calinski_harabasz has none"
+            )
+        for rows in blocks(self.n_clusters, GAP_CELLS // self.n_clusters):
+            gaps = np.empty((rows.stop - rows.start, self.n_clusters))
+            kernels.center_squares(self.centers[rows], self.centers, gaps)
+            yield rows, np.sqrt(gaps, out=gaps)
+
+    @cached_property
+    def nearest_center_gaps(self) -> Floats:
+        """The distance from each centre to the nearest other."""
+        gaps = np.empty(self.n_clusters)
+        for rows in blocks(self.n_clusters, 2**26 // self.centers.size):
+            own = np.arange(rows.start, rows.stop)
+            nearest_center_distances(self.centers[rows], own, self.centers, gaps[rows])
+        return gaps
+
+
+def _moments(clustering: Clustering) -> Moments:
+    data, values, k = clustering.data, clustering.values, clustering.n_clusters
+    if not has_centers(clustering):
+        raise Undefined(
+            f"{k:,} dense centres of {data.points.n_columns:,} columns take too much memory; the "
+            "silhouette needs none"
+        )
+    if data.points.is_sparse:
+        return Moments.of_sparse(values, clustering.labels, data.weights, k)
+    arrays = [each for each in (values, clustering.labels, data.points.weights) if each is not None]
+    size = max(BLOCK_CELLS // data.points.n_columns, 32 * k)
+    of_block = partial(Moments.of_block, n_clusters=k)
+    return fold(data.settings, of_block, Moments.merge, arrays, size)
+
+
+def has_centers(clustering: Clustering) -> bool:
+    """Whether the centres fit in memory. Those of sparse rows are dense, and may not."""
+    points = clustering.data.points
+    cells = clustering.n_clusters * points.n_columns
+    return not points.is_sparse or cells <= MAX_SPARSE_CENTER_CELLS
+
+
+def require_table(n_clusters: int) -> None:
+    """Refuse a table with a cell for each two clusters when it would not fit in memory."""
+    if n_clusters > MAX_TABLE_CLUSTERS:
+        raise Undefined(
+            f"a table of {n_clusters:,} x {n_clusters:,} clusters takes "
+            f"{8 * n_clusters**2 / 2**30:.0f} GB, and the limit is {MAX_TABLE_CLUSTERS:,} "
+            "clusters; silhouette, cip and calinski_harabasz have none"
+        )

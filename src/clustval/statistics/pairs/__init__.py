@@ -1,0 +1,1 @@
+"""Sums and extremes of the distances of all pairs."""

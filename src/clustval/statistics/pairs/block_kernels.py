@@ -1,0 +1,169 @@
+"""The distances from a *strip* of a few hundred rows to all other rows, reduced as they are made.
+
+`near[layer, cell, i]` gains the sum, least or greatest distance from row i of the strip to the rows
+of a cell. `far[layer, j]` gets the same from row j to the whole strip, so no pair is visited twice.
+A strip fills its last lanes by repeating a row, with weight 0.
+"""
+
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from clustval.geometry.distances.product_kernels import (
+    CANCELLATION,
+    TOGETHER,
+    add_products,
+    in_groups,
+    shift,
+)
+from clustval.geometry.distances.reductions import GREATEST, LEAST, SUM
+from clustval.runtime import simd
+from clustval.runtime.arrays import Floats, Ints
+from clustval.runtime.compile import inner_step, summing_kernel
+from clustval.runtime.simd import LANES, Lanes, load, store
+
+Running: TypeAlias = tuple[Lanes, Lanes, Lanes]  # what `far` gets, before its lanes are folded
+
+STEP = 2 * LANES  # rows of a strip that `reduce_directly` takes at once
+
+
+class Tally(NamedTuple):
+    """Where distances go. `cells` and `weights` are those of all rows."""
+
+    cells: Ints
+    weights: Floats
+    strip_weights: Floats
+    near: Floats
+    far: Floats
+
+
+@inner_step
+def reduce_tile(tile: Floats, start: int, tally: Tally) -> None:
+    """Add tile[j, i], the distance from row start + j to row i of the strip."""
+    for j in range(min(len(tile), len(tally.cells) - start)):
+        cell, weight, running = _open(start + j, tally)
+        for i in range(0, tile.shape[1], LANES):
+            running = _add(load(tile, (j, i)), i, cell, weight, running, tally)
+        _close(start + j, running, tally)
+
+
+@summing_kernel
+def reduce_directly(
+    values: Floats, columns: Floats, start: int, tally: Tally, is_manhattan: bool
+) -> None:
+    """Reduce a strip, given by column, against all rows from `start`, by subtracting."""
+    for row in range(start, len(values)):
+        cell, weight, running = _open(row, tally)
+        for i in range(0, len(tally.strip_weights), STEP):
+            a = b = simd.filled(0.0)
+            for axis in range(values.shape[1]):
+                x = load(columns, (axis, i)) - values[np.uint64(row), axis]
+                y = load(columns, (axis, i + LANES)) - values[np.uint64(row), axis]
+                if is_manhattan:
+                    a, b = a + simd.absolute(x), b + simd.absolute(y)
+                else:
+                    a, b = a + x * x, b + y * y
+            if not is_manhattan:
+                a, b = simd.sqrt(a), simd.sqrt(b)
+            running = _add(a, i, cell, weight, running, tally)
+            running = _add(b, i + LANES, cell, weight, running, tally)
+        _close(row, running, tally)
+
+
+@summing_kernel
+def reduce_by_products(values: Floats, strip: Floats, start: int, tally: Tally) -> None:
+    """The same from products about a row of the strip.
+
+    The square roots of one group of lanes are spread among the products of the next, because a
+    processor overlaps the two only if they come close together.
+    """
+    (n, d), width, origin = values.shape, len(strip), strip[len(strip) // 2]
+    quarter = -(-d // TOGETHER)
+    shifted, strip_norms = np.zeros((width, TOGETHER * quarter)), np.empty(width)
+    for i in range(width):
+        strip_norms[i] = shift(strip, i, origin, -2.0, shifted, i)
+    columns, exact = in_groups(shifted), in_groups(strip)
+    tile = np.empty((TOGETHER, width))
+    rows, norms = np.zeros((TOGETHER, TOGETHER * quarter)), np.empty(TOGETHER)
+    for top in range(start, n, TOGETHER):
+        for j in range(TOGETHER):
+            norms[j] = shift(values, min(top + j, n - 1), origin, 1.0, rows, j)
+        threshold = CANCELLATION * max(norms[0], norms[1], norms[2], norms[3])
+        for group in range(len(columns)):
+            i = group * LANES
+            own = load(strip_norms, i)
+            sums = own + norms[0], own + norms[1], own + norms[2], own + norms[3]
+            for j in range(TOGETHER):
+                if group > 0:
+                    store(tile, (j, i - LANES), simd.sqrt(load(tile, (j, i - LANES))))
+                sums = add_products(sums, rows, columns, group, j * quarter, quarter)
+            a, b, c, e = sums
+            store(tile, (0, i), a)
+            store(tile, (1, i), b)
+            store(tile, (2, i), c)
+            store(tile, (3, i), e)
+            if simd.any_less(simd.minimum(simd.minimum(a, b), simd.minimum(c, e)), threshold):
+                for j in range(TOGETHER):
+                    store(tile, (j, i), _squares(exact, group, values, min(top + j, n - 1)))
+        for j in range(TOGETHER):
+            store(tile, (j, width - LANES), simd.sqrt(load(tile, (j, width - LANES))))
+        reduce_tile(tile, top, tally)
+
+
+@inner_step
+def reduce_products(
+    tile: Floats,
+    norms: Floats,
+    strip_norms: Floats,
+    values: Floats,
+    exact: Floats,
+    start: int,
+    tally: Tally,
+) -> None:
+    """Like `reduce_tile`, given -2 x.y and the squared norms, about any origin."""
+    for j in range(len(tile)):
+        cell, weight, running = _open(start + j, tally)
+        for i in range(0, tile.shape[1], LANES):
+            squares = load(tile, (j, i)) + load(strip_norms, i) + norms[j]
+            if simd.any_less(squares, CANCELLATION * norms[j]):
+                squares = _squares(exact, i // LANES, values, start + j)
+            running = _add(simd.sqrt(squares), i, cell, weight, running, tally)
+        _close(start + j, running, tally)
+
+
+@inner_step
+def _squares(columns: Floats, group: int, values: Floats, row: int) -> Lanes:
+    """Measure by subtracting, where a pair is too close for products."""
+    squares = simd.filled(0.0)
+    for axis in range(values.shape[1]):
+        offsets = load(columns, (group, axis, 0)) - values[np.uint64(row), axis]
+        squares += offsets * offsets
+    return squares
+
+
+@inner_step
+def _open(row: int, tally: Tally) -> tuple[int, float, Running]:
+    place, zeros = np.uint64(row), simd.filled(0.0)
+    return tally.cells[place], tally.weights[place], (zeros, simd.filled(np.inf), zeros)
+
+
+@inner_step
+def _add(
+    distances: Lanes, i: int, cell: int, weight: float, running: Running, tally: Tally
+) -> Running:
+    """Add the distances from a row to the lanes at i of the strip."""
+    near, (total, least, greatest) = tally.near, running
+    store(near, (SUM, cell, i), load(near, (SUM, cell, i)) + weight * distances)
+    if len(near) > 1:
+        store(near, (LEAST, cell, i), simd.minimum(load(near, (LEAST, cell, i)), distances))
+        store(near, (GREATEST, cell, i), simd.maximum(load(near, (GREATEST, cell, i)), distances))
+        least, greatest = simd.minimum(least, distances), simd.maximum(greatest, distances)
+    return total + distances * load(tally.strip_weights, i), least, greatest
+
+
+@inner_step
+def _close(row: int, running: Running, tally: Tally) -> None:
+    tally.far[SUM, row] = simd.total(running[0])
+    if len(tally.far) > 1:
+        tally.far[LEAST, row] = simd.least(running[1])
+        tally.far[GREATEST, row] = simd.greatest(running[2])

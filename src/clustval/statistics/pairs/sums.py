@@ -1,0 +1,248 @@
+"""Sums and extremes of the distances between points, by point and by cluster.
+
+All clusterings of a data set share one pass. Distances are reduced into the *cells* of their common
+refinement, and each clustering then adds up its cells. Where the distance is a squared length, its
+sums follow from the centres, and need no pass.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from clustval.data.dataset import Clustering, Statistic, Takes, Undefined
+from clustval.data.labels import encode_labels
+from clustval.data.metric import Metric
+from clustval.data.points import Points
+from clustval.geometry.distances.between import squares_to_centers
+from clustval.geometry.distances.reductions import GREATEST, LEAST, SUM
+from clustval.runtime.arrays import Floats, Ints
+from clustval.runtime.threads import blocks
+from clustval.statistics.centers.scatter import (
+    BLOCK_CELLS,
+    MAX_TABLE_CLUSTERS,
+    Scatter,
+    has_centers,
+    require_table,
+)
+from clustval.statistics.pairs import sum_kernels as kernels
+from clustval.statistics.pairs.pair_blocks import Strips, blank, scan, strip_order
+
+# How much a pass records. Each level includes those below it.
+SUMS, EXTREMES, TABLES = range(3)
+
+
+@dataclass
+class _Pass:
+    level: int
+    per_point: Floats  # see `kernels.summarise_points`
+    tables: Floats  # sums, greatest and minimax; empty below TABLES
+
+
+class _PairStatistic(Statistic):
+    cost = "n² d"
+    takes = Takes.EVERYTHING
+    level = SUMS
+
+    def __init__(self, clustering: Clustering) -> None:
+        super().__init__(clustering)
+        self.prepare([clustering], [type(self)])
+        self._pass: _Pass = clustering.cache[_Pass]
+
+    @classmethod
+    def prepare(cls, clusterings: Sequence[Clustering], needed: Collection[type]) -> None:
+        level = max(each.level for each in needed if issubclass(each, _PairStatistic))
+        pending = [c for c in clusterings if _Pass not in c.cache or c.cache[_Pass].level < level]
+        if not pending:
+            return
+        points = pending[0].data.points
+        if points.metric.square_factor and all(map(has_centers, pending)):
+            passes = _square_passes(pending, level, points.metric.square_factor)
+        else:
+            passes = _run_pass(points, pending, level)
+        for clustering, result in zip(pending, passes):
+            clustering.cache[_Pass] = result
+
+
+class PairSums(_PairStatistic):
+    """Sums of distances.
+
+    Attributes
+    ----------
+    own, others
+        The total distance from each point to its own cluster, and to all other clusters.
+    own_mean, nearest_mean
+        Its mean distance to the rest of its cluster (0 if alone), and to the nearest other cluster.
+    """
+
+    def __init__(self, clustering: Clustering) -> None:
+        weights = clustering.data.points.weights
+        if weights is not None:
+            light = (clustering.sizes <= 1) & (np.bincount(clustering.labels) > 1)
+            if light.any():
+                name = clustering.name(int(light.argmax()))
+                raise Undefined(f"a weight counts rows, and those of {name} add up to 1 or less")
+        super().__init__(clustering)
+        self.own, self.others, self.nearest_mean = self._pass.per_point[SUM]
+
+    @classmethod
+    def known(cls, clustering: Clustering, sums: Floats) -> "PairSums":
+        """Return the statistic with `own`, `others` and `nearest_mean` as in the rows of `sums`."""
+        clustering.cache[_Pass] = _Pass(SUMS, sums[None], np.empty((3, 0, 0)))
+        return cls(clustering)
+
+    @cached_property
+    def own_mean(self) -> Floats:
+        mates = np.where(self.sizes > 1, self.sizes - 1, 1.0)
+        return self.own / mates[self.clustering.labels]
+
+    @cached_property
+    def within_by_cluster(self) -> Floats:
+        """The total distance over the pairs inside each cluster."""
+        return self.clustering.cluster_sums(self.own) / 2
+
+    @cached_property
+    def pairs_by_cluster(self) -> Floats:
+        return self.sizes * np.maximum(self.sizes - 1, 0) / 2
+
+    @property
+    def n_within(self) -> float:
+        return float(self.pairs_by_cluster.sum())
+
+    @property
+    def n_between(self) -> float:
+        return float(self.sizes @ (self.n_points - self.sizes) / 2)
+
+    @property
+    def mean_within(self) -> float:
+        return float(self.within_by_cluster.sum() / self.n_within)
+
+    @property
+    def mean_between(self) -> float:
+        return float(self.others @ self.clustering.data.weights / 2 / self.n_between)
+
+
+class PairExtremes(_PairStatistic):
+    """Least and greatest distances.
+
+    Attributes
+    ----------
+    gaps
+        The distance from each point to the nearest point of another cluster.
+    diameters, largest
+        The greatest distance inside each cluster, and in the whole data.
+    """
+
+    level = EXTREMES
+
+    def __init__(self, clustering: Clustering) -> None:
+        super().__init__(clustering)
+        per_point = self._pass.per_point
+        self.gaps = per_point[LEAST, 1]
+        self.diameters = clustering.cluster_maxima(per_point[GREATEST, 0])
+        self.largest = float(per_point[GREATEST, :2].max())
+
+
+class PairTables(_PairStatistic):
+    """Distances between each two clusters a and b.
+
+    Attributes
+    ----------
+    sums, greatest
+        The total and the greatest distance from a point of a to a point of b.
+    minimax
+        The least, over the points of a, of the greatest distance to a point of b.
+    """
+
+    level = TABLES
+
+    def __init__(self, clustering: Clustering) -> None:
+        require_table(clustering.n_clusters)
+        super().__init__(clustering)
+        self.sums, self.greatest, self.minimax = self._pass.tables
+
+
+def common_cells(clusterings: Sequence[Clustering]) -> Ints:
+    """Number the sets of rows that no clustering separates."""
+    cells = clusterings[0].labels
+    for clustering in clusterings[1:]:
+        cells, _ = encode_labels(cells * clustering.n_clusters + clustering.labels)
+    return cells
+
+
+def _square_passes(clusterings: Sequence[Clustering], level: int, factor: float) -> list[_Pass]:
+    """Take the sums from the centres, and the extremes from a pass over Euclidean lengths."""
+    if level == SUMS:
+        passes = [_blank_pass(clustering, level, 1) for clustering in clusterings]
+    else:
+        passes = _run_pass(replace(clusterings[0].data.points, metric=Metric()), clusterings, level)
+    for clustering, result in zip(clusterings, passes):
+        for extremes in (result.per_point[LEAST:, :2], result.tables[1:]):
+            extremes[:] = factor * extremes**2
+        _fill_square_sums(clustering, result, factor)
+    return passes
+
+
+def _fill_square_sums(clustering: Clustering, result: _Pass, factor: float) -> None:
+    """The squares from x to a cluster add up to size * |x - centre|² + the cluster's own."""
+    data, scatter, sizes = clustering.data, Scatter.of(clustering), clustering.sizes
+    measure = squares_to_centers(data.points, scatter.centers)
+
+    def summarise(rows: slice) -> None:
+        sums = factor * (measure(rows) * sizes + scatter.within_by_cluster)
+        summary = np.empty((1, 3, len(sums)))
+        kernels.summarise_points(sums.T.copy()[None], clustering.labels[rows], sizes, summary)
+        result.per_point[SUM, :, rows] = summary[SUM]
+
+    list(data.settings.map(summarise, blocks(len(data), min(4096, BLOCK_CELLS // len(sizes)))))
+    if result.tables.size:
+        spreads = scatter.within_by_cluster / sizes
+        means = scatter.center_gaps**2 + np.add.outer(spreads, spreads)
+        result.tables[0] = factor * means * np.outer(sizes, sizes)
+
+
+def _run_pass(points: Points, clusterings: Sequence[Clustering], level: int) -> list[_Pass]:
+    layers = 1 if level == SUMS else 3
+    cells = common_cells(clusterings)
+    order = strip_order(points, cells)
+    strips = Strips(points.take(order), cells[order], layers)
+    cell_clusters = [_cell_clusters(cells, strips.n_cells, each.labels) for each in clusterings]
+    passes = [_blank_pass(clustering, level, layers) for clustering in clusterings]
+
+    def finish(strip: slice, by_cell: Floats) -> list[Floats]:
+        rows, table_rows = order[strip], []
+        for clustering, clusters, result in zip(clusterings, cell_clusters, passes):
+            by_cluster = by_cell
+            if clusters is not None:
+                by_cluster = blank(layers, clustering.n_clusters, len(rows))
+                kernels.merge_cells(by_cell, clusters, by_cluster)
+            summary = np.empty((layers, 3, len(rows)))
+            kernels.summarise_points(by_cluster, clustering.labels[rows], clustering.sizes, summary)
+            result.per_point[:, :, rows] = summary
+            table_rows.append(by_cluster if result.tables.size else result.tables)
+        return table_rows
+
+    for strip, table_rows in scan(strips, clusterings[0].data.settings, finish):
+        for clustering, result, by_cluster in zip(clusterings, passes, table_rows):
+            if result.tables.size:
+                labels = clustering.labels[order[strip]]
+                kernels.add_to_tables(by_cluster, labels, strips.weights[strip], result.tables)
+    return passes
+
+
+def _cell_clusters(cells: Ints, n_cells: int, labels: Ints) -> Ints | None:
+    """Return the cluster of each cell, or None if the cells are the clusters."""
+    if cells is labels:
+        return None
+    clusters = np.empty(n_cells, np.int64)
+    clusters[cells] = labels
+    return clusters
+
+
+def _blank_pass(clustering: Clustering, level: int, layers: int) -> _Pass:
+    k = clustering.n_clusters
+    side = k if level == TABLES and k <= MAX_TABLE_CLUSTERS else 0
+    tables = np.zeros((3, side, side))
+    tables[2] = np.inf
+    return _Pass(level, np.empty((layers, 3, len(clustering.data))), tables)

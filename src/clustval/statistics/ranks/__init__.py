@@ -1,0 +1,1 @@
+"""The order of the distances of all pairs."""
