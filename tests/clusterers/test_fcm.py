@@ -3,7 +3,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from fuzzy import naive_fuzzy as naive
+from indices import naive_fuzzy as naive
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.estimator_checks import check_estimator
 

@@ -12,7 +12,7 @@ from sklearn.datasets import load_iris
 import clustval as cv
 from clustval.indices.registry import INDICES
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 # A line of a block, or a whole command between backticks, which has more than options.
 COMMAND = re.compile(r"^(?:\$ )?(clustval [a-z]+ .*)$|`(clustval [a-z]+ [^-`][^`]*)`", re.M)
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)

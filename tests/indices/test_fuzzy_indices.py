@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from fuzzy import naive_fuzzy as naive
+from indices import naive_fuzzy as naive
 
 import clustval as cv
 from clustval.statistics.fuzzy import kernels
