@@ -1,18 +1,14 @@
 """The one wrapper around numba."""
 
-import re
-import zlib
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 
+from clustval.runtime.kernel_cache import kept_on_disk
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_ROOT = Path(__file__).parents[2]
-_IMPORT = re.compile(r"^from (clustval[\w.]*) import (.*)", re.MULTILINE)
 _SUMMING = {"reassoc", "contract", "nsz"}
 
 
@@ -44,30 +40,4 @@ def _compile(function: Function, **options: Any) -> Function:
         "forceinline": True,
         "no_cfunc_wrapper": True,
     }
-    # numba's cache watches a kernel's own file only, so its name stands for the imported ones.
-    function.__qualname__ += f"_{_imports_checksum(function.__module__):x}"
-    try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
-    except RuntimeError:  # no writable cache folder
-        return cast(Function, numba.njit(**options)(function))
-
-
-@cache
-def _imports_checksum(module: str) -> int:
-    """A checksum of the package's files that a module of kernels imports, directly or not."""
-    checksum = 0
-    for package, names in _IMPORT.findall(_source(module)):
-        for imported in (package, *(f"{package}.{name}" for name in re.findall(r"\w+", names))):
-            if _path(imported).is_file():
-                checksum ^= _imports_checksum(imported)
-                checksum = zlib.crc32(_source(imported).encode(), checksum)
-    return checksum
-
-
-def _path(module: str) -> Path:
-    return _ROOT.joinpath(*module.split(".")).with_suffix(".py")
-
-
-@cache
-def _source(module: str) -> str:
-    return _path(module).read_text(encoding="utf-8") if _path(module).is_file() else ""
+    return cast(Function, kept_on_disk(numba.njit(**options)(function)))

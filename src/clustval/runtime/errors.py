@@ -8,9 +8,10 @@ from types import ModuleType
 # As in pyproject.toml. Naming these works however clustval itself was installed.
 EXTRAS = {
     "arff": ["liac-arff>=2.5"],
-    "cuda": ["numba-cuda[cu12]>=0.30"],
+    "cuda": ["numba-cuda[cu12]>=0.30", "numpy<2.5"],
     "dask": ["cloudpickle>=3", "dask[dataframe,distributed]>=2025.1"],
     "parquet": ["pyarrow>=17"],
+    "spss": ["pyreadstat>=1.2.8"],
 }
 
 

@@ -17,6 +17,7 @@ from numba import cuda, float64, int64
 
 from clustval.geometry.distances.reductions import GREATEST, LEAST, SUM
 from clustval.runtime.arrays import Floats, Ints
+from clustval.runtime.kernel_cache import kept_on_disk
 
 THREADS = 64
 QUERIES = 2 * THREADS  # two for each thread, so that a value read from a tile is used twice
@@ -27,10 +28,7 @@ _QUERY_STRIDE, _ROW_STRIDE = QUERIES + 2, ROWS + 2
 
 
 def _kernel(function: Callable[..., None]) -> Any:
-    try:
-        return cuda.jit(cache=True)(function)
-    except RuntimeError:  # no writable cache folder
-        return cuda.jit(function)
+    return kept_on_disk(cuda.jit(function))
 
 
 def _inner(function: Callable[..., Any]) -> Any:
