@@ -13,6 +13,7 @@ nav:
       - which-index.md
       - moving.md
   - Use:
+      - files.md
       - tables.md
       - data.md
       - reports.md

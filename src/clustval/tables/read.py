@@ -10,11 +10,11 @@ from pathlib import Path
 
 from clustval.runtime.errors import InputError, require_choice
 from clustval.tables.atomic import PathLike
-from clustval.tables.delimited import read_delimited
-from clustval.tables.formats import read_arff, read_npy, read_parquet
+from clustval.tables.formats.delimited import read_delimited
+from clustval.tables.formats.typed import read_arff, read_npy, read_parquet
+from clustval.tables.formats.workbook import read_workbook
 from clustval.tables.source import Options, Source
 from clustval.tables.table import Names, Table, typed_table
-from clustval.tables.workbook import read_workbook
 
 _READERS: dict[bytes, Callable[[bytes, Options], Source]] = {
     rb"PK\x03\x04|\xd0\xcf\x11\xe0": read_workbook,

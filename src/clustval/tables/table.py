@@ -21,7 +21,7 @@ from clustval.tables.columns import (
     without_gap_code,
     without_marks,
 )
-from clustval.tables.formats import array_frame
+from clustval.tables.formats.typed import array_frame
 from clustval.tables.roles import Role
 from clustval.tables.source import Source, frame_source
 

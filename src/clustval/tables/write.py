@@ -11,8 +11,8 @@ from clustval.runtime.errors import InputError, import_extra
 from clustval.runtime.names import distinct_names
 from clustval.tables.atomic import PathLike, atomic_path, check_destination
 from clustval.tables.cells import text_of
+from clustval.tables.formats.workbook import write_workbook
 from clustval.tables.table import Table
-from clustval.tables.workbook import write_workbook
 
 _SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".xlsx", ".parquet")
 _BARE_NUMBER = r"[-+]?[\d.,]*\d\.?(?:[eE][-+]?\d+)?"

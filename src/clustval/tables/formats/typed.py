@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from clustval.runtime.errors import InputError, import_extra
-from clustval.tables.decoding import as_utf8
+from clustval.tables.formats.decoding import as_utf8
 from clustval.tables.source import Options, Source, frame_source
 
 

@@ -12,8 +12,8 @@ import python_calamine
 
 from clustval.runtime.errors import InputError, listed, unknown
 from clustval.tables.cells import EITHER_MARK, text_of
-from clustval.tables.header import HEAD_CELLS, HEAD_ROWS, find_layout, table_decimal
-from clustval.tables.rows import data_rows
+from clustval.tables.formats.header import HEAD_CELLS, HEAD_ROWS, find_layout, table_decimal
+from clustval.tables.formats.rows import data_rows
 from clustval.tables.source import Options, Source
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_CELL = 1_048_576, 16_384, 32_767

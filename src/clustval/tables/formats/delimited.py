@@ -12,10 +12,10 @@ import pandas as pd
 
 from clustval.runtime.errors import InputError
 from clustval.tables.cells import EITHER_MARK, GAP_MARKS, GAP_WORDS, read_number
-from clustval.tables.decoding import as_utf8
-from clustval.tables.dialect import Dialect, find_dialect
-from clustval.tables.header import HEAD_CELLS, HEAD_ROWS, Layout, Row, find_layout
-from clustval.tables.rows import data_rows
+from clustval.tables.formats.decoding import as_utf8
+from clustval.tables.formats.dialect import Dialect, find_dialect
+from clustval.tables.formats.header import HEAD_CELLS, HEAD_ROWS, Layout, Row, find_layout
+from clustval.tables.formats.rows import data_rows
 from clustval.tables.source import Options, Source
 
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")

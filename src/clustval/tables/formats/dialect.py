@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from clustval.runtime.errors import InputError
 from clustval.tables.cells import is_gap, read_number
-from clustval.tables.header import Row, usual_width
+from clustval.tables.formats.header import Row, usual_width
 
 _SEPARATORS = ",;\t|"
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}

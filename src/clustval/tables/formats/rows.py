@@ -11,7 +11,7 @@ from clustval.runtime.arrays import Bools, Floats, Ints
 from clustval.runtime.errors import InputError, counted
 from clustval.runtime.names import distinct_names
 from clustval.tables.cells import is_gap, read_number, tidy
-from clustval.tables.header import Layout
+from clustval.tables.formats.header import Layout
 from clustval.tables.source import Source
 from clustval.tables.values import read_numbers
 
