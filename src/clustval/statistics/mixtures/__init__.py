@@ -1,0 +1,1 @@
+"""Mixture models of plain arrays, and the expectation-maximisation that fits them all."""
