@@ -12,7 +12,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 import numpy as np
 
-from clustval.api.scoring import evaluate, index, open_labelings, score, table_value
+from clustval.api.scoring import index, open_labelings, score, score_in_detail, table_value
 from clustval.data.labels import as_labels
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.chunks import refuse_dask
@@ -91,9 +91,8 @@ def silhouette_samples(X: Any, labels: Any, *, metric: Any = "euclidean", **kwds
     options = {"metric": metric, "n_jobs": kwds.pop("n_jobs", None), "noise": "cluster"}
     if kwds:
         raise InputError("The metric's other parameters are scikit-learn's to read.")
-    found = evaluate(X, as_labels(labels), "silhouette", **options).details["silhouette"]
-    if found.per_point is None:
-        raise UndefinedIndexError(found.reason)
+    found = score_in_detail(X, as_labels(labels), "silhouette", options)
+    assert found.per_point is not None
     return found.per_point
 
 

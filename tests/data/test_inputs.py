@@ -145,3 +145,12 @@ def test_scaling_is_stated_and_a_dominant_column_named(patchy):
         found = cv.evaluate(points, labels, scale=scale)
         assert dict(found) == pytest.approx(dict(cv.evaluate(expected, labels)))
         assert "scaled" in found.notes[0]
+
+
+@pytest.mark.parametrize("axis", [1, 2])
+def test_series_of_one_channel_are_rows(blobs, axis):
+    X, labels = blobs(d=6)
+    series = np.expand_dims(X, axis)
+    assert cv.score(series, labels) == cv.score(series.tolist(), labels) == cv.score(X, labels)
+    series[3, 0, 0] = np.nan
+    assert cv.agreement(labels, cv.choose(series).labels) > 0.95

@@ -12,7 +12,7 @@ from clustval.data.metric import METRICS, SPARSE_METRICS, Metric
 from clustval.data.points import Points
 from clustval.geometry.distances.between import between, paired
 
-SCIPY_METRICS = [name for name in METRICS if name not in ("gower", "precomputed")]
+SCIPY_METRICS = [name for name in METRICS if name not in ("gower", "haversine", "precomputed")]
 
 
 def all_distances(X, metric, **keywords):

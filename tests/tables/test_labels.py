@@ -14,7 +14,7 @@ def listed(labels):
 def test_labels_from_a_column(read):
     table = read(TABLE)
     assert listed(read_labels(table, "Run")) == [0, 0, 1, None]
-    assert listed(read_labels(table, "kind")) == ["a", "A", None, None]
+    assert listed(read_labels(table, "kind")) == ["a", "A", None, -1]
     assert read_labels(table, "Run").name == "run"
 
 

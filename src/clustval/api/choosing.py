@@ -11,6 +11,7 @@ from clustval.api.options import open_data, refuse_others
 from clustval.api.sweeping import score_comparison
 from clustval.data.dataset import Dataset
 from clustval.data.labels import require_aligned
+from clustval.data.matrix import without_channel
 from clustval.data.partition import Partition
 from clustval.indices.registry import Request
 from clustval.judge import reasons
@@ -47,14 +48,15 @@ def choose(X: Any, **options: Any) -> Verdict:
     4
     """
     if is_dask(X):
-        from clustval.api.dask_choosing import choose_on_sample  # it imports this module
+        from clustval.api.dask_choosing import choose_on_sample
 
-        return choose_on_sample(X, **options)
+        return choose_on_sample(decide, X, **options)
     return decide(X, options)[0]
 
 
 def decide(X: Any, options: dict[str, Any]) -> tuple[Verdict, Labeller]:
     """Return the verdict, and what labels new rows by it."""
+    X = without_channel(X)
     require_aligned(X, options.get("sample_weight"), "weights")
     if options.get("scale") == "auto":
         options = options | {"scale": None}

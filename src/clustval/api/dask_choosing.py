@@ -1,5 +1,6 @@
 """`choose` for a Dask collection: the answer of a sample, carried to every block."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Any
@@ -7,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clustval.api.choosing import decide
 from clustval.data.dask_columns import Pieces
+from clustval.data.dask_order import require_same_source
 from clustval.data.dask_points import dask_weights
 from clustval.data.matrix import as_matrix, column_ranges
 from clustval.data.points import Points
@@ -26,7 +27,10 @@ MAX_ROWS, FEWEST_ROWS, MAX_CELLS = 100_000, 5000, 2**24
 
 @dataclass(frozen=True, eq=False, repr=False)
 class DaskVerdict(Verdict):
-    """Its `labels` are a Dask array over all rows. The rest describes `sampled_rows`."""
+    """Its `labels` are a Dask array over all rows. The rest describes `sampled_rows`.
+
+    The rows of a shuffled frame have no lasting positions, so its labels are a series of it.
+    """
 
     sampled_rows: Ints
     _labels: Any
@@ -37,21 +41,28 @@ class DaskVerdict(Verdict):
 
 
 @on_client
-def choose_on_sample(X: Any, **options: Any) -> DaskVerdict:
+def choose_on_sample(
+    decide: Callable[[Any, dict[str, Any]], tuple[Verdict, Labeller]], X: Any, /, **options: Any
+) -> DaskVerdict:
     if (metric := options.get("metric")) in ("gower", "precomputed"):
         raise InputError(f"The {metric} metric needs the rows in memory. Pass X.compute().")
     settings = Settings(random_state=options.get("random_state") or 0)
-    pieces = Pieces(X, "X")
+    pieces = Pieces(X, "X", any_order=options.get("sample_weight") is None)
     rows, sample = _sample(pieces, int(np.prod(X.shape[1:])), settings.rng())
     if options.get("sample_weight") is not None:
+        require_same_source(X, options["sample_weight"])
         weights = dask_weights(options["sample_weight"], pieces.joined(np.asarray, float))
         options["sample_weight"] = gathered(weights, rows)
     verdict, labeller = decide(sample, options | {"client": None})
     label = partial(_label, model=verdict.data.points.take(slice(0)), labeller=labeller)
-    labels = pieces.joined(partial(run_packed, packed(label)), np.int64)
-    if len(rows) < len(labels):
+    label_piece = partial(run_packed, packed(label))
+    if pieces.is_shuffled:
+        labels = X.map_partitions(partial(_as_series, label_piece), meta=("cluster", np.int64))
+    else:
+        labels = pieces.joined(label_piece, np.int64)
+    if len(rows) < (n_rows := sum(pieces.lengths)):
         note = (
-            f"X has {len(labels):,} rows, and .labels covers them all. Everything else here "
+            f"X has {n_rows:,} rows, and .labels covers them all. Everything else here "
             f"describes a random {len(rows):,} of them."
         )
         verdict = replace(verdict, notes=[note, *verdict.notes])
@@ -72,6 +83,10 @@ def _sample(pieces: Pieces, n_columns: int, rng: np.random.Generator) -> tuple[I
 
 def _take(piece: Any, rows: Ints) -> Any:
     return piece.take(rows, axis=0)
+
+
+def _as_series(label: Callable[[Any], Ints], piece: Any) -> pd.Series:
+    return pd.Series(label(piece) if len(piece) else [], piece.index, np.int64, "cluster")
 
 
 def _label(piece: Any, model: Points, labeller: Labeller) -> Ints:

@@ -84,7 +84,7 @@ class FuzzyCMeans(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         if isinstance(seed, np.random.RandomState):
             seed = int(seed.randint(2**31 - 1))
         options = {"sample_weight": weights, "random_state": seed, "n_jobs": self.n_jobs}
-        data, _ = open_data(rows, options)
+        data, _ = open_data(rows, options, is_kept=False)
         partition = search.partition(data, search.best_fit(data, self.n_clusters))
         assert partition.centers is not None
         self.cluster_centers_, self.flaw_ = partition.centers, partition.flaw

@@ -43,6 +43,10 @@ def robustness(
         raise InputError("robustness varies the fuzzifier; list its values as fuzzifiers=[...].")
     if not (values := sorted(set(map(parse_fuzzifier, fuzzifiers)))):
         raise InputError("The list of fuzzifiers is empty.")
-    ks = default_ks(len(open_data(X, params)[0]))[: MAX_DEFAULT_K - 1] if k is None else parse_ks(k)
+    ks = (
+        default_ks(len(open_data(X, params, is_kept=False)[0]))[: MAX_DEFAULT_K - 1]
+        if k is None
+        else parse_ks(k)
+    )
     indices = FUZZY_INDICES if indices is None else indices
     return Robustness({m: sweep(X, "fcm", ks, indices, fuzzifier=m, **params) for m in values})

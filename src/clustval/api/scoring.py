@@ -5,6 +5,7 @@ from typing import Any
 from clustval.api.options import open_data, open_partition, refuse_others
 from clustval.api.remarks import log_once, scale_remarks, with_remarks
 from clustval.data.dask_columns import dask_column
+from clustval.data.dask_order import require_same_source
 from clustval.data.dask_points import dask_weights
 from clustval.data.labels import as_labels, require_aligned
 from clustval.data.partition import Partition
@@ -17,7 +18,7 @@ from clustval.runtime.workers import on_client
 from clustval.selection.candidates import Candidate
 from clustval.selection.requests import parse_indices
 from clustval.selection.scoring import score_candidates, score_table
-from clustval.statistics.contingency import Contingency
+from clustval.statistics.contingency import Contingency, unknown_truth_remarks
 
 
 def index(name: str, **params: Any) -> Request:
@@ -45,14 +46,21 @@ def score(X: Any, labels: Any, index: str | Request = "silhouette", **params: An
     >>> round(score([0, 1, 10, 11], ["a", "a", "b", "b"], "silhouette"), 3)
     0.9
     """
-    data, rest = open_data(X, params)
+    return score_in_detail(X, labels, index, params, details=False).value
+
+
+def score_in_detail(
+    X: Any, labels: Any, index: str | Request, params: dict[str, Any], details: bool = True
+) -> Score:
+    """Like `score`, with the values per point. Unlike `evaluate` it keeps no copy of X."""
+    data, rest = open_data(X, params, is_kept=False)
     (request,) = parse_indices([Request.parse(index, **rest)], data.points)
     if params.get("scale") is None:
         for remark in scale_remarks(data.points, [request]):
             log_once(remark)
     candidate = Candidate("", open_partition(X, labels, data))
-    scores = score_candidates(data, [candidate], [request], details=False)
-    return _value(request, scores[str(request)][0])
+    scores = score_candidates(data, [candidate], [request], details)
+    return _defined(request, scores[str(request)][0])
 
 
 @on_client
@@ -72,12 +80,14 @@ def evaluate(
     internal = [each for each in requests if each.index.kind != "external"]
     scores = score_candidates(data, [Candidate("", partition)], internal, details=True)
     details = {name: column[0] for name, column in scores.items()}
+    remarks = scale_remarks(data.points, internal)
     if truth is not None:
         reference = open_partition(X, truth, data, "The truth has")
-        table = Contingency.of(reference.codes, partition.codes, data.points.weights)
+        table = Contingency.of(reference.labels, partition.codes, data.points.weights)
         external = [each for each in requests if each.index.kind == "external"]
         details |= {str(each): score_table(table, each) for each in external}
-    return Evaluation(with_remarks(data, scale_remarks(data.points, internal)), partition, details)
+        remarks += unknown_truth_remarks(table.n_unknown)
+    return Evaluation(with_remarks(data, remarks), partition, details)
 
 
 @on_client
@@ -92,8 +102,9 @@ def agreement(
 ) -> float:
     """Return an external index: how well `labels` agree with `reference`.
 
-    Unassigned rows (-1, None or NaN) count as one more cluster. Labels in Dask collections are
-    counted block by block, on `client` if it is given.
+    Unassigned rows of `labels` count as one more cluster. Rows whose `reference` is None, NaN or
+    masked are left out, and their number is logged; there -1 is a class like any other. Labels in
+    Dask collections are counted block by block, on `client` if it is given.
 
     Examples
     --------
@@ -103,12 +114,16 @@ def agreement(
     request = Request.parse_external(index, **params)
     if request.index.kind != "external":
         raise InputError(f"{request} judges a clustering by its points. Use cv.score.")
-    return table_value(open_labelings(reference, labels, sample_weight), request)
+    table = open_labelings(reference, labels, sample_weight)
+    for remark in unknown_truth_remarks(table.n_unknown):
+        log_once(remark)
+    return table_value(table, request)
 
 
 def open_labelings(reference: Any, labels: Any, sample_weight: Any = None) -> Contingency:
     """Validate two labelings of the same rows, and count them against each other."""
-    first, second = _column(reference), _column(labels)
+    first = _column(reference.labels if isinstance(reference, Partition) else reference)
+    second = _column(labels.codes if isinstance(labels, Partition) else labels)
     if len(first) != len(second):
         found = counted(len(second), "label")
         raise InputError(f"There are {found}, but the reference has {len(first):,}.")
@@ -117,20 +132,20 @@ def open_labelings(reference: Any, labels: Any, sample_weight: Any = None) -> Co
     require_aligned(reference, labels)
     require_aligned(reference, sample_weight, "weights")
     if is_dask(lazy := second if is_dask(second) else first):
+        require_same_source(reference, labels, sample_weight)
         return Contingency.of(first, second, dask_weights(sample_weight, lazy))
     return Contingency.of(first, second, parse_weights(sample_weight, len(first)))
 
 
 def _column(labels: Any) -> Any:
-    labels = labels.codes if isinstance(labels, Partition) else labels
     return dask_column(labels) if is_dask(labels) else as_labels(labels)
 
 
 def table_value(table: Contingency, request: Request) -> float:
-    return _value(request, score_table(table, request))
+    return _defined(request, score_table(table, request)).value
 
 
-def _value(request: Request, score: Score) -> float:
+def _defined(request: Request, score: Score) -> Score:
     if score.reason:
         raise UndefinedIndexError(f"{request} is undefined: {score.reason}.")
-    return score.value
+    return score

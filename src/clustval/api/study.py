@@ -6,10 +6,10 @@ from functools import partial
 from typing import Any
 
 from clustval.api.options import POINT_KEYWORDS, SETTING_KEYWORDS, open_data, open_partition
+from clustval.data.partition import Partition
 from clustval.data.points import Points
 from clustval.indices.registry import INDICES, Request
 from clustval.results.study import Study
-from clustval.runtime.arrays import Ints
 from clustval.runtime.chunks import refuse_dask
 from clustval.runtime.errors import InputError, listed
 from clustval.runtime.names import distinct_names
@@ -120,10 +120,10 @@ def study(
     return Study.of(design, sets, outcomes)
 
 
-def _validated(given: Given, keywords: dict[str, Any]) -> tuple[Points, list[Ints]]:
+def _validated(given: Given, keywords: dict[str, Any]) -> tuple[Points, list[Partition]]:
     refuse_dask(given.X)
-    data, _ = open_data(given.X, keywords)
-    return data.points, [open_partition(given.X, labels, data).codes for labels in given.levels]
+    data, _ = open_data(given.X, keywords, is_kept=False)
+    return data.points, [open_partition(given.X, labels, data) for labels in given.levels]
 
 
 def _named(methods: list[Method]) -> dict[str, Method]:

@@ -35,7 +35,7 @@ def cluster(X: Any, algorithm: Any = "kmeans", k: int | None = None, **params: A
         require_whole("k", k, least=1)
         if clusterer.k == "ignored":
             raise InputError(f"{clusterer.name} finds the number of clusters itself; leave k out.")
-    data, rest = open_data(X, params)
+    data, rest = open_data(X, params, is_kept=False)
     return clusterer.start(data, rest)(k)
 
 

@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from clustval.data.dask_order import is_shuffled, partitions_in_fixed_order, require_fixed_graph
 from clustval.data.labels import UNASSIGNED, as_labels, encode_labels
+from clustval.data.matrix import without_channel
 from clustval.data.memberships import parse_memberships
 from clustval.runtime.arrays import Ints
 from clustval.runtime.chunks import by_chunk, mapped
@@ -17,18 +19,26 @@ from clustval.runtime.workers import sending_data
 
 
 class Pieces:
-    """The blocks of rows of a Dask collection, each an array or a pandas object once computed."""
+    """The blocks of rows of a Dask collection, each an array or a pandas object once computed.
 
-    def __init__(self, collection: Any, what: str) -> None:
-        if not hasattr(type(collection), "ndim") or collection.ndim not in (1, 2):
+    Their rows come in the same order each time, unless the caller can do with `any_order`.
+    """
+
+    def __init__(self, collection: Any, what: str, any_order: bool = False) -> None:
+        has_axes = hasattr(type(collection), "ndim")
+        if not has_axes or (collection := without_channel(collection)).ndim not in (1, 2):
             raise InputError(f"{what} must be a Dask array, frame or series of rows.")
-        self.what, self.lengths = what, [math.nan]
-        if hasattr(collection, "chunks"):
+        self.what, self.lengths, self.is_shuffled = what, [math.nan], is_shuffled(collection)
+        if self.is_shuffled:
+            self.parts = partitions_in_fixed_order(collection)
+        elif not hasattr(collection, "map_partitions"):
             collection = collection.rechunk({1: -1}) if collection.ndim == 2 else collection
             self.lengths = list(collection.chunks[0])
             self.parts = list(collection.to_delayed().ravel())
         else:
             self.parts = collection.to_delayed()
+        if not any_order:
+            require_fixed_graph(self.parts, what)
 
     def compute(self, function: Callable[..., Any], *columns: Sequence[Any]) -> list[Any]:
         """Return function(piece, *its entries of the columns), for each piece that has rows."""
@@ -70,7 +80,8 @@ def dask_column(column: Any, what: str = "the labels") -> Any:
     if column.ndim == 2 and column.shape[1] != 1:
         raise InputError(f"There must be one column in {what}, not {column.shape[1]}.")
     # pandas' own types turn into different ones in NumPy, by whether a piece has gaps.
-    dtype = declared if isinstance(declared, np.dtype) else object
+    is_plain = isinstance(declared, np.dtype) and not np.ma.isMaskedArray(column._meta)
+    dtype = declared if is_plain else object
     return pieces.joined(partial(_flat, dtype=dtype), dtype)
 
 

@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from clustval.data.dask_columns import Pieces, dask_column
+from clustval.data.dask_order import require_same_source
 from clustval.data.matrix import as_matrix, column_ranges
 from clustval.data.metric import WHITENING, Metric
-from clustval.data.points import Points, parse_weights
+from clustval.data.not_distances import check_function
+from clustval.data.points import Points, parse_weights, unscaled
 from clustval.data.scaling import (
     Coordinates,
     Scale,
@@ -17,6 +19,7 @@ from clustval.data.scaling import (
     exact_coordinates,
     scaled_coordinates,
 )
+from clustval.data.sphere import sphere_metric
 from clustval.runtime.arrays import Floats
 from clustval.runtime.chunks import by_chunk, cut_like, is_dask, mapped
 from clustval.runtime.errors import InputError, counted, require_choice
@@ -33,6 +36,7 @@ def dask_points(
     if parsed.name in ("gower", "precomputed", *WHITENING) or parsed.is_boolean:
         raise InputError(f"The {parsed.name} metric needs the rows in memory. Pass X.compute().")
     pieces = Pieces(X, "X")
+    require_same_source(X, sample_weight)
     share = -(-PREVIEW_ROWS // len(pieces.parts))
     ranges, previews = zip(*pieces.compute(partial(_survey, n_shown=share)))
     preview = np.vstack(previews)
@@ -42,6 +46,9 @@ def dask_points(
     if weights is not None:
         ranges = tuple(by_chunk(_weighty_ranges, [values, weights]))
     low, high = column_ranges(np.vstack(ranges), names)
+    if parsed.name == "haversine":
+        scale = unscaled(scale, "The haversine metric has no columns of measurements")
+        parsed = sphere_metric(parsed, np.array([low, high]), names)
     if scale == "auto":
         scale = False if dominant_column(preview) is None else "standard"
     coordinates = exact_coordinates(low, high) if parsed.ignores_origin else None
@@ -51,6 +58,8 @@ def dask_points(
             coordinates = _standardised(coordinates, values, weights)
     model = Points(preview[:0], parsed, None, coordinates, names, scale)
     shown = model.like(preview)
+    if parsed.function:
+        check_function(parsed.function, shown.values)
     working = mapped(lambda rows: model.like(rows).values, [values], np.float64, (shown.n_columns,))
     return replace(model, values=working, weights=weights, notes=tuple(shown.remarks))
 

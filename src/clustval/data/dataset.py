@@ -39,11 +39,15 @@ class Takes(enum.Flag):
 
 @dataclass(eq=False)
 class Dataset:
-    """Points, the settings of the job, and whatever has been computed from the points alone."""
+    """Points, the settings of the job, and whatever has been computed from the points alone.
+
+    Unless it `owns_rows`, they may be the user's own array, which can change after the call.
+    """
 
     points: Points
     settings: Settings = field(default_factory=Settings)
     cache: dict[Any, Any] = field(default_factory=dict, repr=False)
+    owns_rows: bool = False
 
     def __len__(self) -> int:
         return len(self.points)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from clustval.data.column_kernels import count_labels
-from clustval.runtime.arrays import Ints
+from clustval.runtime.arrays import Bools, Ints
 from clustval.runtime.device import on_host
 from clustval.runtime.errors import InputError
 
@@ -13,16 +13,21 @@ UNASSIGNED = -1
 
 
 def as_labels(labels: Any) -> Any:
-    """Return the labels as a flat array, without turning numbers into text."""
+    """Return the labels as a flat array, in which numbers stay numbers and masked ones are None."""
     if labels is None or isinstance(labels, (str, bytes, set, dict, int, float, np.generic)):
         raise InputError(f"Labels must be a sequence with one entry per row, not {labels!r:.60}.")
     labels = on_host(labels)
-    if hasattr(labels, "__array__"):
+    if np.ma.isMaskedArray(labels) and np.ma.is_masked(labels):
+        array = np.where(np.ma.getmaskarray(labels), None, np.asarray(labels, object))  # type: ignore[call-overload]
+    elif hasattr(labels, "__array__"):
         array = np.asarray(labels)
     else:
         array = np.fromiter(labels, dtype=object)
-        if set(map(type, array)) <= {int, np.int64, np.int32} and np.all(abs(array) < 2**62):
+        kinds = set(map(type, array))
+        if kinds <= {int, np.int64, np.int32} and np.all(abs(array) < 2**62):
             array = array.astype(np.int64)
+        elif type(np.ma.masked) in kinds:
+            array[[each is np.ma.masked for each in array]] = None
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
     if array.ndim != 1:
@@ -63,6 +68,15 @@ def _encode_any(labels: Any) -> tuple[Ints, list[Any]]:
     renumbered = np.full(len(names) + 1, UNASSIGNED)
     renumbered[kept] = np.arange(len(kept))
     return renumbered[codes], [names[code] for code in kept]
+
+
+def unknown_rows(labels: Any) -> Bools:
+    """Mark the labels that are missing: None, NaN and their kin, but not -1."""
+    if labels.dtype.kind in "biuSU":
+        return np.zeros(len(labels), bool)
+    import pandas as pd
+
+    return pd.isna(labels)
 
 
 def by_first_appearance(labels: Ints) -> Ints:

@@ -29,13 +29,12 @@ def as_matrix(X: Any, keeps_single: bool = False) -> tuple[Floats, tuple[str, ..
     elif hasattr(X, "tocsr"):
         X = X.toarray()
     elif np.ma.isMaskedArray(X):
-        X = np.ma.filled(X.astype(float), np.nan)
+        X = with_gaps(X)
     try:
         cells = np.asarray(X)
     except ValueError:
         raise InputError(_ragged(X)) from None
-    if cells.ndim == 1:
-        cells = cells[:, None]
+    cells = cells[:, None] if cells.ndim == 1 else without_channel(cells)
     if cells.ndim != 2:
         raise InputError(f"X must be a table of rows and columns, but has shape {cells.shape}.")
     if 0 in cells.shape:
@@ -48,6 +47,21 @@ def as_matrix(X: Any, keeps_single: bool = False) -> tuple[Floats, tuple[str, ..
         return np.array(cells, dtype, order="C", copy=needs_copy or None), names
     except (TypeError, ValueError):
         raise InputError(_first_text(cells, names)) from None
+
+
+def without_channel(X: Any) -> Any:
+    """Return series of one channel, (n, steps, 1) or (n, 1, steps), as (n, steps)."""
+    if getattr(X, "ndim", 0) != 3 or 1 not in X.shape[1:]:
+        return X
+    return X[:, :, 0] if X.shape[2] == 1 else X[:, 0, :]
+
+
+def with_gaps(numbers: Any) -> Floats:
+    """Return a C-contiguous float64 copy, with NaN for whatever is masked."""
+    copy = np.array(numbers, dtype=np.float64, order="C")
+    if np.ma.isMaskedArray(numbers):
+        copy[np.ma.getmaskarray(numbers)] = np.nan
+    return copy
 
 
 def column_ranges(values: Floats, names: tuple[str, ...] | None) -> tuple[Floats, Floats]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from clustval.data.matrix import with_gaps
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.device import on_host
 from clustval.runtime.errors import InputError, counted
@@ -73,7 +74,7 @@ def parse_centers(centers: Any, n_clusters: int) -> Floats:
 
 def _numbers(table: Any, what: str) -> Floats:
     try:
-        return np.array(on_host(table), dtype=np.float64, order="C")
+        return with_gaps(on_host(table))
     except (TypeError, ValueError) as error:
         raise InputError(f"The {what} must be a full table of numbers ({error}).") from None
 

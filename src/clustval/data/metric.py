@@ -16,7 +16,15 @@ _BY_EXPONENT = {1: "manhattan", 2: "euclidean", math.inf: "chebyshev"}
 _OF_DIFFERENCES = ("euclidean", "sqeuclidean", "manhattan", "chebyshev", "minkowski")
 _OF_ANGLES = ("cosine", "correlation")
 _OF_SETS = ("jaccard", "dice", "rogerstanimoto", "russellrao", "sokalsneath", "yule")
-_OTHERS = ("braycurtis", "canberra", "hamming", "jensenshannon", "gower", "precomputed")
+_OTHERS = (
+    "braycurtis",
+    "canberra",
+    "hamming",
+    "jensenshannon",
+    "haversine",
+    "gower",
+    "precomputed",
+)
 WHITENING = ("seuclidean", "mahalanobis")  # `Points` turns these into Euclidean coordinates
 SPARSE_METRICS = ("euclidean", "sqeuclidean", "manhattan", "cosine", *_OF_SETS)
 METRICS = (*_OF_DIFFERENCES, *WHITENING, *_OF_ANGLES, *_OF_SETS, *_OTHERS)
@@ -27,13 +35,16 @@ class Metric:
     """A named metric, a user's function of two rows, or a matrix of distances.
 
     Under a matrix, the only coordinate of a point is its row number in that matrix, which
-    is flat if it is condensed. `p` is Minkowski's exponent.
+    is flat if it is condensed. `p` is Minkowski's exponent. Under haversine, rows are stored as
+    unit vectors, `latitude` is a column's number, and `radius` is 1 if the angles are in radians.
     """
 
     name: str = "euclidean"
     function: Callable[[Any, Any], float] | None = None
     matrix: Floats | None = None
     p: float = 2.0
+    latitude: int = 0
+    radius: float = 1.0
 
     @classmethod
     def parse(cls, metric: str | Callable[[Any, Any], float]) -> "Metric":
@@ -75,17 +86,32 @@ class Metric:
     @property
     def follows_euclidean(self) -> bool:
         """Whether the distance rises with the Euclidean distance between the stored rows."""
-        return self.name in ("euclidean", "sqeuclidean", *_OF_ANGLES)
+        return self.name in ("euclidean", "sqeuclidean", "haversine", *_OF_ANGLES)
+
+    @property
+    def is_euclidean_power(self) -> bool:
+        """Whether it is the Euclidean distance, or `square_factor` times its square."""
+        return self.name == "euclidean" or self.square_factor is not None
 
     def from_euclidean(self, lengths: Floats) -> Floats:
         """Turn Euclidean lengths into this metric's distances, given `follows_euclidean`."""
+        if self.name == "haversine":
+            arcs = 2 * self.radius * np.arcsin(np.minimum(lengths / 2, 1.0))
+            return np.where(np.isinf(lengths), lengths, arcs)
         factor = self.square_factor
         return lengths if factor is None else np.square(lengths) * factor
+
+    def to_euclidean(self, distances: Any) -> Floats:
+        """The inverse of `from_euclidean`, up to rounding."""
+        if self.name == "haversine":
+            return 2 * np.sin(np.minimum(distances / self.radius, math.pi) / 2)
+        factor = self.square_factor
+        return distances if factor is None else np.sqrt(distances / factor)
 
 
 def require_device_points(metric: Metric, is_sparse: bool) -> None:
     """Raise for rows whose distances the GPU's kernels cannot measure."""
-    if not metric.follows_euclidean:
+    if not metric.is_euclidean_power:
         raise InputError(
             f"The {metric.name} metric does not run on a GPU. Set device to 'cpu', or use "
             "euclidean, sqeuclidean, seuclidean, mahalanobis, cosine or correlation."

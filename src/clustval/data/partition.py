@@ -25,8 +25,9 @@ class Partition:
     Parameters
     ----------
     labels
-        One label of any hashable kind per row. -1, None and NaN mean unassigned. Labels or
-        memberships in a Dask collection stay lazy, and `codes` is then a Dask array.
+        One label of any hashable kind per row. -1, None, NaN and masked entries mean
+        unassigned. Labels or memberships in a Dask collection stay lazy, and `codes` is then a
+        Dask array.
     memberships
         In place of labels: a row for each point and a column for each cluster, each row summing
         to 1. A row's label is then the number of its largest column.

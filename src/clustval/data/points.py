@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from clustval.data.gower import gower_codes, mixed_frame
-from clustval.data.matrix import as_matrix, column_name, column_ranges, require_resolved
+from clustval.data.matrix import as_matrix, column_name, column_ranges, require_resolved, with_gaps
 from clustval.data.metric import SPARSE_METRICS, WHITENING, Metric
+from clustval.data.not_distances import check_function, refuse_distance_matrix
 from clustval.data.precomputed import as_distances
 from clustval.data.rows import stored_rows
 from clustval.data.scaling import (
@@ -26,6 +27,7 @@ from clustval.data.sparse import (
     sparse_ranges,
     sparse_working,
 )
+from clustval.data.sphere import sphere_metric, sphere_note
 from clustval.runtime.arrays import Bools, Floats, Ints
 from clustval.runtime.chunks import gathered, is_dask, refuse_dask
 from clustval.runtime.errors import InputError, counted, listed, require_choice
@@ -69,17 +71,18 @@ class Points:
         parsed = Metric.parse(metric)
         if parsed.name == "gower":
             return _mixed_points(X, parsed, sample_weight)
-        if parsed.name == "precomputed" or parsed.is_boolean:
-            scale = _unscaled(scale, f"The {parsed.name} metric has no columns of measurements")
+        if parsed.name in ("precomputed", "haversine") or parsed.is_boolean:
+            scale = unscaled(scale, f"The {parsed.name} metric has no columns of measurements")
         if parsed.name == "precomputed":
             matrix, n = as_distances(X)
             row_numbers = np.arange(n, dtype=np.float64)[:, None]
             weights = parse_weights(sample_weight, n)
             return cls(row_numbers, replace(parsed, matrix=matrix), weights, given=matrix)
         if is_large_sparse(X):
-            _unscaled(scale, "Centring its columns would fill a sparse matrix")
+            unscaled(scale, "Centring its columns would fill a sparse matrix")
             return _sparse_points(X, parsed, sample_weight)
-        return _dense_points(X, parsed, scale, sample_weight, is_indicator)
+        could_be_distances = metric == "euclidean" and not hasattr(X, "tocsr")
+        return _dense_points(X, parsed, scale, sample_weight, is_indicator, could_be_distances)
 
     def like(self, given: Any) -> "Points":
         """Return rows in the user's columns as points, prepared as these were."""
@@ -159,6 +162,8 @@ class Points:
         return [*self.notes, *([] if self.is_dask else self._scale_remarks())]
 
     def _scale_remarks(self) -> list[str]:
+        if self.metric.name == "haversine":
+            return [sphere_note(self.metric)]
         if self.scale:
             target = "[0, 1]" if self.scale == "minmax" else "mean 0 and standard deviation 1"
             return [f"Each column was scaled to {target}."]
@@ -172,7 +177,12 @@ class Points:
 
 
 def _dense_points(
-    X: Any, metric: Metric, scale: Scale, sample_weight: Any, is_indicator: Bools | bool
+    X: Any,
+    metric: Metric,
+    scale: Scale,
+    sample_weight: Any,
+    is_indicator: Bools | bool,
+    could_be_distances: bool,
 ) -> Points:
     only_directions = metric.is_angular and not scale
     values, names = as_matrix(X, keeps_single=only_directions)
@@ -181,6 +191,10 @@ def _dense_points(
     if only_directions:
         return Points(stored_rows(values, metric), metric, weights, names=names, given=given)
     low, high = column_ranges(values, names)
+    if could_be_distances:
+        refuse_distance_matrix(values)
+    if metric.name == "haversine":
+        metric = sphere_metric(metric, np.array([low, high]), names)
     if weights is not None and not weights.all():
         low, high = column_ranges(values[weights > 0], names)
     if scale == "auto":
@@ -198,6 +212,8 @@ def _dense_points(
     working = _working(values, coordinates, metric)
     if coordinates and weights is not None and not weights.all():
         working = working.clip(-FARTHEST, FARTHEST)
+    if metric.function:
+        check_function(metric.function, working)
     return Points(working, metric, weights, coordinates, names, scale, given)
 
 
@@ -226,7 +242,7 @@ def _mixed_points(X: Any, metric: Metric, sample_weight: Any) -> Points:
     return Points(codes, metric, weights, names=names, given=X)
 
 
-def _unscaled(scale: Scale, obstacle: str) -> Scale:
+def unscaled(scale: Scale, obstacle: str) -> Scale:
     if scale and scale != "auto":
         raise InputError(f"{obstacle}, so scale={scale!r} cannot be used.")
     return False
@@ -243,7 +259,7 @@ def parse_weights(sample_weight: Any, n_rows: int) -> Floats | None:
     if sample_weight is None:
         return None
     try:
-        weights = np.array(sample_weight, dtype=np.float64)
+        weights = with_gaps(sample_weight)
     except (TypeError, ValueError):
         raise InputError("sample_weight must hold numbers.") from None
     if weights.shape != (n_rows,):

@@ -1,16 +1,17 @@
 """A user's matrix of distances, square or condensed: checked in blocks, and never copied."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from clustval.data.matrix import as_matrix
-from clustval.runtime.arrays import Floats
+from clustval.data.not_distances import ROUNDING, refuse_graph, refuse_similarities
+from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.errors import InputError
 from clustval.runtime.threads import blocks
 
-ROUNDING = 1e-5  # of a long distance: what single precision may leave of a zero
 BLOCK_CELLS = 2**18
 
 
@@ -31,6 +32,9 @@ def as_distances(X: Any) -> tuple[Floats, int]:
             f"SciPy's pdist, but has shape {np.shape(X)}."
         )
     _check_condensed(matrix[:, 0], n)
+    cells = partial(_condensed_cells, matrix[:, 0], n)
+    refuse_graph(cells, n)
+    refuse_similarities(cells, n)
     return matrix[:, 0], n
 
 
@@ -57,8 +61,20 @@ def _check_square(matrix: Floats) -> None:
             f"The distance from row {wrong[0]} to itself is {matrix[wrong[0], wrong[0]]:g}. The "
             "diagonal must be zero: pass distances, not similarities."
         )
+    cells = partial(_square_cells, matrix)
+    refuse_graph(cells, n)
     if np.abs(by_row - by_column).max() > rounding / 100:
         _require_symmetric(matrix, rounding)
+    refuse_similarities(cells, n)
+
+
+def _square_cells(matrix: Floats, rows: Ints, columns: Ints) -> Floats:
+    return matrix.reshape(-1).take(rows * len(matrix) + columns)
+
+
+def _condensed_cells(distances: Floats, n: int, rows: Ints, columns: Ints) -> Floats:
+    low, high = np.minimum(rows, columns), np.maximum(rows, columns)
+    return distances[low * (2 * n - low - 3) // 2 + high - 1] * (low < high)
 
 
 def _require_symmetric(matrix: Floats, rounding: float) -> None:

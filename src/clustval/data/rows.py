@@ -5,6 +5,7 @@ import numpy as np
 from clustval.data.matrix import column_ranges
 from clustval.data.metric import Metric
 from clustval.data.sparse import Sparse, entry_rows, row_sums
+from clustval.data.sphere import unit_vectors
 from clustval.runtime.arrays import Floats
 from clustval.runtime.errors import InputError
 from clustval.runtime.threads import blocks
@@ -19,6 +20,8 @@ def stored_rows(values: Floats, metric: Metric) -> Floats:
     if metric.is_angular:
         is_dense = isinstance(values, np.ndarray)
         return _unit_rows(values, metric.name) if is_dense else _sparse_unit_rows(values)
+    if metric.name == "haversine":
+        return unit_vectors(values, metric)
     if metric.name == "jensenshannon":
         is_bad = (values.min(axis=1) < 0) | ~values.any(axis=1)
         if is_bad.any():

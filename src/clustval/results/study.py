@@ -12,6 +12,7 @@ import pandas as pd
 from clustval.results.display.base import Displayed, in_pyplot
 from clustval.results.plain import plain
 from clustval.runtime.errors import InputError, counted, listed, require_choice
+from clustval.statistics.contingency import unknown_truth_remarks
 from clustval.studies.measures import MEASURES, Friedman, summarise
 from clustval.studies.regression import Regression
 from clustval.studies.runs import tabulate
@@ -47,6 +48,8 @@ class Study(Displayed):
         A row for each candidate that could not be made, with the reason.
     dominated
         The sets in which the unit of one column decides the distances.
+    n_unknown
+        The number of rows, over all sets, that agreement leaves out for their unknown truth.
     """
 
     design: Design
@@ -54,6 +57,7 @@ class Study(Displayed):
     picks: pd.DataFrame
     failures: pd.DataFrame
     dominated: Sequence[str] = ()
+    n_unknown: int = 0
 
     @classmethod
     def of(cls, design: Design, sets: Sequence[StudySet], outcomes: Sequence[Outcome]) -> "Study":
@@ -61,7 +65,9 @@ class Study(Displayed):
             tabulate(sets, outcomes, part) for part in ("scores", "picks", "failures")
         )
         dominated = [each.name for each in sets if each.points.dominant is not None]
-        result = cls(design, scores, picks, failures, dominated)
+        result = cls(
+            design, scores, picks, failures, dominated, sum(each.n_unknown for each in sets)
+        )
         if result.scores.empty:
             first = result.failures.iloc[0]
             raise InputError(f"No set could be clustered. {first['set']}: {first['reason']}")
@@ -172,7 +178,7 @@ class Study(Displayed):
 
     @property
     def notes(self) -> list[str]:
-        notes = []
+        notes = unknown_truth_remarks(self.n_unknown)
         if self.dominated:
             notes.append(
                 f"In {listed(self.dominated, limit=4)}, the spread of one column dominates the "

@@ -8,9 +8,10 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from clustval.data.dataset import Takes, Undefined
-from clustval.data.labels import encode_labels
+from clustval.data.labels import encode_labels, unknown_rows
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.chunks import by_chunk, cut_like, is_dask
+from clustval.runtime.errors import InputError, counted
 from clustval.statistics.contingency_kernels import (
     count_small_labels,
     expected_information,
@@ -34,7 +35,8 @@ class PairCounts(NamedTuple):
 class Contingency:
     """The occupied cells: `counts[i]` rows are in class `classes[i]` and cluster `clusters[i]`.
 
-    Classes and clusters are numbered from 0, with none empty. Unassigned rows form one of them.
+    Classes and clusters are numbered from 0, with none empty. Unassigned rows form a cluster, and
+    -1 is a class. The `n_unknown` rows whose class is missing are left out.
     """
 
     cost: ClassVar[str] = "n"
@@ -44,6 +46,7 @@ class Contingency:
     classes: Ints
     clusters: Ints
     counts: Ints
+    n_unknown: int = 0
 
     @classmethod
     def of(cls, reference: Any, labels: Any, weights: Floats | None = None) -> "Contingency":
@@ -56,6 +59,11 @@ class Contingency:
             first, second = (np.ascontiguousarray(each, np.int64) for each in (reference, labels))
             if count_small_labels(first, second, table):
                 return cls(*occupied_cells(table))
+        if n_unknown := int(np.count_nonzero(is_unknown := unknown_rows(reference))):
+            known = ~is_unknown
+            _require_known(len(known) - n_unknown)
+            rest = reference[known], labels[known], None if weights is None else weights[known]
+            return replace(cls.of(*rest), n_unknown=n_unknown)
         (first, first_names), (second, second_names) = map(encode_labels, (reference, labels))
         width = len(second_names) + 1
         cells = (first + 1) * width + second + 1
@@ -71,12 +79,18 @@ class Contingency:
         arrays = [
             cut_like(each, model) for each in (reference, labels, weights) if each is not None
         ]
-        table = cls.of(*map(np.concatenate, zip(*by_chunk(_distinct_pairs, arrays))))
-        return replace(table, counts=table.counts.astype(np.int64)) if weights is None else table
+        *pairs, unknown = zip(*by_chunk(_distinct_pairs, arrays))
+        if n_unknown := sum(unknown):
+            _require_known(len(model) - n_unknown)
+        table = cls.of(*map(np.concatenate, pairs))
+        counts = table.counts.astype(np.int64) if weights is None else table.counts
+        return replace(table, counts=counts, n_unknown=n_unknown)
 
     @classmethod
     def _from_cells(cls, counts: Ints, cells: Ints, width: int) -> "Contingency":
         occupied = np.flatnonzero(counts)
+        if not len(occupied):
+            raise InputError("Every row whose reference label is known has a weight of 0.")
         classes, clusters = np.divmod(cells[occupied], width)
         return cls(encode_labels(classes)[0], encode_labels(clusters)[0], counts[occupied])
 
@@ -184,13 +198,30 @@ class Contingency:
         return max(float(self.counts @ np.log(by_cell)) / self.n_points, 0.0)
 
 
-def _distinct_pairs(reference: Any, labels: Any, weights: Any = None) -> tuple[Any, Any, Floats]:
-    """Return each pair of labels that occurs, and how often."""
+def unknown_truth_remarks(n_unknown: int) -> list[str]:
+    if not n_unknown:
+        return []
+    return [f"Agreement leaves out {counted(n_unknown, 'row')} of unknown truth."]
+
+
+def _distinct_pairs(
+    reference: Any, labels: Any, weights: Any = None
+) -> tuple[Any, Any, Floats, int]:
+    """Return each pair of labels that occurs, how often, and how many rows have no class."""
+    known = ~unknown_rows(reference)
+    if n_unknown := len(known) - int(np.count_nonzero(known)):
+        reference, labels = reference[known], labels[known]
+        weights = None if weights is None else weights[known]
     (first, _), (second, names) = map(encode_labels, (reference, labels))
     cells, occupied = encode_labels((first + 1) * (len(names) + 1) + second + 1)
     rows = np.empty(len(occupied), np.int64)
     rows[cells] = np.arange(len(cells))
-    return reference[rows], labels[rows], np.bincount(cells, weights).astype(np.float64)
+    return reference[rows], labels[rows], np.bincount(cells, weights).astype(np.float64), n_unknown
+
+
+def _require_known(n_known: int) -> None:
+    if n_known < 2:
+        raise InputError("Agreement needs at least two rows whose reference label is known.")
 
 
 def _match(rows: Ints, columns: Ints, gains: Floats) -> float:

@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from clustval.data.labels import unknown_rows
+from clustval.data.partition import Partition
 from clustval.data.points import Points
 from clustval.datasets import CASE_STUDIES, KINDS, LabelledData, case_study, generate
 from clustval.datasets.labelled import count_clusters
@@ -35,12 +37,16 @@ class Given(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class StudySet:
-    """A validated data set, with each valid labelling as numbers from 0, and -1 for noise."""
+    """A validated data set, with each valid labelling as numbers from 0, and -1 for noise.
+
+    Rows of unknown truth are -1 as well, and `n_unknown` counts those of the first labelling.
+    """
 
     name: str
     kind: str
     points: Points
     levels: tuple[Ints, ...]
+    n_unknown: int
 
     @cached_property
     def ks(self) -> list[int]:
@@ -114,7 +120,7 @@ def _is_table(path: Path) -> bool:
 
 def prepare(
     givens: Iterable[Given],
-    validate: Callable[[Given], tuple[Points, list[Ints]]],
+    validate: Callable[[Given], tuple[Points, list[Partition]]],
     max_rows: int | None,
     settings: Settings,
 ) -> list[StudySet]:
@@ -122,15 +128,17 @@ def prepare(
     sets = []
     for given in givens:
         try:
-            points, levels = validate(given)
+            points, truths = validate(given)
         except InputError as error:
             raise InputError(f"{given.name}: {error}") from None
+        levels, is_unknown = [each.codes for each in truths], unknown_rows(truths[0].labels)
         if max_rows and len(points) > max_rows:
             rows = np.sort(settings.rng().choice(len(points), max_rows, replace=False))
             points, levels = points.take(rows), [level[rows] for level in levels]
+            is_unknown = is_unknown[rows]
         if any(np.count_nonzero(level >= 0) < 2 for level in levels):
             raise InputError(f"{given.name} has fewer than two labelled rows.")
-        sets.append(StudySet(given.name, given.kind, points, tuple(levels)))
+        sets.append(StudySet(given.name, given.kind, points, tuple(levels), int(is_unknown.sum())))
     if not sets:
         raise InputError("There are no data sets to study.")
     name, times = Counter(each.name for each in sets).most_common(1)[0]

@@ -90,7 +90,7 @@ def _as_labels(table: Table, name: str) -> pd.Series:
     if all(numbers):
         values = [int(number[1]) if number and number[1] else None for number in numbers]
     elif "-1" in levels:
-        values[levels.get_loc("-1")] = None
+        values[levels.get_loc("-1")] = -1
     taken = np.array([*values, None], object)[labels.cat.codes]
     result = pd.Series(taken, cells.index, object, cells.name)
     return pd.to_numeric(result) if all(numbers) else result

@@ -17,6 +17,7 @@ from clustval.clusterers.registry import Cut, Stages, clusterer
 from clustval.data.dataset import Dataset, Takes, cached_on_data
 from clustval.data.memberships import parse_fuzzifier
 from clustval.data.partition import Partition
+from clustval.data.snapshots import snapshot
 from clustval.geometry.distances.nearest_center_kernels import nearest_center_distances
 from clustval.runtime.arrays import Floats
 from clustval.runtime.errors import NoPartitionError, counted
@@ -24,7 +25,6 @@ from clustval.runtime.ranges import require_between, require_whole
 from clustval.statistics.fuzzy.pull import spread
 
 COLLAPSED_GAP = 0.01  # of the radius of the data
-MAX_COPIED_CELLS = 2**23
 
 
 @clusterer(
@@ -124,6 +124,8 @@ def _is_collapsed(data: Dataset, centers: Floats) -> bool:
 
 @cached_on_data
 def _lasting_values(data: Dataset) -> Floats:
-    """Memberships are computed later, so copy rows that the user may change, unless too many."""
+    """Memberships are computed later, so copy rows that the user may change."""
     values = data.points.values
-    return values.copy() if values.size <= MAX_COPIED_CELLS else values
+    return (
+        values if data.owns_rows or data.points.is_dask or data.points.scale else snapshot(values)
+    )

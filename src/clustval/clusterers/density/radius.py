@@ -95,9 +95,9 @@ def _screen(
 
 def _to_reach(data: Dataset, radius: float) -> float:
     """Return the greatest reach that `in_metric` puts within `radius`."""
-    factor = data.points.metric.square_factor
-    if factor is None or data.points.euclidean_values is None:
+    metric = data.points.metric
+    if metric.name == "euclidean" or data.points.euclidean_values is None:
         return float(radius)
-    rounded = np.sqrt(radius / factor)
+    rounded = metric.to_euclidean(radius)
     nearby = rounded + np.arange(-8, 9) * np.spacing(rounded) / 2
     return float(nearby.max(where=in_metric(data, nearby) <= radius, initial=0.0))

@@ -73,7 +73,7 @@ def _front_distances(body: Dataset, graph: Links) -> Revise:
 
     def revise(groups: Groups, joined: Ints) -> tuple[Ints, Floats]:
         others, rows, bounds = kernels.fronts(graphs[0], graphs[1], graphs[2], groups, joined)
-        if values is not None:
+        if values is not None and body.points.metric.is_euclidean_power:
             return others, kernels.mean_distances(values, rows, bounds, is_squared)
         runs = np.split(rows, bounds[1:-1])
         return others, np.array([mean_distance(body, *pair) for pair in zip(runs[::2], runs[1::2])])

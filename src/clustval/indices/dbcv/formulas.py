@@ -36,7 +36,8 @@ def dbcv(reachability: Reachability, *, order: str = "core", d: int | None = Non
     points = clustering.data.points
     if d is None and points.metric.name == "precomputed":
         raise Undefined("a distance matrix does not tell the number of dimensions; give it as d")
-    d = points.n_columns if d is None else d
+    if d is None:
+        d = 2 if points.metric.name == "haversine" else points.n_columns
     require_whole("d", d, least=1)
     clusters, sparse, apart = reachability.extents(d, by_rows=order == "rows")
     validity = np.zeros(clustering.n_clusters)

@@ -73,7 +73,7 @@ def _skeleton(data: Dataset, rows: Ints, dimension: int, by_rows: bool) -> _Skel
 def _core_distances(cluster: Dataset, dimension: int) -> Floats:
     points, n = cluster.points, len(cluster)
     values, means = points.euclidean_values, np.empty(n)
-    columns = None if values is None else values.T.copy()
+    columns = values.T.copy() if values is not None and points.metric.is_euclidean_power else None
     # Coordinates give squared lengths, which are the metric itself unless that is the Euclidean.
     holds_squares = values is not None and points.metric.name == "euclidean"
     halves = dimension if holds_squares else 2 * dimension
@@ -92,7 +92,9 @@ def _core_distances(cluster: Dataset, dimension: int) -> Floats:
             kernels.power_means(block, halves, means[part])
 
     list(cluster.settings.map(fill, blocks(n, BLOCK_WORK // max(n, points.values.size))))
-    return means if values is None else np.sqrt(means)
+    if columns is not None:
+        return np.sqrt(means)
+    return means if values is None else points.metric.to_euclidean(means)
 
 
 def _separations(data: Dataset, skeletons: list[_Skeleton]) -> Floats:

@@ -31,7 +31,7 @@ class Sample:
         points = data.points.take(rows)
         if not has_coordinates:
             return cls(rows, Columns.of_numbers(_classical_scaling(points)))
-        if points.sources is None or points.names is None:
+        if points.sources is None or points.names is None or points.metric.name == "haversine":
             return cls(rows, Columns.of_numbers(points.values))
         sources, names = (np.array(each)[_kept(points)] for each in (points.sources, points.names))
         numbers = np.unique(sources, return_inverse=True)[1]
