@@ -35,7 +35,7 @@ def assert_matches_matrix(clustering, matrix, weights):
 @pytest.mark.parametrize(
     ("k", "memory"),
     [(3, "256MB"), (40, "256MB"), (40, "1MB")],
-    ids=["each pair once", "small cells", "narrow strips"],
+    ids=["each pair once", "small cells", "narrow blocks"],
 )
 @pytest.mark.parametrize(
     ("metric", "d"),

@@ -10,7 +10,7 @@ import clustval as cv
 from clustval.data.points import Points
 from clustval.runtime.settings import Settings
 from clustval.statistics.ranks import pair_ranks as ranks
-from clustval.statistics.ranks.distance_bins import Band, cut_band, whole_band
+from clustval.statistics.ranks.distance_bins import DistanceBin, cut_into_bins, whole_range
 
 N = 700  # 2 MB of distances, against a budget of 1 MB
 SHAPES = {
@@ -44,7 +44,7 @@ def test_counts_are_exact_in_little_memory(shape, metric):
     points = SHAPES[shape](rng.normal(size=(N, 2)), labelings[0]).astype(float)
     data = cv.Dataset(Points.parse(points, metric), Settings(memory="1MB"))
     clusterings = [cv.Clustering.of(data, labels) for labels in labelings]
-    assert len(cut_band(data, labelings, whole_band(labelings))) > 1
+    assert len(cut_into_bins(data, labelings, whole_range(labelings))) > 1
     ranks.Ranks.prepare(clusterings, [ranks.Ranks])
     for clustering, labels in zip(clusterings, labelings):
         found = ranks.Ranks.of(clustering)
@@ -68,9 +68,9 @@ def test_memory_stays_within_the_budget():
 
 def test_counts_pass_two_to_the_63():
     many = 10**10
-    tally = ranks.Tally(n_pairs=2 * many, n_within=many)
-    tally.add_unsorted(Band(1.0, 1.0, many, 1.0 * many, [many]), many)
-    tally.add_unsorted(Band(2.0, 2.0, many, 2.0 * many, [0]), 0)
+    tally = ranks.RankCounts(n_pairs=2 * many, n_within=many)
+    tally.add_unsorted(DistanceBin(1.0, 1.0, many, 1.0 * many, [many]), many)
+    tally.add_unsorted(DistanceBin(2.0, 2.0, many, 2.0 * many, [0]), 0)
     assert (tally.concordant, tally.discordant, tally.excess) == (10**20, 0, 0)
 
 

@@ -125,7 +125,7 @@ def _finalists(
     most = 2 * finding.entry(finding.winner).k + 8  # further off, they only stretch the plots
     for place in (winner, *(p for p in finding.best_by_k if finding.entry(p).k <= most)):
         partition = Partition(labeller_of(place).anchor_labels)
-        by_k.setdefault(partition.k, Candidate(f"k={partition.k}", partition))
+        by_k.setdefault(partition.k, Candidate(f"k={partition.k}", partition, asked_k=partition.k))
     judged = labelling.anchors.data
     judged = Dataset(
         replace(judged.points, weights=None), replace(judged.settings, sample_size=None)

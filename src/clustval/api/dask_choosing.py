@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clustval.data.dask_columns import Pieces
+from clustval.data.dask_columns import DaskBlocks
 from clustval.data.dask_order import require_same_source
 from clustval.data.dask_points import dask_weights
 from clustval.data.matrix import as_matrix, column_ranges
@@ -47,7 +47,7 @@ def choose_on_sample(
     if (metric := options.get("metric")) in ("gower", "precomputed"):
         raise InputError(f"The {metric} metric needs the rows in memory. Pass X.compute().")
     settings = Settings(random_state=options.get("random_state") or 0)
-    pieces = Pieces(X, "X", any_order=options.get("sample_weight") is None)
+    pieces = DaskBlocks(X, "X", any_order=options.get("sample_weight") is None)
     rows, sample = _sample(pieces, int(np.prod(X.shape[1:])), settings.rng())
     if options.get("sample_weight") is not None:
         require_same_source(X, options["sample_weight"])
@@ -70,7 +70,7 @@ def choose_on_sample(
     return DaskVerdict(**found, sampled_rows=rows, _labels=labels)
 
 
-def _sample(pieces: Pieces, n_columns: int, rng: np.random.Generator) -> tuple[Ints, Any]:
+def _sample(pieces: DaskBlocks, n_columns: int, rng: np.random.Generator) -> tuple[Ints, Any]:
     """Return the numbers of some random rows, and those rows as an array or a pandas object."""
     firsts = np.cumsum([0, *pieces.counted_rows()])
     size = min(firsts[-1], MAX_ROWS, max(FEWEST_ROWS, MAX_CELLS // max(n_columns, 1)))

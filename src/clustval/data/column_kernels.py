@@ -9,6 +9,7 @@ from clustval.runtime.simd import LANES, larger, load, smaller, store
 
 BANKS = 4  # neighbouring rows add to different copies of a sum, so that none waits for the last
 MAX_BANKED = 1024
+LOW, HIGH = range(2)
 
 
 @kernel
@@ -19,20 +20,20 @@ def column_ranges(flat: Floats, d: int, period: int, largest: float, ranges: Flo
     """
     ends, zero_or_nan, whole = np.empty((2, period)), simd.filled(0), len(flat) // period * period
     for i in range(period):
-        ends[0, i] = ends[1, i] = flat[i % d]
+        ends[LOW, i] = ends[HIGH, i] = flat[i % d]
     for start in range(0, whole, period):
         for i in range(0, period, LANES):
             some = load(flat, start + i)
             zero_or_nan += some - some
-            store(ends, (0, i), simd.minimum(load(ends, (0, i)), some))
-            store(ends, (1, i), simd.maximum(load(ends, (1, i)), some))
+            store(ends, (LOW, i), simd.minimum(load(ends, (LOW, i)), some))
+            store(ends, (HIGH, i), simd.maximum(load(ends, (HIGH, i)), some))
     is_usable = simd.total(zero_or_nan) == 0
     for i in range(period if is_usable else 0):
         last = flat[whole + i if whole + i < len(flat) else i % d]
-        low, high = smaller(ends[0, i], last), larger(ends[1, i], last)
+        low, high = smaller(ends[LOW, i], last), larger(ends[HIGH, i], last)
         is_usable = is_usable and last == last and -largest <= low and high <= largest
-        ranges[0, i % d] = low if i < d else smaller(ranges[0, i % d], low)
-        ranges[1, i % d] = high if i < d else larger(ranges[1, i % d], high)
+        ranges[LOW, i % d] = low if i < d else smaller(ranges[LOW, i % d], low)
+        ranges[HIGH, i % d] = high if i < d else larger(ranges[HIGH, i % d], high)
     return is_usable
 
 

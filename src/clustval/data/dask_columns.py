@@ -18,7 +18,7 @@ from clustval.runtime.errors import InputError
 from clustval.runtime.workers import sending_data
 
 
-class Pieces:
+class DaskBlocks:
     """The blocks of rows of a Dask collection, each an array or a pandas object once computed.
 
     Their rows come in the same order each time, unless the caller can do with `any_order`.
@@ -76,7 +76,7 @@ class Pieces:
 
 def dask_column(column: Any, what: str = "the labels") -> Any:
     """Return one value for each row as a flat Dask array."""
-    pieces, declared = Pieces(column, what), getattr(column, "dtype", None)
+    pieces, declared = DaskBlocks(column, what), getattr(column, "dtype", None)
     if column.ndim == 2 and column.shape[1] != 1:
         raise InputError(f"There must be one column in {what}, not {column.shape[1]}.")
     # pandas' own types turn into different ones in NumPy, by whether a piece has gaps.
@@ -87,7 +87,7 @@ def dask_column(column: Any, what: str = "the labels") -> Any:
 
 def dask_memberships(memberships: Any) -> Any:
     """Return memberships as a Dask array that checks each block as it is read."""
-    pieces = Pieces(memberships, "the memberships")
+    pieces = DaskBlocks(memberships, "the memberships")
     return pieces.joined(parse_memberships, np.float64, memberships.shape[1:])
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from clustval.data.dask_columns import Pieces, dask_column
+from clustval.data.dask_columns import DaskBlocks, dask_column
 from clustval.data.dask_order import require_same_source
 from clustval.data.matrix import as_matrix, column_ranges
 from clustval.data.metric import WHITENING, Metric
@@ -35,7 +35,7 @@ def dask_points(
     parsed = Metric.parse(metric)
     if parsed.name in ("gower", "precomputed", *WHITENING) or parsed.is_boolean:
         raise InputError(f"The {parsed.name} metric needs the rows in memory. Pass X.compute().")
-    pieces = Pieces(X, "X")
+    pieces = DaskBlocks(X, "X")
     require_same_source(X, sample_weight)
     share = -(-PREVIEW_ROWS // len(pieces.parts))
     ranges, previews = zip(*pieces.compute(partial(_survey, n_shown=share)))

@@ -37,6 +37,18 @@ class Takes(enum.Flag):
     EVERYTHING = DISTANCES | WEIGHTS  # that is in memory
 
 
+class Cost(enum.StrEnum):
+    """How the time of a statistic grows, cheapest first. The value is what the catalogue shows."""
+
+    ROWS = "n"
+    CELLS = "n d"
+    COVARIANCES = "n d²"
+    CENTERS = "n k d"
+    NEIGHBORS = "n log n"
+    PAIRS = "n² d"
+    SORTED_PAIRS = "n² log n"
+
+
 @dataclass(eq=False)
 class Dataset:
     """Points, the settings of the job, and whatever has been computed from the points alone.
@@ -176,7 +188,7 @@ class Clustering:
 class Statistic:
     """Something computed from one clustering. An index asks for it by annotating a parameter."""
 
-    cost: ClassVar[str] = "n d"
+    cost: ClassVar[str] = Cost.CELLS
     takes: ClassVar[Takes] = Takes.PLAIN
     kind: ClassVar[str] = "internal"
     is_bulky: ClassVar[bool] = True  # holds a value per row, so a sweep drops it after use

@@ -71,7 +71,7 @@ def column_ranges(values: Floats, names: tuple[str, ...] | None) -> tuple[Floats
     if not kernels.column_ranges(flat, d, period, LARGEST, ranges):
         row, column = np.argwhere(~(np.abs(values, dtype=float) <= LARGEST))[0]
         raise non_finite(values[row, column], row, column, names)
-    return ranges[0], ranges[1]
+    return ranges[kernels.LOW], ranges[kernels.HIGH]
 
 
 def non_finite(value: float, row: int, column: int, names: tuple[str, ...] | None) -> InputError:

@@ -8,7 +8,7 @@ from math import inf
 
 import numpy as np
 
-from clustval.data.dataset import Dataset, Undefined, cached_on_data
+from clustval.data.dataset import Cost, Dataset, Undefined, cached_on_data
 from clustval.indices.registry import Score, index, ratio
 from clustval.runtime.arrays import Floats
 from clustval.runtime.ranges import require_positive
@@ -26,7 +26,7 @@ from clustval.statistics.centers.scatter import Scatter
         "negated_davies_bouldin",
         "negated_davies_bouldin_index",
     ),
-    cost="n d",
+    cost=Cost.CELLS,
     peers="NbClust uses q=2. scikit-learn gives 0 for coincident centres and for tiny units. "
     "genieclust negates it.",
 )
@@ -53,7 +53,7 @@ def davies_bouldin(scatter: Scatter, distances: CenterDistances, *, q: float = 1
     bounds=(0, inf),
     source="Lebart, Morineau and Piron (2000)",
     aliases=("dindex",),
-    cost="n d",
+    cost=Cost.CELLS,
     peers="NbClust only plots it.",
     degree=1,
     one_cluster=True,
@@ -67,7 +67,7 @@ def d_index(distances: CenterDistances) -> Score:
     best="max",
     bounds=(0, inf),
     source="Pakhira, Bandyopadhyay and Maulik (2004)",
-    cost="n d",
+    cost=Cost.CELLS,
     degree=2,
 )
 def pbm(scatter: Scatter, distances: CenterDistances) -> float:

@@ -10,7 +10,7 @@ from math import inf
 
 import numpy as np
 
-from clustval.data.dataset import Undefined
+from clustval.data.dataset import Cost, Undefined
 from clustval.indices.registry import index, ratio
 from clustval.runtime.arrays import Floats
 from clustval.statistics.centers.scatter import Scatter
@@ -93,7 +93,7 @@ def scott_symons(matrices: ScatterMatrices) -> float:
     best="max",
     source="Sarle (1983)",
     aliases=("cubic_clustering_criterion",),
-    cost="n d²",
+    cost=Cost.COVARIANCES,
     peers="NbClust does not centre, and chooses p in one pass over all axes, often too large.",
 )
 def ccc(scatter: Scatter) -> float:

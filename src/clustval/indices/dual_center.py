@@ -4,7 +4,7 @@ from math import inf
 
 import numpy as np
 
-from clustval.data.dataset import Takes
+from clustval.data.dataset import Cost, Takes
 from clustval.geometry.distances.center_kernels import TILE
 from clustval.geometry.distances.nearest_center_kernels import nearest_center_distances
 from clustval.indices.registry import index, ratio
@@ -19,7 +19,7 @@ from clustval.statistics.centers.scatter import Scatter
     source="Yue, Wang, Wang and Bao (2016), as summarised by Wang, Zhang and Yue (2025)",
     status="experimental",
     takes=Takes.WEIGHTS,
-    cost="n k d",
+    cost=Cost.CENTERS,
 )
 def dual_center(scatter: Scatter) -> float:
     """The sum of squares about the centres, over that about the nearest dual centre.

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from clustval.data.dataset import Cost
 from clustval.indices.registry import Formula, Score, index, ratio, ratios_or_zero
 from clustval.runtime.arrays import Floats
 from clustval.runtime.errors import require_choice
@@ -103,7 +104,7 @@ def gdi42(scatter: Scatter, pairs: PairSums) -> Score:
     return _quotient(_of_centers(scatter), _mean_width(pairs))
 
 
-@_generalised(HALVED_RADIUS, cost="n d")
+@_generalised(HALVED_RADIUS, cost=Cost.CELLS)
 def gdi43(scatter: Scatter, distances: CenterDistances) -> Score:
     """The least distance between centres over twice the greatest mean radius."""
     return _quotient(_of_centers(scatter), _radial_width(distances))

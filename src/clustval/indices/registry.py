@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeVar, get_args, get_type_hints
 
 import numpy as np
 
-from clustval.data.dataset import Clustering, Statistic, Takes, Undefined
+from clustval.data.dataset import Clustering, Cost, Statistic, Takes, Undefined
 from clustval.data.scaling import Scale
 from clustval.runtime.arrays import Floats
 from clustval.runtime.errors import InputError, require_choice
@@ -20,7 +20,6 @@ from clustval.statistics.contingency import Contingency
 Rule = Literal["max", "min", "elbow", "knee", "step", "first", "before_first", "none"]
 Formula = TypeVar("Formula", bound=Callable[..., Any])
 
-COSTS = ("n", "n d", "n d²", "n k d", "n log n", "n² d", "n² log n")  # cheapest first
 PEERS = ("clustercrit", "nbclust")
 
 
@@ -84,7 +83,7 @@ class Index:
     neighbors: tuple[int, ...] = ()
     across: Callable[..., Sequence[Score]] | None = None
     declared_takes: Takes | None = None
-    declared_cost: str | None = None
+    declared_cost: Cost | str | None = None
 
     @cached_property
     def statistics(self) -> tuple[Any, ...]:
@@ -112,7 +111,18 @@ class Index:
 
     @cached_property
     def cost(self) -> str:
-        costs = [getattr(each, "cost", "n d") for each in self.statistics]
+        """How its time grows, as text."""
+        return str(self._cost)
+
+    def measures_all_pairs(self, has_tree: bool = True) -> bool:
+        """Whether it measures every pair of rows. Neighbours do, if no kd-tree can find them."""
+        return self._cost in (Cost.PAIRS, Cost.SORTED_PAIRS) or (
+            self._cost == Cost.NEIGHBORS and not has_tree
+        )
+
+    @cached_property
+    def _cost(self) -> Cost | str:
+        costs = [getattr(each, "cost", Cost.CELLS) for each in self.statistics]
         return self.declared_cost or max(costs, key=_cost_rank)
 
     @cached_property
@@ -182,7 +192,7 @@ def index(
     best: Rule,
     name: str | None = None,
     takes: Takes | None = None,
-    cost: str | None = None,
+    cost: Cost | str | None = None,
     **declaration: Any,
 ) -> Callable[[Formula], Formula]:
     """Register the decorated function as an index.
@@ -199,7 +209,8 @@ def index(
     name
         The function's name, unless given.
     takes, cost
-        What data it accepts and how its time grows, where its statistics do not tell.
+        What data it accepts and how its time grows, where its statistics do not tell. A cost that
+        is none of `Cost` is only shown.
     bounds, source, aliases, peers
         Its range, its publication, its names elsewhere, and how other packages differ. A name
         that means another index here is listed with its package, as in "NbClust.rubin".
@@ -258,7 +269,7 @@ def ratios_or_zero(numerators: Floats, denominators: Floats) -> Floats:
 
 
 def _cost_rank(cost: str) -> int:
-    return COSTS.index(cost) if cost in COSTS else len(COSTS)
+    return [*Cost, cost].index(cost)
 
 
 register_index = index  # its public name: `cv.index` gives an index parameters

@@ -7,15 +7,47 @@ partition divides one cluster, of p points: its sum of squares J1 falls to J2.
 import math
 from math import inf
 
-from clustval.data.dataset import Undefined
+import numpy as np
+
+from clustval.data.dataset import Clustering, Statistic, Undefined
 from clustval.indices.registry import Score, index, ratio
 from clustval.runtime.ranges import require_between
 from clustval.statistics.centers.scatter import Scatter
 from clustval.statistics.pairs.sums import PairSums
-from clustval.statistics.series import Series, Split
+from clustval.statistics.series import Series
 
 NO_SCATTER = "the clusters have no scatter left to remove"
 HARTIGAN_THRESHOLD = 10
+
+
+class Split(Statistic):
+    """The cluster that the next partition of a hierarchy divides in two.
+
+    Attributes
+    ----------
+    size, before, after
+        Its number of points, its sum of squares, and that of its two parts together.
+    """
+
+    takes = Scatter.takes & Series.takes
+    kind = "series"
+
+    def __init__(self, clustering: Clustering) -> None:
+        super().__init__(clustering)
+        finer = Series.of(clustering).at(1)
+        parents = np.zeros(finer.n_clusters, np.int64)
+        parents[finer.labels] = clustering.labels
+        is_nested = np.array_equal(parents[finer.labels], clustering.labels)
+        if not is_nested or finer.n_clusters != self.n_clusters + 1:
+            raise Undefined(
+                f"it needs a hierarchy, and the partition at k = {finer.partition.k} does not just "
+                "divide one of these clusters"
+            )
+        divided, scatter = int(np.bincount(parents).argmax()), Scatter.of(clustering)
+        self.size, self.n_columns = float(self.sizes[divided]), scatter.n_columns
+        self.before = float(scatter.within_by_cluster[divided])
+        after = float(Scatter.of(finer).within_by_cluster[parents == divided].sum())
+        self.after = min(after, self.before)
 
 
 @index(

@@ -22,7 +22,7 @@ def refitted_stability(data: Dataset, candidate: Candidate) -> Floats | None:
     k, since that means something else on fewer rows.
     """
     method, partition = candidate.method, candidate.partition
-    if method is None or candidate.name == candidate.series:
+    if method is None or candidate.asked_k is None:
         return None
 
     def refit(rows: Ints) -> list[Ints]:

@@ -11,6 +11,7 @@ from clustval.report.records import Cell, Grid, Trait
 from clustval.report.style import SMALL, TEXT, colour, say, tidy
 from clustval.report.wording import clipped, measure, percent
 from clustval.runtime.arrays import Floats, Ints
+from clustval.statistics.contingency import shared_rows
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -162,8 +163,7 @@ def _features(name: str, column: Any, groups: Ints, weights: Floats, k: int) -> 
         return
     codes, levels = column.factorize()
     if len(levels) <= MAX_LEVELS:
-        cells = np.bincount((codes + 1) * (k + 1) + groups, weights, (len(levels) + 1) * (k + 1))
-        counts = cells.reshape(-1, k + 1)[1:]
+        counts = shared_rows(codes + 1, len(levels) + 1, groups, k + 1, weights)[1:]
         totals = counts.sum(axis=0)
         for level, row in sorted(zip(map(str, levels), counts), key=lambda pair: pair[0]):
             usual = row.sum() / totals.sum()

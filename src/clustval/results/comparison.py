@@ -96,9 +96,7 @@ class Comparison(Displayed):
     def is_over_k(self) -> bool:
         """Whether the candidates come from one method and differ only in k."""
         series = {each.series for each in self.candidates}
-        return len(series) == 1 and all(
-            each.name.endswith(f"k={each.k}") for each in self.candidates
-        )
+        return len(series) == 1 and all(each.asked_k for each in self.candidates)
 
     @property
     def table(self) -> "pd.DataFrame":
@@ -204,7 +202,7 @@ class Comparison(Displayed):
 
     def _edge_notes(self) -> list[str]:
         # Only a k that was asked for was tried: others follow from a parameter such as eps.
-        asked = [each for each in self.candidates if each.method and each.name != each.series]
+        asked = [each for each in self.candidates if each.method and each.asked_k]
         if len(ks := sorted({each.k for each in asked})) < 2:
             return []
         notes, choices = [], self.choices

@@ -40,6 +40,9 @@ class Candidate:
         Candidates with the same text here differ only in k.
     is_listed
         False for one that is there only because an index needs its neighbours in k.
+    asked_k
+        The k that it stands for in its series. None if it came as labels, or if its algorithm or a
+        parameter such as `eps` settled k.
     """
 
     name: str
@@ -47,6 +50,7 @@ class Candidate:
     series: str = ""
     method: Method | None = None
     is_listed: bool = True
+    asked_k: int | None = None
 
     @property
     def k(self) -> int:
@@ -159,7 +163,7 @@ def make_candidates(
             elif k is None and ks and made.k not in ks:
                 failures[name] = f"It found {counted(made.k, 'cluster')}, outside k's range."
             else:
-                candidates.append(Candidate(name, made, series.name, series.method, is_listed))
+                candidates.append(Candidate(name, made, series.name, series.method, is_listed, k))
     if not any(each.is_listed for each in candidates):
         name, reason = next(iter(failures.items()))
         raise InputError(f"No candidate could be made. {name}: {reason}")

@@ -15,11 +15,11 @@ from clustval.geometry.distances.reductions import SUM
 from clustval.runtime.arrays import Bools, Floats, Ints
 from clustval.runtime.chunks import gathered
 from clustval.runtime.threads import blocks
-from clustval.statistics.pairs.pair_blocks import Strips, scan
+from clustval.statistics.pairs.pair_blocks import PairBlocks, scan
 from clustval.statistics.pairs.spread import ROUNDING, PairSpread
 from clustval.statistics.pairs.sum_kernels import summarise_points
 from clustval.statistics.pairs.sums import PairSums
-from clustval.statistics.ranks.pair_ranks import Ranks, Tally
+from clustval.statistics.ranks.pair_ranks import RankCounts, Ranks
 
 GROUPS = 40
 STUDENT = 2.023 / 1.96  # t for so many groups, so that 1.96 standard errors make a 95% interval
@@ -97,17 +97,17 @@ def _replicate_sums(
     first_cells = cell_labels.searchsorted(np.arange(len(sizes)))
     sums = np.empty((len(boosts), 3, len(data)))
 
-    def finish(strip: slice, by_cell: Floats) -> list[Floats]:
+    def finish(block: slice, by_cell: Floats) -> list[Floats]:
         totals = np.add.reduceat(by_cell[SUM], first_cells)
         summary = np.empty((1, 3, totals.shape[1]))
         for group, boost in enumerate(boosts, start=-1):
             left, is_deleted = totals.copy(), cell_groups == group
             left[cell_labels[is_deleted]] -= by_cell[SUM, is_deleted]
-            summarise_points((left * boost[:, None])[None], labels[strip], sizes, summary)
-            sums[group + 1, :, strip] = summary[SUM]
+            summarise_points((left * boost[:, None])[None], labels[block], sizes, summary)
+            sums[group + 1, :, block] = summary[SUM]
         return []
 
-    list(scan(Strips(data.points, cells, layers=1), data.settings, finish))
+    list(scan(PairBlocks(data.points, cells, layers=1), data.settings, finish))
     return sums
 
 
@@ -131,7 +131,7 @@ def _spreads(clustering: Clustering) -> list[Statistic]:
 def _ranks(clustering: Clustering) -> list[Statistic]:
     replicates: list[Statistic] = []
     for lengths, is_within in _pair_replicates(clustering):
-        part = replace(clustering, cache={Tally: _tally(lengths, is_within, clustering.sizes)})
+        part = replace(clustering, cache={RankCounts: _tally(lengths, is_within, clustering.sizes)})
         part.sizes = clustering.sizes
         replicates.append(Ranks(part))
     return replicates
@@ -177,7 +177,7 @@ def _pair_counts(sizes: Floats) -> tuple[int, int]:
     return round(n * (n - 1) / 2), round(sizes @ np.maximum(sizes - 1, 0) / 2)
 
 
-def _tally(lengths: Floats, is_within: Bools, sizes: Floats) -> Tally:
+def _tally(lengths: Floats, is_within: Bools, sizes: Floats) -> RankCounts:
     """Scale sorted lengths, half of them within clusters, up to all pairs."""
     n_pairs, n_within = _pair_counts(sizes)
     n_between = n_pairs - n_within
@@ -193,7 +193,7 @@ def _tally(lengths: Floats, is_within: Bools, sizes: Floats) -> Tally:
         return int(lower.searchsorted(upper).sum()) * n_within * n_between // count**2
 
     least = extreme_sum(1)
-    return Tally(
+    return RankCounts(
         n_pairs,
         n_within,
         concordant=n_below(within, between),

@@ -18,8 +18,7 @@ def needs_estimate(index: Index, data: Dataset) -> bool:
         return size is not None and index.statistics == (PairSums,)
     if size is None or len(data) <= size:
         return False
-    has_no_tree = data.points.euclidean_values is None
-    return index.cost.startswith("n²") or (index.cost == "n log n" and has_no_tree)
+    return index.measures_all_pairs(has_tree=data.points.euclidean_values is not None)
 
 
 def estimate(

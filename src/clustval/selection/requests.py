@@ -57,5 +57,5 @@ def dask_refusal(index: Index, data: Dataset) -> str | None:
         return None
     if index.statistics == (PairSums,):
         return "it measures all pairs of rows, so for a Dask X set sample_size to estimate it"
-    need = "all pairs of rows" if index.cost.startswith("n²") else "all rows at once"
+    need = "all pairs of rows" if index.measures_all_pairs() else "all rows at once"
     return f"it needs {need}, and X is a Dask collection; pass X.compute() if that fits in memory"

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from clustval.data.dataset import Takes, Undefined
+from clustval.data.dataset import Cost, Takes, Undefined
 from clustval.data.labels import encode_labels, unknown_rows
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.chunks import by_chunk, cut_like, is_dask
@@ -39,7 +39,7 @@ class Contingency:
     -1 is a class. The `n_unknown` rows whose class is missing are left out.
     """
 
-    cost: ClassVar[str] = "n"
+    cost: ClassVar[str] = Cost.ROWS
     takes: ClassVar[Takes] = Takes.EVERYTHING
     kind: ClassVar[str] = "external"
 
@@ -65,12 +65,11 @@ class Contingency:
             rest = reference[known], labels[known], None if weights is None else weights[known]
             return replace(cls.of(*rest), n_unknown=n_unknown)
         (first, first_names), (second, second_names) = map(encode_labels, (reference, labels))
-        width = len(second_names) + 1
-        cells = (first + 1) * width + second + 1
-        if (len(first_names) + 1) * width <= 4 * len(cells):
-            counts = np.bincount(cells, weights)
+        height, width = len(first_names) + 1, len(second_names) + 1
+        if height * width <= 4 * len(first):
+            counts = shared_rows(first + 1, height, second + 1, width, weights).ravel()
             return cls._from_cells(counts, np.arange(len(counts)), width)
-        distinct, inverse = np.unique(cells, return_inverse=True)
+        distinct, inverse = np.unique((first + 1) * width + second + 1, return_inverse=True)
         return cls._from_cells(np.bincount(inverse, weights), distinct, width)
 
     @classmethod
@@ -196,6 +195,13 @@ class Contingency:
 
     def _mean_log(self, by_cell: Floats) -> float:
         return max(float(self.counts @ np.log(by_cell)) / self.n_points, 0.0)
+
+
+def shared_rows(
+    labels: Ints, k: int, others: Ints, other_k: int, weights: Floats | None = None
+) -> Ints:
+    """Return the whole table of two labelings that are numbered from 0: k rows by `other_k`."""
+    return np.bincount(labels * other_k + others, weights, k * other_k).reshape(k, other_k)
 
 
 def unknown_truth_remarks(n_unknown: int) -> list[str]:

@@ -26,7 +26,8 @@ def count_small_labels(first: Ints, second: Ints, table: Ints) -> bool:
 def occupied_cells(table: Ints) -> tuple[Ints, Ints, Ints]:
     """Return their rows, columns and counts, numbering only the lines that have any."""
     side = len(table)
-    numbers, cells = np.zeros(side + 1, np.int64), np.empty((3, table.size), np.int64)
+    numbers, rows = np.zeros(side + 1, np.int64), np.empty(table.size, np.int64)
+    columns, counts = np.empty_like(rows), np.empty_like(rows)
     for row in range(side):
         for column in range(side):
             numbers[column + 1] |= table[row, column] > 0
@@ -38,11 +39,10 @@ def occupied_cells(table: Ints) -> tuple[Ints, Ints, Ints]:
         for column in range(side):
             count = table[row, column]
             if count:
-                cells[0, n_cells], cells[1, n_cells] = n_rows, numbers[column]
-                cells[2, n_cells] = count
+                rows[n_cells], columns[n_cells], counts[n_cells] = n_rows, numbers[column], count
                 n_cells += 1
         n_rows += n_cells > before
-    return cells[0, :n_cells], cells[1, :n_cells], cells[2, :n_cells]
+    return rows[:n_cells], columns[:n_cells], counts[:n_cells]
 
 
 @kernel

@@ -23,7 +23,7 @@ TOLERANCE = 1e-6
 SMOOTHING_ROWS = 15
 
 
-class Split(NamedTuple):
+class Branch(NamedTuple):
     """Rows with `column <= threshold` go left."""
 
     column: int
@@ -38,7 +38,7 @@ class Node:
 
     n_rows: int
     equation: Equation
-    split: Split | None = None
+    split: Branch | None = None
 
     def predict(self, predictors: Floats) -> Floats:
         if self.split is None:
@@ -50,7 +50,7 @@ class Node:
         predictions[~goes_left] = right.predict(predictors[~goes_left])
         return predictions
 
-    def splits(self) -> list[Split]:
+    def splits(self) -> list[Branch]:
         if self.split is None:
             return []
         return [self.split, *self.split.left.splits(), *self.split.right.splits()]
@@ -105,7 +105,7 @@ def _grow(predictors: Floats, target: Floats, deviation: float, min_rows: int) -
     n_terms = int(np.count_nonzero(equation.coefficients)) + 1
     as_leaf = _Pruned(Node(n, equation), float(errors @ errors), n_terms, tested)
     as_tree = _Pruned(
-        Node(n, equation, Split(column, threshold, left.node, right.node)),
+        Node(n, equation, Branch(column, threshold, left.node, right.node)),
         left.squared_error + right.squared_error,
         left.n_parameters + right.n_parameters + 1,
         tested,

@@ -16,7 +16,7 @@ from clustval.geometry.neighbors import search
 from clustval.geometry.neighbors.graph import nearest_rows, neighbor_graph
 from clustval.geometry.spanning_tree.tree import spanning_tree
 from clustval.statistics.fuzzy import pull
-from clustval.statistics.pairs.pair_blocks import Strips, scan
+from clustval.statistics.pairs.pair_blocks import PairBlocks, scan
 
 SIMULATED = bool(numba.config.ENABLE_CUDASIM)
 SCALE = 1 if SIMULATED else 150  # the simulator measures some thousands of pairs a second
@@ -91,8 +91,8 @@ def assert_same(expected, found):
 
 
 def near(data, cells):
-    strips = scan(Strips(data.points, cells, 3), data.settings, lambda _, block: [block])
-    return np.concatenate([block for _, (block,) in strips], axis=2)
+    found = scan(PairBlocks(data.points, cells, 3), data.settings, lambda _, block: [block])
+    return np.concatenate([block for _, (block,) in found], axis=2)
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "cosine"])

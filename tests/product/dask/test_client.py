@@ -13,14 +13,14 @@ import pytest
 
 import clustval as cv
 from clustval.cli import run
-from clustval.statistics.pairs import pair_blocks as strips
+from clustval.statistics.pairs import pair_blocks
 
 PAIR_INDICES = ["silhouette", "dunn", "gdi33"]
 
 
 @pytest.mark.parametrize("k", [3, 100], ids=["each pair once", "many clusters"])
 def test_pair_statistics_run_on_the_workers(client, busy_workers, blobs, monkeypatch, k):
-    monkeypatch.setattr(strips, "BANDS", 4)  # so that a task holds several strips
+    monkeypatch.setattr(pair_blocks, "CLUSTER_TASKS", 4)  # so that a task holds several blocks
     X, y = blobs(4000, k=k)
     weights = 1 + np.arange(len(X)) % 3
     there = cv.evaluate(X, y, PAIR_INDICES, sample_weight=weights, client=client)

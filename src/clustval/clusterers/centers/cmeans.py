@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clustval.clusterers.centers.cmeans_kernels import move_centers
 from clustval.clusterers.centers.lloyd import plus_plus_seeds
 from clustval.data.dataset import Dataset
 from clustval.data.memberships import LazyMemberships
@@ -76,5 +77,5 @@ def cmeans(
         pull = total_pull(data, centers, fuzzifier)
         if n_iter == max_iter or (converged and tol > 0):
             return FuzzyMeans(centers, pull.cost, n_iter, converged)
-        converged = kernels.move_centers(centers, pull.masses, pull.offsets) <= still
+        converged = move_centers(centers, pull.masses, pull.offsets) <= still
         n_iter += 1

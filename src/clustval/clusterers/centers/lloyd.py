@@ -10,7 +10,6 @@ from clustval.data.dataset import Dataset, cached_on_data
 from clustval.geometry.distances.between import csr_parts, squares_to_centers
 from clustval.geometry.distances.center_kernels import own_center_squares
 from clustval.geometry.distances.nearest_center_kernels import MAX_DIRECT_COLUMNS
-from clustval.geometry.distances.sparse_kernels import add_rows
 from clustval.geometry.spanning_tree.merges import too_few_distinct
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.threads import blocks, stop_if_abandoned
@@ -93,7 +92,7 @@ def _sparse_lloyd(data: Dataset, centers: Floats, max_iter: int, tol: float) -> 
         if np.count_nonzero(labels != before) <= tol * n:
             break
         sums, sizes = np.zeros(centers.shape), np.bincount(labels, data.weights, k)[:, None]
-        add_rows(csr_parts(data.points.values), labels, data.weights, sums)
+        kernels.add_sparse_rows(csr_parts(data.points.values), labels, data.weights, sums)
         np.divide(sums, sizes, out=centers, where=sizes > 0)
     return Means(centers, labels, squared, float(squared @ data.weights))
 

@@ -7,14 +7,19 @@ import numpy as np
 from clustval.geometry.distances.center_kernels import square_to_center
 from clustval.geometry.distances.nearest_center_kernels import (
     BATCH,
+    FIRST,
     GROUP,
+    NEAREST,
+    SECOND,
     by_products,
     by_subtracting,
 )
+from clustval.geometry.distances.sparse_kernels import Packed
 from clustval.runtime.arrays import Floats, Ints
-from clustval.runtime.compile import inner_step, summing_kernel
+from clustval.runtime.compile import inner_step, kernel, summing_kernel
 from clustval.runtime.simd import smaller
 
+UPPER, LOWER = range(2)  # a row's bounds on the distance to its own centre, and to any other
 FEW_COLUMNS = 12  # up to here, seeding runs across rows instead of columns
 
 
@@ -87,17 +92,20 @@ def assign(
     doubtful = np.arange(len(values))
     if labels[0] >= 0:  # not the first round
         _two_nearest(centers, np.arange(len(centers)), centers, found, wide)
-        count = _find_doubtful(values, centers, moves, found[2], labels, bounds, doubtful)
+        count = _find_doubtful(values, centers, moves, found[SECOND], labels, bounds, doubtful)
         doubtful = doubtful[:count]
     for start in range(0, len(doubtful), BATCH):
         batch = doubtful[start : start + BATCH]
         _two_nearest(values, batch, centers, found, wide)
         for j in range(len(batch)):
-            found[1, j], found[2, j] = math.sqrt(found[1, j]), math.sqrt(found[2, j])
+            found[FIRST, j], found[SECOND, j] = (
+                math.sqrt(found[FIRST, j]),
+                math.sqrt(found[SECOND, j]),
+            )
         for j in range(len(batch)):
             row = batch[j]
-            bounds[row, 0], bounds[row, 1] = found[1, j], found[2, j]
-            n_moved += _move(values, row, weights[row], labels, int(found[0, j]), sums)
+            bounds[row, UPPER], bounds[row, LOWER] = found[FIRST, j], found[SECOND, j]
+            n_moved += _move(values, row, weights[row], labels, int(found[NEAREST, j]), sums)
     return n_moved
 
 
@@ -150,14 +158,14 @@ def _find_doubtful(
         farthest_move, gaps[cluster] = max(farthest_move, moves[cluster]), math.sqrt(gaps[cluster])
     for i in range(len(values)):
         own = np.uint64(labels[i])
-        upper, lower = bounds[i, 0] + moves[own], bounds[i, 1] - farthest_move
-        bounds[i, 0], bounds[i, 1], rows[np.uint64(n_suspect)] = upper, lower, i
+        upper, lower = bounds[i, UPPER] + moves[own], bounds[i, LOWER] - farthest_move
+        bounds[i, UPPER], bounds[i, LOWER], rows[np.uint64(n_suspect)] = upper, lower, i
         n_suspect += upper > max(lower, gaps[own] / 2)
     for place in range(n_suspect):
         row = rows[place]
         upper = math.sqrt(square_to_center(values, row, centers, labels[row]))
-        bounds[row, 0], rows[np.uint64(n_doubtful)] = upper, row
-        n_doubtful += upper > max(bounds[row, 1], gaps[np.uint64(labels[row])] / 2)
+        bounds[row, UPPER], rows[np.uint64(n_doubtful)] = upper, row
+        n_doubtful += upper > max(bounds[row, LOWER], gaps[np.uint64(labels[row])] / 2)
     return n_doubtful
 
 
@@ -194,3 +202,12 @@ def lloyd_rounds(
         if n_moved <= settled:
             return True
     return False
+
+
+@kernel
+def add_sparse_rows(rows: Packed, labels: Ints, weights: Floats, sums: Floats) -> None:
+    """Add each row, times its weight, to its cluster's dense line of `sums`."""
+    starts, places, values = rows
+    for i in range(len(labels)):
+        for entry in range(np.uint64(starts[i]), np.uint64(starts[i + 1])):
+            sums[np.uint64(labels[i]), np.uint64(places[entry])] += weights[i] * values[entry]

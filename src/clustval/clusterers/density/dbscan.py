@@ -10,8 +10,8 @@ from clustval.data.dataset import Dataset, Takes, cached_on_data
 from clustval.data.labels import UNASSIGNED, by_first_appearance
 from clustval.data.partition import Partition
 from clustval.geometry.neighbors.graph import NeighborGraph, needs_all_pairs, neighbor_graph
-from clustval.geometry.spanning_tree.merges import components
 from clustval.geometry.spanning_tree.tree import spanning_tree
+from clustval.geometry.union_find import components
 from clustval.runtime.arrays import Bools, Floats, Ints
 from clustval.runtime.errors import InputError, NoPartitionError, listed
 from clustval.runtime.ranges import require_between, require_positive, require_whole

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from clustval.geometry.union_find import root
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.compile import kernel
 
@@ -12,10 +13,7 @@ def build_dendrogram(first: Ints, second: Ints, children: Ints, sizes: Ints, top
     n = len(first) + 1
     for merge in range(n - 1):
         for side in range(2):
-            node = second[merge] if side else first[merge]
-            while tops[node] != node:
-                tops[node] = tops[tops[node]]
-                node = tops[node]
+            node = root(tops, second[merge] if side else first[merge])
             children[merge, side], tops[node] = node, n + merge
         sizes[n + merge] = sizes[children[merge, 0]] + sizes[children[merge, 1]]
 

@@ -20,7 +20,7 @@ from clustval.geometry.neighbors.search import (
     search_order,
 )
 from clustval.geometry.neighbors.tree_search_kernels import count_pairs
-from clustval.geometry.spanning_tree.merges import components
+from clustval.geometry.union_find import components
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.threads import blocks
 
@@ -68,11 +68,11 @@ def scan_within(data: Dataset, radius: float, size: int) -> tuple[NeighborGraph,
     require_few_edges(n, size)
     (rows, reaches), partners = blank_answers(n, size), np.arange(n)
     measurer, bound, values = _screen(data, reach)
-    strips = blocks(n, TILE)
-    for strip in data.settings.track(strips, "Finding neighbours", len(strips)):
-        parts = blocks(strip.stop, TILE)
-        for part, block in zip(parts, data.settings.map(measurer(strip), parts), strict=True):
-            corner = strip.start, part.start
+    row_blocks = blocks(n, TILE)
+    for own in data.settings.track(row_blocks, "Finding neighbours", len(row_blocks)):
+        parts = blocks(own.stop, TILE)
+        for part, block in zip(parts, data.settings.map(measurer(own), parts), strict=True):
+            corner = own.start, part.start
             link_block(block, corner, bound, values, reach, ranks, rows, reaches, partners)
     return NeighborGraph(rows, in_metric(data, reaches)), partners
 
@@ -84,13 +84,13 @@ def _screen(
     points, tree = data.points, kd_tree(data)
     if tree is None:
 
-        def measure(strip: slice, part: slice) -> Floats:
-            return between(points.take(strip), points.take(part))
+        def measure(own: slice, part: slice) -> Floats:
+            return between(points.take(own), points.take(part))
 
-        return lambda strip: partial(measure, strip), reach, np.empty((len(data), 0))
+        return lambda own: partial(measure, own), reach, np.empty((len(data), 0))
     bounds = SquareBounds(points.values, tree.boxes[0])
     bound = float(bounds.squared(reach)) * (1 + 1e-9)
-    return lambda strip: bounds.from_queries(points.values[strip]), bound, points.values
+    return lambda own: bounds.from_queries(points.values[own]), bound, points.values
 
 
 def _to_reach(data: Dataset, radius: float) -> float:

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from clustval.geometry.distances.ball_kernels import square_between
+from clustval.geometry.distances.euclidean_kernels import square_between
 from clustval.geometry.neighbors.nearest_kernels import offer
-from clustval.geometry.spanning_tree.boruvka_kernels import root
+from clustval.geometry.union_find import root
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.compile import kernel
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clustval.clusterers.graph.border_kernels import OUTSIDE, WAITING, Groups, members
-from clustval.geometry.spanning_tree.merges import components
+from clustval.geometry.union_find import components
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.threads import stop_if_abandoned
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from clustval.clusterers.graph import ctcehc_kernels as kernels
 from clustval.clusterers.graph.agglomeration import rings
-from clustval.clusterers.graph.ctcehc_kernels import Bridges, Pieces, Rows
+from clustval.clusterers.graph.ctcehc_kernels import Bridges, Rows, Subtrees
 from clustval.clusterers.registry import Cut, clusterer
 from clustval.data.dataset import Dataset, Takes
 from clustval.data.labels import by_first_appearance
@@ -19,9 +19,9 @@ from clustval.runtime.threads import stop_if_abandoned
 EQUAL_BRIDGES = 1 + 1e-9
 
 
-class _Forest(NamedTuple):
+class _SeedForest(NamedTuple):
     rows: Rows
-    pieces: Pieces
+    pieces: Subtrees
     bridges: Bridges
 
 
@@ -51,7 +51,7 @@ def ctcehc(data: Dataset) -> Cut:
     return cut
 
 
-def _seeds(tree: SpanningTree, n: int) -> _Forest:
+def _seeds(tree: SpanningTree, n: int) -> _SeedForest:
     """Grow pieces from the rows of highest degree. A row follows its one shortest edge."""
     near, far = np.r_[tree.first, tree.second], np.r_[tree.second, tree.first]
     lengths, shortest = np.tile(tree.lengths, 2), np.full(n, np.inf)
@@ -68,11 +68,11 @@ def _seeds(tree: SpanningTree, n: int) -> _Forest:
     np.maximum.at(longest, labels, np.where(rows.above < 0, 0.0, shortest))
     np.maximum.at(anchors, labels, np.arange(n))
     centroids = deepest[:count]
-    pieces = Pieces(
+    pieces = Subtrees(
         np.bincount(labels), longest, anchors, centroids, centroids.copy(), np.arange(count)
     )
-    kernels.hang_from_centroids(rows, pieces, np.arange(count))
-    return _Forest(rows, pieces, _bridges(tree, labels))
+    kernels.root_at_centroids(rows, pieces, np.arange(count))
+    return _SeedForest(rows, pieces, _bridges(tree, labels))
 
 
 def _bridges(tree: SpanningTree, labels: Ints) -> Bridges:
@@ -82,7 +82,7 @@ def _bridges(tree: SpanningTree, labels: Ints) -> Bridges:
     return Bridges(rows, tree.lengths[crossing], rings(labels[rows]), entries)
 
 
-def _absorb_small(forest: _Forest, small: int) -> None:
+def _absorb_small(forest: _SeedForest, small: int) -> None:
     sizes = forest.pieces.sizes
     waiting = np.sort((sizes * len(sizes) + np.arange(len(sizes)))[sizes <= small])
     while len(waiting):
@@ -90,7 +90,7 @@ def _absorb_small(forest: _Forest, small: int) -> None:
         waiting = kernels.absorb_small(*forest, small, waiting)
 
 
-def _final_heirs(pieces: Pieces) -> Ints:
+def _final_heirs(pieces: Subtrees) -> Ints:
     heirs = pieces.heirs
     while not np.array_equal(later := heirs[heirs], heirs):
         heirs = later
@@ -100,12 +100,12 @@ def _final_heirs(pieces: Pieces) -> Ints:
 class _Merger:
     """The last two stages, which start from at most 4k pieces."""
 
-    def __init__(self, forest: _Forest, seed_labels: Ints) -> None:
+    def __init__(self, forest: _SeedForest, seed_labels: Ints) -> None:
         self.forest, (rows, pieces, bridges) = forest, forest
         n, labels = len(seed_labels), _final_heirs(pieces)[seed_labels]
         np.maximum.at(pieces.anchors, labels, np.arange(n))
         left = np.flatnonzero(pieces.heirs == np.arange(len(pieces.heirs)))
-        kernels.hang_from_centroids(rows, pieces, left)
+        kernels.root_at_centroids(rows, pieces, left)
         # The pieces queue by first row, and the survivor of a merge goes to the back.
         self.places, self.back = np.full(len(pieces.heirs), n), n
         np.minimum.at(self.places, labels, np.arange(n))

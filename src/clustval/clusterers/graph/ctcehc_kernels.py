@@ -1,4 +1,4 @@
-"""Connected pieces of a spanning tree, each hanging from its centroid.
+"""Connected pieces of a spanning tree, each rooted at its centroid.
 
 When two pieces merge, the new centroid lies on the path between the old ones, so a merge and a
 distance between centroids both cost the length of that path, whatever the pieces' sizes.
@@ -16,15 +16,15 @@ TURNS_PER_CALL = 4096
 
 
 class Rows(NamedTuple):
-    """How each row hangs."""
+    """Each row's place in its rooted piece."""
 
     above: Ints  # the next row towards the centroid, or -1 at the centroid
     rises: Floats  # the length of the edge to it
-    loads: Ints  # how many rows hang from this one, itself included
+    loads: Ints  # how many rows descend from this one, itself included
     pieces: Ints  # kept up to date at centroids only
 
 
-class Pieces(NamedTuple):
+class Subtrees(NamedTuple):
     """What is known of each piece."""
 
     sizes: Ints
@@ -74,14 +74,14 @@ def grow_seeds(starts: Ints, offsets: Ints, followers: Ints, rows: Rows, deepest
 
 
 @kernel
-def hang_from_centroids(rows: Rows, pieces: Pieces, which: Ints) -> None:
+def root_at_centroids(rows: Rows, pieces: Subtrees, which: Ints) -> None:
     """Settle the centroids of these pieces, whose anchors are new."""
     for piece in which:
-        _hang(rows, pieces, piece, pieces.rivals[piece])
+        _root_at_centroid(rows, pieces, piece, pieces.rivals[piece])
 
 
 @kernel
-def absorb_small(rows: Rows, pieces: Pieces, bridges: Bridges, small: int, waiting: Ints) -> Ints:
+def absorb_small(rows: Rows, pieces: Subtrees, bridges: Bridges, small: int, waiting: Ints) -> Ints:
     """Merge some pieces of at most `small` rows into a neighbour, and return those still waiting.
 
     `waiting` is a heap of size * count + number. A piece that has grown keeps its earlier turns.
@@ -99,7 +99,7 @@ def absorb_small(rows: Rows, pieces: Pieces, bridges: Bridges, small: int, waiti
 
 
 @kernel
-def merge(rows: Rows, pieces: Pieces, bridges: Bridges, bridge: int, survivor: int) -> None:
+def merge(rows: Rows, pieces: Subtrees, bridges: Bridges, bridge: int, survivor: int) -> None:
     """Merge the two pieces that a bridge joins, of which `survivor` is one."""
     near, far = bridges.rows[2 * bridge], bridges.rows[2 * bridge + 1]
     if _climb(rows, near)[0] != survivor:
@@ -113,7 +113,7 @@ def merge(rows: Rows, pieces: Pieces, bridges: Bridges, bridge: int, survivor: i
     pieces.sizes[survivor] += pieces.sizes[gone]
     pieces.longest[survivor] = max(pieces.longest[survivor], pieces.longest[gone], length)
     pieces.heirs[gone] = survivor
-    _hang(rows, pieces, survivor, pieces.centroids[gone])
+    _root_at_centroid(rows, pieces, survivor, pieces.centroids[gone])
     ring, end = bridges.successors, 2 * bridge
     ring[end], ring[end + 1] = ring[end + 1], ring[end]
 
@@ -130,7 +130,7 @@ def geodesics(rows: Rows, bridges: Bridges, which: Ints) -> Floats:
 
 
 @kernel
-def _best_exit(rows: Rows, pieces: Pieces, bridges: Bridges, piece: int) -> tuple[int, int]:
+def _best_exit(rows: Rows, pieces: Subtrees, bridges: Bridges, piece: int) -> tuple[int, int]:
     """Return the bridge end by which a small piece merges, and the piece beyond it."""
     best, best_end = (2, np.inf, 0), -1
     ring, entry = bridges.successors, bridges.entries[piece]
@@ -162,8 +162,8 @@ def _climb(rows: Rows, row: int) -> tuple[int, float]:
 
 
 @kernel
-def _hang(rows: Rows, pieces: Pieces, piece: int, row: int) -> None:
-    """Hang a piece from its centroid, given a row that hangs from every centroid."""
+def _root_at_centroid(rows: Rows, pieces: Subtrees, piece: int, row: int) -> None:
+    """Root a piece at its centroid, given a row that descends from every centroid."""
     while 2 * rows.loads[row] < pieces.sizes[piece]:
         row = rows.above[row]
     rival = row

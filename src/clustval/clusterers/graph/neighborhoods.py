@@ -9,8 +9,8 @@ from clustval.data.dataset import Dataset
 from clustval.geometry.neighbors.graph import NeighborGraph, neighbor_blocks, neighbor_graph
 from clustval.geometry.neighbors.nearest_kernels import Tags
 from clustval.geometry.neighbors.search import Search, in_metric, search_order
-from clustval.geometry.spanning_tree.merges import components
 from clustval.geometry.spanning_tree.tree import spanning_tree
+from clustval.geometry.union_find import components
 from clustval.runtime.arrays import Bools, Floats, Ints
 from clustval.runtime.errors import NoPartitionError
 from clustval.runtime.ranges import require_whole

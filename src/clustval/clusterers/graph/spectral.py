@@ -10,12 +10,8 @@ from clustval.clusterers.registry import Cut, clusterer
 from clustval.data.dataset import Clustering, Dataset, Takes
 from clustval.data.points import Points
 from clustval.geometry.neighbors.graph import neighbor_graph
-from clustval.geometry.spanning_tree.merges import (
-    components,
-    join_nearest,
-    too_few_distinct,
-    twin_groups,
-)
+from clustval.geometry.spanning_tree.merges import join_nearest, too_few_distinct, twin_groups
+from clustval.geometry.union_find import components
 from clustval.runtime.arrays import Floats, Ints
 
 FEWEST_VECTORS = 4

@@ -11,7 +11,7 @@ import numpy as np
 
 from clustval.clusterers.hierarchical.center_kernels import Centers, merge_centers, nearest_center
 from clustval.clusterers.hierarchical.table_kernels import (
-    Table,
+    LinkageTable,
     lowest,
     merge_in_table,
     nearest_in_table,
@@ -35,7 +35,7 @@ class Progress(NamedTuple):
 
 @inner_step
 def follow_chain(
-    table: Table | None, centers: Centers | None, progress: Progress, done: int, steps: int
+    table: LinkageTable | None, centers: Centers | None, progress: Progress, done: int, steps: int
 ) -> int:
     """Merge clusters that are each other's nearest, which is not in the order of the heights.
 
@@ -64,7 +64,7 @@ def follow_chain(
 
 @inner_step
 def merge_closest(
-    table: Table | None, centers: Centers | None, progress: Progress, done: int, steps: int
+    table: LinkageTable | None, centers: Centers | None, progress: Progress, done: int, steps: int
 ) -> int:
     """Merge the closest two clusters each time. It also serves where a merge brings some closer."""
     _, _, heights, bounds, partners, searched, changed, _ = progress
@@ -88,7 +88,7 @@ def _least_bound(progress: Progress) -> int:
 
 @inner_step
 def _nearest(
-    table: Table | None, centers: Centers | None, done: int, cluster: int, preferred: int
+    table: LinkageTable | None, centers: Centers | None, done: int, cluster: int, preferred: int
 ) -> tuple[int, float]:
     """Return the nearest other cluster and its distance. `preferred` wins a tie."""
     if table is not None:
@@ -100,7 +100,7 @@ def _nearest(
 
 @inner_step
 def _merge(
-    table: Table | None,
+    table: LinkageTable | None,
     centers: Centers | None,
     progress: Progress,
     done: int,

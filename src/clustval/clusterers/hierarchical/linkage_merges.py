@@ -4,7 +4,7 @@ import numpy as np
 
 from clustval.clusterers.hierarchical.center_kernels import Centers
 from clustval.clusterers.hierarchical.linkage_kernels import Progress, follow_chain, merge_closest
-from clustval.clusterers.hierarchical.table_kernels import METHODS, UNMEASURED, Table
+from clustval.clusterers.hierarchical.table_kernels import METHODS, UNMEASURED, LinkageTable
 from clustval.data.dataset import Dataset, cached_on_data
 from clustval.geometry.distances.all_pairs import (
     distance_matrix,
@@ -74,7 +74,7 @@ def _centers(data: Dataset, method: str) -> Centers:
     )
 
 
-def _table_of_distances(data: Dataset, method: str) -> Table:
+def _table_of_distances(data: Dataset, method: str) -> LinkageTable:
     factor = euclidean_factor(data.points)
     if factor is None or data.points.n_columns > MAX_REMEASURED_COLUMNS:
         return _table(method, distance_matrix(data))
@@ -87,9 +87,9 @@ def _table_of_distances(data: Dataset, method: str) -> Table:
     )
 
 
-def _table(method: str, gaps: Floats) -> Table:
+def _table(method: str, gaps: Floats) -> LinkageTable:
     n = len(gaps)
-    return Table(
+    return LinkageTable(
         METHODS.index(method),
         gaps,
         lines=np.arange(n),

@@ -18,7 +18,7 @@ AVERAGE, COMPLETE, MEDIAN, WARD = range(len(METHODS))
 UNMEASURED = -1
 
 
-class Table(NamedTuple):
+class LinkageTable(NamedTuple):
     """Row `lines[c]` of `gaps` has the distances from cluster c, squared for median and Ward's.
 
     A row that is `UNMEASURED` is measured when first needed, into the line that was freed last, so
@@ -39,7 +39,9 @@ class Table(NamedTuple):
 
 
 @kernel
-def nearest_in_table(table: Table, done: int, cluster: int, preferred: int) -> tuple[int, float]:
+def nearest_in_table(
+    table: LinkageTable, done: int, cluster: int, preferred: int
+) -> tuple[int, float]:
     """Return the nearest other cluster, and its distance."""
     row = table.gaps[_refresh(table, done, cluster)]
     nearest = lowest(row, table.floors, preferred)
@@ -47,7 +49,7 @@ def nearest_in_table(table: Table, done: int, cluster: int, preferred: int) -> t
 
 
 @kernel
-def merge_in_table(table: Table, done: int, one: int, other: int) -> int:
+def merge_in_table(table: LinkageTable, done: int, one: int, other: int) -> int:
     """Merge two clusters, and return the later one, whose name the union takes."""
     gone, kept = min(one, other), max(one, other)
     gaps, sizes, spare_lines = table.gaps, table.sizes, table.spare_lines
@@ -83,7 +85,7 @@ def lowest(values: Floats, floors: Floats, preferred: int) -> int:
 
 
 @kernel
-def _refresh(table: Table, done: int, cluster: int) -> int:
+def _refresh(table: LinkageTable, done: int, cluster: int) -> int:
     """Bring a cluster's row up to date, and return its line."""
     gaps, lines, spare_lines, unions = table.gaps, table.lines, table.spare_lines, table.unions
     if lines[cluster] == UNMEASURED:

@@ -63,3 +63,11 @@ def fill_matrix(panels: Floats, start: int, stop: int, factor: float, matrix: Fl
             for i in range(height):
                 for j in range(width):
                     matrix[top + i, np.uint64(left + j)] = tile[j, i]
+
+
+@kernel
+def square_between(first: Floats, i: int, second: Floats, j: int) -> float:
+    square = 0.0
+    for axis in range(first.shape[1]):
+        square += (first[np.uint64(i), axis] - second[np.uint64(j), axis]) ** 2
+    return square

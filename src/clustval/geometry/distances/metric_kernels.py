@@ -56,17 +56,6 @@ def read_square(matrix: Floats, rows: Ints, columns: Ints, out: Floats) -> None:
 
 
 @kernel
-def sum_square(
-    matrix: Floats, first: int, stop: int, cells: Ints, weights: Floats, sums: Floats
-) -> None:
-    """Add to sums[cell, i] the distances from rows first:stop to the cell's rows, in place."""
-    for row in range(len(matrix)):
-        line, totals, weight = matrix[row, first:stop], sums[cells[row]], weights[row]
-        for i in range(len(line)):
-            totals[i] += weight * line[i] if line[i] > 0 and first + i != row else 0.0
-
-
-@kernel
 def read_condensed(distances: Floats, rows: Ints, columns: Ints, out: Floats) -> None:
     """Like `read_square`, from the upper triangle laid out row by row."""
     n = int(np.sqrt(2.0 * len(distances))) + 1

@@ -21,6 +21,8 @@ from clustval.runtime.simd import LANES, Lanes, load, store
 
 Ranking: TypeAlias = tuple[Lanes, Lanes, Lanes]  # the nearest, its squared distance, and the next
 
+NEAREST, FIRST, SECOND = range(3)  # the lines of an array of rankings
+
 BATCH = 2048  # rows whose answers stay in cache
 GROUP = 2 * LANES
 MAX_DIRECT_COLUMNS = 24
@@ -35,7 +37,7 @@ def nearest_center_distances(values: Floats, excluded: Ints, centers: Floats, ou
 def nearest_centers(values: Floats, centers: Floats, out: Ints) -> None:
     """Fill the number of each row's nearest centre, the first of equals."""
     for rows, found in _batches(values, centers):
-        out[rows] = found[0, : rows.stop - rows.start]
+        out[rows] = found[NEAREST, : rows.stop - rows.start]
 
 
 def _batches(values: Floats, centers: Floats) -> Iterator[tuple[slice, Floats]]:
@@ -51,7 +53,7 @@ def _batches(values: Floats, centers: Floats) -> Iterator[tuple[slice, Floats]]:
 @summing_kernel
 def _other_distances(found: Floats, excluded: Ints, out: Floats) -> None:
     for i in range(len(out)):
-        nearest, first, second = found[0, i], found[1, i], found[2, i]
+        nearest, first, second = found[NEAREST, i], found[FIRST, i], found[SECOND, i]
         out[i] = math.sqrt(second if nearest == excluded[i] else first)
 
 
@@ -103,7 +105,7 @@ def by_products(values: Floats, picks: Ints, centers: Floats, found: Floats) -> 
                 _keep(_rank(_kept(rankings, j * LANES), names, sums[j]), rankings, j * LANES)
         for j in range(min(TOGETHER, len(picks) - top)):
             ranking, i = _kept(rankings, j * LANES), top + j
-            found[0, i], found[1, i], found[2, i] = _settle(
+            found[NEAREST, i], found[FIRST, i], found[SECOND, i] = _settle(
                 ranking, norms[j], values, picks[i], centers
             )
 
@@ -153,11 +155,11 @@ def _rank(so_far: Ranking, numbers: Lanes, squares: Lanes) -> Ranking:
 
 @inner_step
 def _keep(ranking: Ranking, table: Floats, place: int) -> None:
-    store(table, (0, place), ranking[0])
-    store(table, (1, place), ranking[1])
-    store(table, (2, place), ranking[2])
+    store(table, (NEAREST, place), ranking[0])
+    store(table, (FIRST, place), ranking[1])
+    store(table, (SECOND, place), ranking[2])
 
 
 @inner_step
 def _kept(table: Floats, place: int) -> Ranking:
-    return load(table, (0, place)), load(table, (1, place)), load(table, (2, place))
+    return load(table, (NEAREST, place)), load(table, (FIRST, place)), load(table, (SECOND, place))

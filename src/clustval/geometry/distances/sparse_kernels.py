@@ -84,12 +84,3 @@ def center_squares(rows: Packed, columns: Floats, sizes: Floats, out: Floats) ->
                     total += (own - columns[column * k + center]) ** 2
                     entry += is_stored
                 out[i, center] = total
-
-
-@kernel
-def add_rows(rows: Packed, labels: Ints, weights: Floats, sums: Floats) -> None:
-    """Add each row, times its weight, to its cluster's dense line of `sums`."""
-    starts, places, values = rows
-    for i in range(len(labels)):
-        for entry in range(np.uint64(starts[i]), np.uint64(starts[i + 1])):
-            sums[np.uint64(labels[i]), np.uint64(places[entry])] += weights[i] * values[entry]

@@ -83,7 +83,7 @@ def reduce_pairs(
     factor: float,
     near: Floats,
 ) -> None:
-    """Add to `near` (see `block_kernels`) the distances from the strip at `first` to start:stop.
+    """Add to `near` (see `block_kernels`) the distances from the block at `first` to start:stop.
 
     The grid is cells by blocks of queries, and cell c has the rows bounds[c]:bounds[c + 1]. A
     distance is `factor` times the squared length or, if that is 0, the length.

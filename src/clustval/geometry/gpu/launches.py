@@ -42,11 +42,11 @@ class DeviceRows:
         self.points, self.values = points, _upload(points.values)
         self.weights = _upload(np.ones(len(points)) if points.weights is None else points.weights)
 
-    def reduce(self, strip: slice, bounds: Ints, blank: Floats) -> Floats:
-        """Return `blank` with the strip's distances to each cell, bounds[c]:bounds[c + 1]."""
-        near, width = _upload(blank), strip.stop - strip.start
+    def reduce(self, block: slice, bounds: Ints, blank: Floats) -> Floats:
+        """Return `blank` with the block's distances to each cell, bounds[c]:bounds[c + 1]."""
+        near, width = _upload(blank), block.stop - block.start
         grid, factor = (len(bounds) - 1, _query_blocks(width)), self.points.metric.square_factor
-        fixed = (self.values, self.weights, _upload(bounds), strip.start)
+        fixed = (self.values, self.weights, _upload(bounds), block.start)
         for span in self._spans(width):
             _launch(kernels.reduce_pairs, grid, *fixed, span.start, span.stop, factor or 0.0, near)
         return near.copy_to_host()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustval.data.dataset import Clustering, Dataset, Statistic, Takes
+from clustval.data.dataset import Clustering, Cost, Dataset, Statistic, Takes
 from clustval.data.points import Points
 from clustval.geometry.neighbors.nearest_kernels import Tags
 from clustval.geometry.neighbors.search import (
@@ -37,7 +37,7 @@ class NeighborGraph(NamedTuple):
 class Neighbors(Statistic):
     """The directed edges from each point to its nearest neighbours."""
 
-    cost = "n log n"
+    cost = Cost.NEIGHBORS
     takes = Takes.DISTANCES
 
     def lengths(self, n_neighbors: int) -> Floats:

@@ -9,16 +9,18 @@ from clustval.runtime.compile import kernel
 from clustval.runtime.simd import LANES, filled, load, maximum, minimum, store
 
 LEAF_SIZE = 32
+START, STOP = range(2)
+LOW, HIGH = range(2)
 
 
 class KdTree(NamedTuple):
-    """Node v holds the rows `order[spans[v, 0]:spans[v, 1]]`. A parent precedes its children."""
+    """Node v holds the rows from START to STOP of `spans[v]` in `order`. Parents come first."""
 
     order: Ints
     spans: Ints
     children: Ints  # the first child, which the second follows; 0 for a leaf
     axes: Ints  # the column in which the children part
-    boxes: Floats  # boxes[v, 0] and boxes[v, 1] are the low and the high corner
+    boxes: Floats  # boxes[v, LOW] and boxes[v, HIGH] are its corners
     values: Floats  # the rows in `order`, then spare ones, so that a loop may overrun
 
 
@@ -45,8 +47,8 @@ def find_homes(tree: KdTree, queries: Floats, homes: Ints) -> None:
         node = 0
         while children[node]:
             axis, child = axes[node], children[node]
-            node = child + (queries[q, axis] > boxes[child, 1, axis])
-        homes[q] = spans[node, 0]
+            node = child + (queries[q, axis] > boxes[child, HIGH, axis])
+        homes[q] = spans[node, START]
 
 
 @kernel
@@ -54,12 +56,12 @@ def _split(tree: KdTree, cells: Floats, corners: Floats, first: int, count: int)
     """Split the nodes from `first` on across their widest side, and return the new node count."""
     order, spans, children, axes, boxes, values = tree
     for node in range(first, count):
-        start, stop = spans[node, 0], spans[node, 1]
+        start, stop = spans[node, START], spans[node, STOP]
         _fit_box(cells, values.shape[1], start, stop, corners)
         widest, width = 0, 0.0
         for axis in range(values.shape[1]):
             low, high = corners[0, axis], corners[1, axis]
-            boxes[node, 0, axis], boxes[node, 1, axis] = low, high
+            boxes[node, LOW, axis], boxes[node, HIGH, axis] = low, high
             if high - low > width:
                 widest, width = axis, high - low
         if stop - start > LEAF_SIZE:
@@ -67,7 +69,7 @@ def _split(tree: KdTree, cells: Floats, corners: Floats, first: int, count: int)
             margin = max((stop - start) // 16, LEAF_SIZE // 4)
             cut = _partition(values, order, start, stop, widest, middle, margin)
             children[node], axes[node] = count, widest
-            spans[count, 0], spans[count, 1] = start, cut
+            spans[count, START], spans[count, STOP] = start, cut
             spans[count + 1, 0], spans[count + 1, 1] = cut, stop
             count += 2
     return count

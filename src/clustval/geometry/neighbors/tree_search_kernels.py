@@ -6,7 +6,7 @@ other visit nearly the same nodes, so they share the cost of each step and of ea
 
 import numpy as np
 
-from clustval.geometry.neighbors.kd_tree_kernels import KdTree
+from clustval.geometry.neighbors.kd_tree_kernels import HIGH, LOW, START, STOP, KdTree
 from clustval.geometry.neighbors.nearest_kernels import (
     LAST_RANK,
     Tags,
@@ -55,8 +55,8 @@ def tag_nodes(tree: KdTree, tags: Tags, nodes: Tags) -> None:
             core = min(node_cores[child], node_cores[child + 1])
             rank = min(node_ranks[child], node_ranks[child + 1])
         else:
-            group, mixed, core, rank = groups[order[spans[node, 0]]], False, np.inf, LAST_RANK
-            for position in range(spans[node, 0], spans[node, 1]):
+            group, mixed, core, rank = groups[order[spans[node, START]]], False, np.inf, LAST_RANK
+            for position in range(spans[node, START], spans[node, STOP]):
                 row = np.uint64(order[np.uint64(position)])
                 mixed |= groups[row] != group
                 core, rank = min(core, cores[row]), min(rank, ranks[row])
@@ -122,7 +122,7 @@ def count_pairs(tree: KdTree, first: int, stop: int, bound: float) -> int:
         while depth:
             depth -= 1
             node = stack[depth]
-            start, end = spans[node, 0], spans[node, 1]
+            start, end = spans[node, START], spans[node, STOP]
             if not any_less(_gaps(boxes, node, packet), below):
                 continue
             if not children[node]:
@@ -172,9 +172,9 @@ def _walk(
             store(floors, (depth + swap, 0), second)
             depth += 2
             continue
-        stop = spans[node, 1]
-        met += stop - spans[node, 0]
-        for start in range(spans[node, 0], stop, _RUN):
+        stop = spans[node, STOP]
+        met += stop - spans[node, START]
+        for start in range(spans[node, START], stop, _RUN):
             bounds = square_bound(load(best, (last, _REACH, 0)))
             if any_less(_measure(values, start, packet, squares), bounds):
                 for j in range(min(_RUN, stop - start)):
@@ -198,7 +198,7 @@ def _gaps(boxes: Floats, node: int, packet: Floats) -> Lanes:
     squares, box = filled(0), np.uint64(node)
     for axis in range(boxes.shape[2]):
         x = load(packet, (_AXES + axis, 0))
-        squares += square(x - minimum(maximum(x, boxes[box, 0, axis]), boxes[box, 1, axis]))
+        squares += square(x - minimum(maximum(x, boxes[box, LOW, axis]), boxes[box, HIGH, axis]))
     return squares
 
 
@@ -208,7 +208,7 @@ def _furthest(boxes: Floats, node: int, packet: Floats) -> Lanes:
     squares = filled(0)
     for axis in range(boxes.shape[2]):
         x = load(packet, (_AXES + axis, 0))
-        squares += square(maximum(x - boxes[node, 0, axis], boxes[node, 1, axis] - x))
+        squares += square(maximum(x - boxes[node, LOW, axis], boxes[node, HIGH, axis] - x))
     return squares
 
 

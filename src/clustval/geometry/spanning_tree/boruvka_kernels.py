@@ -90,35 +90,6 @@ def shortest_exits(tags: Tags, leads: Leads, limits: Floats, exits: Ints) -> Non
 
 
 @kernel
-def join_groups(sources: Ints, targets: Ints, merged: Ints, needed: Ints) -> int:
-    """Join each source group to its target, and return how many groups are left.
-
-    `merged` starts as 0, 1, 2... and ends as each group's new number. `needed` marks the edges
-    that joined two groups, since an edge can be chosen from both ends.
-    """
-    for edge in range(len(sources)):
-        first, second = root(merged, sources[edge]), root(merged, targets[edge])
-        needed[edge] = first != second
-        merged[max(first, second)] = min(first, second)
-    count = 0
-    for group in range(len(merged)):  # a parent is lower than its child, so is renumbered first
-        if merged[group] == group:
-            merged[group] = count
-            count += 1
-        else:
-            merged[group] = merged[merged[group]]
-    return count
-
-
-@kernel
 def _key(row: int, partners: Ints, ranks: Ints) -> int:
     first, second = ranks[row], ranks[partners[row]]
     return min(first, second) * len(ranks) + max(first, second)
-
-
-@kernel
-def root(parents: Ints, group: int) -> int:
-    while parents[group] != group:
-        parents[group] = parents[parents[group]]
-        group = parents[group]
-    return group

@@ -6,8 +6,8 @@ import numpy as np
 
 from clustval.data.dataset import Clustering, Dataset
 from clustval.geometry.neighbors.graph import neighbor_graph
-from clustval.geometry.spanning_tree.boruvka_kernels import join_groups
 from clustval.geometry.spanning_tree.tree import spanning_tree
+from clustval.geometry.union_find import components
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.errors import NoPartitionError, counted
 
@@ -29,13 +29,6 @@ class Merges(NamedTuple):
         if k > 1 and self.heights[n - k] == 0:
             raise too_few_distinct(1 + int(np.count_nonzero(self.heights)), k)
         return components(n, self.first[: n - k], self.second[: n - k])
-
-
-def components(n: int, first: Ints, second: Ints) -> Ints:
-    """Label the connected parts of a graph on n rows, numbered by first row."""
-    labels = np.arange(n)
-    join_groups(first, second, labels, np.empty(len(first), np.bool_))
-    return labels
 
 
 def twin_groups(data: Dataset) -> Ints:

@@ -26,6 +26,7 @@ from clustval.geometry.neighbors.search import (
 )
 from clustval.geometry.spanning_tree import boruvka_kernels as kernels
 from clustval.geometry.spanning_tree import prim_kernels as prim
+from clustval.geometry.union_find import join_groups
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.ranges import require_whole
 from clustval.runtime.threads import blocks, ordered_map
@@ -128,7 +129,7 @@ def _by_prim(data: Dataset, min_samples: int, ranks: Ints) -> tuple[Ints, ...]:
 
 
 def _by_distinct_rows(data: Dataset, ranks: Ints) -> tuple[Ints, ...]:
-    """Where many rows repeat, span the first of each, and hang its copies from it."""
+    """Where many rows repeat, span the first of each, and join its copies to it."""
     order, is_copy = np.empty_like(ranks), np.arange(len(data)) > 0
     order[ranks] = np.arange(len(data))
     for column in data.points.values.T:
@@ -147,9 +148,9 @@ def _by_distinct_rows(data: Dataset, ranks: Ints) -> tuple[Ints, ...]:
 def _by_boruvka(data: Dataset, min_samples: int, ranks: Ints) -> tuple[Ints, ...]:
     tree = kd_tree(data)
     if tree is None or data.points.n_columns > FEW_COLUMNS:
-        return _Forest(data, min_samples, ranks, listed=10).complete()
+        return _Boruvka(data, min_samples, ranks, listed=10).complete()
     # Here fetching rows costs more than measuring them, so a sorted copy repays its own graph.
-    forest = _Forest(in_tree_order(data, tree), min_samples, ranks[tree.order], listed=7)
+    forest = _Boruvka(in_tree_order(data, tree), min_samples, ranks[tree.order], listed=7)
     one, other, lengths = forest.complete()
     return tree.order[one], tree.order[other], lengths
 
@@ -160,7 +161,7 @@ def _cores(data: Dataset, min_samples: int) -> Floats:
     return widest_graph(data, min_samples - 1).distances[:, min_samples - 2].copy()
 
 
-class _Forest:
+class _Boruvka:
     """The components so far, as the groups of a search."""
 
     def __init__(self, data: Dataset, min_samples: int, ranks: Ints, listed: int) -> None:
@@ -188,7 +189,7 @@ class _Forest:
         kernels.shortest_exits(self.tags, self.leads, limits, exits)
         rows, (partners, reaches, _) = exits[exits >= 0], self.leads
         merged, needed = np.arange(self.count), np.empty(len(rows), np.bool_)
-        self.count = kernels.join_groups(groups[rows], groups[partners[rows]], merged, needed)
+        self.count = join_groups(groups[rows], groups[partners[rows]], merged, needed)
         groups[:] = merged[groups]
         rows = rows[needed]
         return rows, partners[rows], reaches[rows]

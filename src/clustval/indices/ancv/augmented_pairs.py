@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustval.data.dataset import Dataset, Statistic, Takes, cached_on_data
+from clustval.data.dataset import Cost, Dataset, Statistic, Takes, cached_on_data
 from clustval.data.points import Points
 from clustval.geometry.distances.between import paired
 from clustval.geometry.neighbors.graph import small_labels, widest_graph
@@ -21,7 +21,7 @@ BLOCK_PAIRS = 2**20
 class AugmentedTree(Statistic):
     """The minimum spanning tree of all rows, with the neighbours around each edge."""
 
-    cost = "n log n"
+    cost = Cost.NEIGHBORS
     takes = Takes.DISTANCES
 
     def edges(self, n_neighbors: int) -> "TreeEdges":

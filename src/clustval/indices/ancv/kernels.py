@@ -53,6 +53,7 @@ def distinct_pairs(
     `rows[i]` lies in `sides[i]`, whose edge is in `groups[i]`, and these are sorted by row and then
     by group. `seen` starts as zeros.
     """
+    pair_groups, lower, higher = pairs[0], pairs[1], pairs[2]
     count, turn = 0, 0
     for i in range(len(rows)):
         if i == 0 or rows[i] != rows[i - 1] or groups[i] != groups[i - 1]:
@@ -62,7 +63,7 @@ def distinct_pairs(
             other = members[place]
             if other > rows[i] and seen[other] != turn:
                 seen[other] = turn
-                pairs[0, count], pairs[1, count], pairs[2, count] = groups[i], rows[i], other
+                pair_groups[count], lower[count], higher[count] = groups[i], rows[i], other
                 count += 1
     return count
 

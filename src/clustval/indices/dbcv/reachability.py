@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustval.data.dataset import Dataset, Statistic, Takes, Undefined
+from clustval.data.dataset import Cost, Dataset, Statistic, Takes, Undefined
 from clustval.geometry.distances.between import between
 from clustval.geometry.neighbors.nearest_kernels import Tags
 from clustval.geometry.neighbors.search import Search, coordinate_ranks, in_metric, search_order
@@ -29,7 +29,7 @@ class _Skeleton(NamedTuple):
 class Reachability(Statistic):
     """How sparse each cluster is at its sparsest, and how far it lies from the others."""
 
-    cost = "n² d"
+    cost = Cost.PAIRS
     takes = Takes.DISTANCES
 
     def extents(self, dimension: int, by_rows: bool) -> tuple[Ints, Floats, Floats]:

@@ -4,7 +4,7 @@ from math import inf
 
 import numpy as np
 
-from clustval.data.dataset import Clustering, Takes, Undefined
+from clustval.data.dataset import Clustering, Cost, Takes, Undefined
 from clustval.geometry.spanning_tree.tree import spanning_tree
 from clustval.indices.density_cores.natural_neighbors import (
     density_cores,
@@ -23,7 +23,7 @@ from clustval.statistics.pairs.sums import PairSums
     status="approximation",
     peers="The sum is as Duan et al. (2023) print it. The rule for cores is clustval's own.",
     takes=Takes.DISTANCES,
-    cost="n log n",
+    cost=Cost.NEIGHBORS,
 )
 def dcvi(clustering: Clustering) -> Score:
     """Sum over clusters of the longest edge joining their cores over the gap to another's cores.
@@ -59,7 +59,7 @@ def dcvi(clustering: Clustering) -> Score:
     source="Cheng, Zhu, Huang, Wu and Yang (2019)",
     peers="The authors' program searches a directed graph, so it depends on the row order.",
     takes=Takes.PLAIN,
-    cost="n² log n",
+    cost=Cost.SORTED_PAIRS,
 )
 def lccv(clustering: Clustering) -> Score:
     """The silhouette of the local cores, each weighted by the share of rows that it represents.

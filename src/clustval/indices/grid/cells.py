@@ -17,7 +17,7 @@ FINEST = 52
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class CellGrid:
     """2 ** depth cells, however many columns there are.
 
     Attributes
@@ -54,7 +54,7 @@ class Grid:
         return tuple(box), squares <= limit
 
 
-def make_grid(data: Dataset, depth: int) -> Grid:
+def make_grid(data: Dataset, depth: int) -> CellGrid:
     """Return the grid after `depth` halvings. `grid_of` also keeps it for other clusterings."""
     low, ranges = _extent(data)
     if not ranges.any():
@@ -67,7 +67,7 @@ def make_grid(data: Dataset, depth: int) -> Grid:
     axes = split, shape[split], low[split], (ranges / shape)[split]
     cells = np.empty(len(data), np.int64)
     number_cells(data.points.values, *axes, TOLERANCE, cells)
-    return Grid(*axes, cells)
+    return CellGrid(*axes, cells)
 
 
 grid_of = cached_on_data(make_grid)

@@ -4,8 +4,8 @@ from math import inf
 
 import numpy as np
 
-from clustval.data.dataset import Dataset, Takes, cached_on_data
-from clustval.indices.grid.cells import Grid, grid_of, make_grid, one_cell_per_row
+from clustval.data.dataset import Cost, Dataset, Takes, cached_on_data
+from clustval.indices.grid.cells import CellGrid, grid_of, make_grid, one_cell_per_row
 from clustval.indices.registry import Score, index
 from clustval.runtime.arrays import Floats
 from clustval.runtime.errors import InputError, require_choice
@@ -23,7 +23,7 @@ EXTRA_ROUNDS = 2
     status="experimental",
     one_cluster=True,
     takes=Takes.PLAIN,
-    cost="n k d",
+    cost=Cost.CENTERS,
 )
 def gpvi(
     distances: CenterDistances,
@@ -57,7 +57,7 @@ def gpvi(
     return Score(empty + cross, parts={"empty": empty, "cross": cross})
 
 
-def _grid(data: Dataset, depth: int | str | None) -> Grid:
+def _grid(data: Dataset, depth: int | str | None) -> CellGrid:
     if depth is None:
         return grid_of(data, min(one_cell_per_row(data), MAX_DEPTH))
     if depth == "paper":

@@ -1,4 +1,4 @@
-"""Flooding a landscape of cells, lowest level first.
+"""Flooding a graph of cells, lowest level first.
 
 A level is the logarithm of a length between rows, so dense regions are basins. The *evidence* for
 a set of flooded cells is the sum of their depths under water, over the root of their number.
@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clustval.geometry.union_find import root
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.compile import kernel
 
 
-class Landscape(NamedTuple):
+class CellGraph(NamedTuple):
     """Each cell's level, the cells in order of level, and the links between them in that order."""
 
     levels: Floats
@@ -24,9 +25,9 @@ class Landscape(NamedTuple):
 
 
 @kernel
-def flood_borders(landscape: Landscape, labels: Ints, borders: Floats) -> None:
+def flood_borders(graph: CellGraph, labels: Ints, borders: Floats) -> None:
     """Fill, for each cluster, the lesser evidence of it and of the first cluster that it meets."""
-    levels, order, first, second, link_levels = landscape
+    levels, order, first, second, link_levels = graph
     counts, sums = np.zeros(len(borders)), np.zeros(len(borders))
     has_met, flooded = np.zeros(len(borders)), 0
     for link in range(len(first)):
@@ -43,16 +44,16 @@ def flood_borders(landscape: Landscape, labels: Ints, borders: Floats) -> None:
 
 
 @kernel
-def flood_insides(landscape: Landscape, labels: Ints, parents: Ints, dips: Floats) -> None:
+def flood_insides(graph: CellGraph, labels: Ints, parents: Ints, dips: Floats) -> None:
     """Fill, for each cluster, the greatest lesser evidence of two of its pools as they join.
 
     `parents` starts as 0, 1, 2... Pools that other clusters keep apart count as joining with the
     evidence that each has at its last link.
     """
-    levels, _, first, second, link_levels = landscape
+    levels, _, first, second, link_levels = graph
     counts, sums, latest = np.ones(len(levels)), levels.copy(), np.zeros(len(levels))
     for link in range(len(first)):
-        a, b, water = _pool(parents, first[link]), _pool(parents, second[link]), link_levels[link]
+        a, b, water = root(parents, first[link]), root(parents, second[link]), link_levels[link]
         latest[a] = _evidence(counts[a], sums[a], water)
         latest[b] = _evidence(counts[b], sums[b], water)
         if a != b and labels[a] == labels[b]:
@@ -70,11 +71,3 @@ def flood_insides(landscape: Landscape, labels: Ints, parents: Ints, dips: Float
 @kernel
 def _evidence(count: float, total: float, water: float) -> float:
     return max(0.0, count * water - total) / math.sqrt(count)
-
-
-@kernel
-def _pool(parents: Ints, cell: int) -> int:
-    while parents[cell] != cell:
-        parents[cell] = parents[parents[cell]]
-        cell = parents[cell]
-    return cell

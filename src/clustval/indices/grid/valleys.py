@@ -8,7 +8,7 @@ from clustval.data.dataset import Clustering, Dataset, Statistic, Takes, Undefin
 from clustval.geometry.neighbors.graph import neighbor_graph
 from clustval.geometry.spanning_tree.tree import spanning_tree
 from clustval.indices.grid.cells import occupied_cells
-from clustval.indices.grid.valley_kernels import Landscape, flood_borders, flood_insides
+from clustval.indices.grid.valley_kernels import CellGraph, flood_borders, flood_insides
 from clustval.runtime.arrays import Floats, Ints
 from clustval.statistics.centers.scatter import Scatter
 from clustval.statistics.contingency import Contingency
@@ -33,13 +33,13 @@ class CellValleys(Statistic):
 
     def __init__(self, clustering: Clustering) -> None:
         super().__init__(clustering)
-        cells, landscapes = _landscapes(clustering.data)
+        cells, graphs = _cell_graphs(clustering.data)
         labels, counts = _pluralities(clustering, cells)
         self.held = np.bincount(labels, counts, self.n_clusters) / self.sizes
         borders, dips = np.zeros((2, len(SCALES), self.n_clusters))
-        for scale, landscape in enumerate(landscapes):
-            flood_borders(landscape, labels, borders[scale])
-            flood_insides(landscape, labels, np.arange(len(labels)), dips[scale])
+        for scale, graph in enumerate(graphs):
+            flood_borders(graph, labels, borders[scale])
+            flood_insides(graph, labels, np.arange(len(labels)), dips[scale])
         self.borders, self.dips = borders.mean(axis=0), dips.mean(axis=0)
 
 
@@ -54,8 +54,8 @@ def _pluralities(clustering: Clustering, cells: Ints) -> tuple[Ints, Floats]:
 
 
 @cached_on_data
-def _landscapes(data: Dataset) -> tuple[Ints, list[Landscape]]:
-    """Return the cell of each row, and the landscape at each scale."""
+def _cell_graphs(data: Dataset) -> tuple[Ints, list[CellGraph]]:
+    """Return the cell of each row, and the graph at each scale."""
     by_cell = Clustering.of(data, occupied_cells(data, MAX_CELLS))
     if by_cell.n_clusters == 1:
         raise Undefined("all points coincide")
@@ -63,7 +63,7 @@ def _landscapes(data: Dataset) -> tuple[Ints, list[Landscape]]:
     cells = Dataset(centers, data.settings)
     neighbors, distances = neighbor_graph(cells, max(SCALES))
     first, second, lengths = _links(cells)
-    landscapes = []
+    graphs = []
     for scale in SCALES:
         nearest = neighbors[:, :scale]
         mean_counts = (by_cell.sizes + by_cell.sizes[nearest].sum(axis=1)) / (1 + nearest.shape[1])
@@ -74,8 +74,8 @@ def _landscapes(data: Dataset) -> tuple[Ints, list[Landscape]]:
         link_levels = np.maximum(strides, np.maximum(levels[first], levels[second]))
         order = link_levels.argsort(kind="stable")
         links = first[order], second[order], link_levels[order]
-        landscapes.append(Landscape(levels, levels.argsort(), *links))
-    return by_cell.labels, landscapes
+        graphs.append(CellGraph(levels, levels.argsort(), *links))
+    return by_cell.labels, graphs
 
 
 def _links(cells: Dataset) -> tuple[Ints, Ints, Floats]:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from clustval.geometry.distances.ball_kernels import square_between
+from clustval.geometry.distances.euclidean_kernels import square_between
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.compile import kernel
 

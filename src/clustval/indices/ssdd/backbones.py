@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustval.data.dataset import Clustering, Dataset, Statistic, Undefined, cached_on_data
-from clustval.geometry.distances import ball_kernels as kernels
+from clustval.data.dataset import Clustering, Cost, Dataset, Statistic, Undefined, cached_on_data
 from clustval.geometry.distances.between import between
 from clustval.geometry.neighbors.graph import neighbor_blocks
 from clustval.geometry.neighbors.search import coordinate_ranks, search_order
 from clustval.geometry.spanning_tree.tree import prim_tree
+from clustval.indices.ssdd import kernels
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.threads import blocks
 
@@ -29,7 +29,7 @@ class _Backbone(NamedTuple):
 class Backbones(Statistic):
     """A cluster's backbone is its peaks of density, joined by their minimum spanning tree."""
 
-    cost = "n² d"
+    cost = Cost.PAIRS
 
     def __init__(self, clustering: Clustering) -> None:
         super().__init__(clustering)

@@ -4,7 +4,7 @@ from math import inf
 
 import numpy as np
 
-from clustval.data.dataset import Dataset, Takes, Undefined
+from clustval.data.dataset import Cost, Dataset, Takes, Undefined
 from clustval.geometry.distances.between import between
 from clustval.indices.registry import index, ratio
 from clustval.indices.unequal_clusters.mirrors import mirror_gaps
@@ -90,7 +90,7 @@ def os(distances: CenterDistances, sums: PairSums, extremes: PairExtremes) -> fl
     peers="The CVIK toolbox omits the distance to the centre.",
     degree=-1,
     takes=Takes.PLAIN,
-    cost="n log n",
+    cost=Cost.NEIGHBORS,
 )
 def sym(scatter: Scatter, distances: CenterDistances) -> float:
     """The greatest distance between centres, over k times the total asymmetry of the points.

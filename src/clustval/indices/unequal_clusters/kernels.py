@@ -2,7 +2,7 @@
 
 import math
 
-from clustval.geometry.distances.ball_kernels import square_between
+from clustval.geometry.distances.euclidean_kernels import square_between
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.compile import kernel
 

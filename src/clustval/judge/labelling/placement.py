@@ -11,8 +11,8 @@ from clustval.data.metric import Metric
 from clustval.data.points import Points
 from clustval.geometry.distances.between import between
 from clustval.geometry.neighbors.graph import nearest_rows
-from clustval.geometry.spanning_tree.merges import components
 from clustval.geometry.spanning_tree.tree import spanning_tree
+from clustval.geometry.union_find import components
 from clustval.judge.measuring.density_graph import Landscape
 from clustval.judge.preparing.preprocessing import View
 from clustval.runtime.arrays import Bools, Floats, Ints

@@ -7,7 +7,7 @@ import numpy as np
 
 from clustval.clusterers.centers.kmeans import kmeans
 from clustval.clusterers.hierarchical.linkage_merges import linkage_merges
-from clustval.geometry.spanning_tree.merges import components
+from clustval.geometry.union_find import components
 from clustval.judge.measuring import graph_kernels as ridges
 from clustval.judge.measuring.density_graph import GAUSSIAN_AXES, Landscape, Relief
 from clustval.judge.proposing.mixtures import Mixture

@@ -42,7 +42,7 @@ class Choices:
     @cached_property
     def field(self) -> Field:
         candidates = self.candidates
-        is_over_k = all(each.name.endswith(f"k={each.k}") for each in candidates)
+        is_over_k = all(each.asked_k for each in candidates)
         has_lines = is_over_k and all(np.diff([c.k for c in candidates]) != 0)
         return Field(
             [each.name for each in candidates],

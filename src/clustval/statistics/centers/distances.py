@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from clustval.data.dataset import Clustering, Statistic, Takes
+from clustval.data.dataset import Clustering, Cost, Statistic, Takes
 from clustval.geometry.distances import center_kernels as kernels
 from clustval.geometry.distances.between import squares_to_centers
 from clustval.geometry.distances.nearest_center_kernels import nearest_center_distances
@@ -20,7 +20,7 @@ BLOCK_WORK = 2**22
 class CenterDistances(Statistic):
     """Each point's distance to its own centre, and to the nearest other."""
 
-    cost = "n k d"
+    cost = Cost.CENTERS
     takes = Takes.WEIGHTS | Takes.SPARSE | Takes.DASK
 
     def __init__(self, clustering: Clustering) -> None:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from clustval.data.dataset import Clustering, Statistic, Takes, Undefined
+from clustval.data.dataset import Clustering, Cost, Statistic, Takes, Undefined
 from clustval.geometry.distances.between import squares_to_centers
 from clustval.runtime.arrays import Floats
 from clustval.runtime.threads import blocks
@@ -17,7 +17,7 @@ MAX_CLUSTERS = 3_000
 class Probes(Statistic):
     """Sums over one cluster's points, for each of some places: the rows of an array."""
 
-    cost = "n k d"
+    cost = Cost.CENTERS
     takes = Takes.WEIGHTS | Takes.SPARSE
 
     def __init__(self, clustering: Clustering) -> None:

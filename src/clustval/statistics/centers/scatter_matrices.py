@@ -5,7 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from clustval.data.dataset import Clustering, Dataset, Statistic, Takes, Undefined, cached_on_data
+from clustval.data.dataset import (
+    Clustering,
+    Cost,
+    Dataset,
+    Statistic,
+    Takes,
+    Undefined,
+    cached_on_data,
+)
 from clustval.geometry.distances.between import between
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.chunks import fold
@@ -19,7 +27,7 @@ SINGULAR = 1e-12
 class ScatterMatrices(Statistic):
     """W and B, the scatter matrices within and between clusters."""
 
-    cost = "n d²"
+    cost = Cost.COVARIANCES
     takes = Takes.WEIGHTS | Takes.SPARSE | Takes.DASK
 
     def __init__(self, clustering: Clustering) -> None:

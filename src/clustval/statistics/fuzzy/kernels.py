@@ -162,29 +162,10 @@ def pull(
 
 
 @summing_kernel
-def move_centers(centers: Floats, masses: Floats, offsets: Floats) -> float:
-    """Move each centre that has any mass by its mean offset. Return the longest squared step."""
-    longest = 0.0
-    for cluster in range(len(centers)):
-        if masses[cluster] > 0:
-            squared = 0.0
-            for axis in range(centers.shape[1]):
-                step = offsets[cluster, axis] / masses[cluster]
-                centers[cluster, axis] += step
-                squared += step * step
-            longest = max(longest, squared)
-    return longest
-
-
-@summing_kernel
 def membership_sums(
     values: Floats, shares: Floats, weights: Floats, centers: Floats, m: float, sums: Floats
 ) -> tuple[float, float, float, float, float]:
-    """Add to sums[0..5] each cluster's sums of u, u^2 and u^m, and of those times d.
-
-    Return the sums of -u ln u, ln(u^m + (1 - u)^m), the least u of each two clusters, each row's
-    largest u, and 1 minus that over the distance to the nearest centre.
-    """
+    """Add the fields of `FuzzySums` that are by cluster to `sums`, and return the others."""
     k, d = centers.shape
     columns, squared, u = np.empty((d, STRIDE)), np.empty((k, TILE)), np.empty((k, TILE))
     least, largest = np.empty(TILE), np.empty(TILE)
@@ -198,13 +179,15 @@ def membership_sums(
             largest[i] = 0.0
         for cluster in range(k):
             _raise(width, u[cluster], m, raised, rest)
-            a = b = c = ad = bd = cd = 0.0
+            sizes = squares = masses = size_costs = square_costs = costs = 0.0
             for i in range(width):
                 share, distance = counts[i] * u[cluster, i], squared[cluster, i]
                 square, mass = share * u[cluster, i], counts[i] * raised[i]
-                a, b, c = a + share, b + square, c + mass
-                ad, bd, cd = ad + share * distance, bd + square * distance, cd + mass * distance
-            for row, total in enumerate((a, b, c, ad, bd, cd)):
+                sizes, squares, masses = sizes + share, squares + square, masses + mass
+                size_costs += share * distance
+                square_costs += square * distance
+                costs += mass * distance
+            for row, total in enumerate((sizes, squares, masses, size_costs, square_costs, costs)):
                 sums[row, cluster] += total
             for i in range(width):
                 entropy -= counts[i] * u[cluster, i] * log(u[cluster, i])

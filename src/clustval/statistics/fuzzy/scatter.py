@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustval.data.dataset import Clustering, Statistic, Takes, Undefined
+from clustval.data.dataset import Clustering, Cost, Statistic, Takes, Undefined
 from clustval.data.memberships import LazyMemberships
 from clustval.data.points import Points
 from clustval.runtime.arrays import Floats
@@ -77,7 +77,7 @@ class FuzzyScatter(Statistic):
         J, the sum of u^m d that fuzzy c-means minimises.
     """
 
-    cost = "n k d"
+    cost = Cost.CENTERS
     takes = Takes.WEIGHTS | Takes.DASK
     kind = "fuzzy"
     is_bulky = False

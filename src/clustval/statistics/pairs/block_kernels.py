@@ -1,8 +1,8 @@
-"""The distances from a *strip* of a few hundred rows to all other rows, reduced as they are made.
+"""The distances from a block of a few hundred rows to all other rows, reduced as they are made.
 
-`near[layer, cell, i]` gains the sum, least or greatest distance from row i of the strip to the rows
-of a cell. `far[layer, j]` gets the same from row j to the whole strip, so no pair is visited twice.
-A strip fills its last lanes by repeating a row, with weight 0.
+`near[layer, cell, i]` gains the sum, least or greatest distance from row i of the block to the rows
+of a cell. `far[layer, j]` gets the same from row j to the whole block, so no pair is visited twice.
+A block fills its last lanes by repeating a row, with weight 0.
 """
 
 from typing import NamedTuple, TypeAlias
@@ -19,42 +19,42 @@ from clustval.geometry.distances.product_kernels import (
 from clustval.geometry.distances.reductions import GREATEST, LEAST, SUM
 from clustval.runtime import simd
 from clustval.runtime.arrays import Floats, Ints
-from clustval.runtime.compile import inner_step, summing_kernel
+from clustval.runtime.compile import inner_step, kernel, summing_kernel
 from clustval.runtime.simd import LANES, Lanes, load, store
 
 Running: TypeAlias = tuple[Lanes, Lanes, Lanes]  # what `far` gets, before its lanes are folded
 
-STEP = 2 * LANES  # rows of a strip that `reduce_directly` takes at once
+STEP = 2 * LANES  # rows of a block that `reduce_directly` takes at once
 
 
-class Tally(NamedTuple):
+class Reduction(NamedTuple):
     """Where distances go. `cells` and `weights` are those of all rows."""
 
     cells: Ints
     weights: Floats
-    strip_weights: Floats
+    block_weights: Floats
     near: Floats
     far: Floats
 
 
 @inner_step
-def reduce_tile(tile: Floats, start: int, tally: Tally) -> None:
-    """Add tile[j, i], the distance from row start + j to row i of the strip."""
-    for j in range(min(len(tile), len(tally.cells) - start)):
-        cell, weight, running = _open(start + j, tally)
+def reduce_tile(tile: Floats, start: int, reduction: Reduction) -> None:
+    """Add tile[j, i], the distance from row start + j to row i of the block."""
+    for j in range(min(len(tile), len(reduction.cells) - start)):
+        cell, weight, running = _open(start + j, reduction)
         for i in range(0, tile.shape[1], LANES):
-            running = _add(load(tile, (j, i)), i, cell, weight, running, tally)
-        _close(start + j, running, tally)
+            running = _add(load(tile, (j, i)), i, cell, weight, running, reduction)
+        _close(start + j, running, reduction)
 
 
 @summing_kernel
 def reduce_directly(
-    values: Floats, columns: Floats, start: int, tally: Tally, is_manhattan: bool
+    values: Floats, columns: Floats, start: int, reduction: Reduction, is_manhattan: bool
 ) -> None:
-    """Reduce a strip, given by column, against all rows from `start`, by subtracting."""
+    """Reduce a block, given by column, against all rows from `start`, by subtracting."""
     for row in range(start, len(values)):
-        cell, weight, running = _open(row, tally)
-        for i in range(0, len(tally.strip_weights), STEP):
+        cell, weight, running = _open(row, reduction)
+        for i in range(0, len(reduction.block_weights), STEP):
             a = b = simd.filled(0.0)
             for axis in range(values.shape[1]):
                 x = load(columns, (axis, i)) - values[np.uint64(row), axis]
@@ -65,24 +65,24 @@ def reduce_directly(
                     a, b = a + x * x, b + y * y
             if not is_manhattan:
                 a, b = simd.sqrt(a), simd.sqrt(b)
-            running = _add(a, i, cell, weight, running, tally)
-            running = _add(b, i + LANES, cell, weight, running, tally)
-        _close(row, running, tally)
+            running = _add(a, i, cell, weight, running, reduction)
+            running = _add(b, i + LANES, cell, weight, running, reduction)
+        _close(row, running, reduction)
 
 
 @summing_kernel
-def reduce_by_products(values: Floats, strip: Floats, start: int, tally: Tally) -> None:
-    """The same from products about a row of the strip.
+def reduce_by_products(values: Floats, block: Floats, start: int, reduction: Reduction) -> None:
+    """The same from products about a row of the block.
 
     The square roots of one group of lanes are spread among the products of the next, because a
     processor overlaps the two only if they come close together.
     """
-    (n, d), width, origin = values.shape, len(strip), strip[len(strip) // 2]
+    (n, d), width, origin = values.shape, len(block), block[len(block) // 2]
     quarter = -(-d // TOGETHER)
-    shifted, strip_norms = np.zeros((width, TOGETHER * quarter)), np.empty(width)
+    shifted, block_norms = np.zeros((width, TOGETHER * quarter)), np.empty(width)
     for i in range(width):
-        strip_norms[i] = shift(strip, i, origin, -2.0, shifted, i)
-    columns, exact = in_groups(shifted), in_groups(strip)
+        block_norms[i] = shift(block, i, origin, -2.0, shifted, i)
+    columns, exact = in_groups(shifted), in_groups(block)
     tile = np.empty((TOGETHER, width))
     rows, norms = np.zeros((TOGETHER, TOGETHER * quarter)), np.empty(TOGETHER)
     for top in range(start, n, TOGETHER):
@@ -91,7 +91,7 @@ def reduce_by_products(values: Floats, strip: Floats, start: int, tally: Tally) 
         threshold = CANCELLATION * max(norms[0], norms[1], norms[2], norms[3])
         for group in range(len(columns)):
             i = group * LANES
-            own = load(strip_norms, i)
+            own = load(block_norms, i)
             sums = own + norms[0], own + norms[1], own + norms[2], own + norms[3]
             for j in range(TOGETHER):
                 if group > 0:
@@ -107,28 +107,28 @@ def reduce_by_products(values: Floats, strip: Floats, start: int, tally: Tally) 
                     store(tile, (j, i), _squares(exact, group, values, min(top + j, n - 1)))
         for j in range(TOGETHER):
             store(tile, (j, width - LANES), simd.sqrt(load(tile, (j, width - LANES))))
-        reduce_tile(tile, top, tally)
+        reduce_tile(tile, top, reduction)
 
 
 @inner_step
 def reduce_products(
     tile: Floats,
     norms: Floats,
-    strip_norms: Floats,
+    block_norms: Floats,
     values: Floats,
     exact: Floats,
     start: int,
-    tally: Tally,
+    reduction: Reduction,
 ) -> None:
     """Like `reduce_tile`, given -2 x.y and the squared norms, about any origin."""
     for j in range(len(tile)):
-        cell, weight, running = _open(start + j, tally)
+        cell, weight, running = _open(start + j, reduction)
         for i in range(0, tile.shape[1], LANES):
-            squares = load(tile, (j, i)) + load(strip_norms, i) + norms[j]
+            squares = load(tile, (j, i)) + load(block_norms, i) + norms[j]
             if simd.any_less(squares, CANCELLATION * norms[j]):
                 squares = _squares(exact, i // LANES, values, start + j)
-            running = _add(simd.sqrt(squares), i, cell, weight, running, tally)
-        _close(start + j, running, tally)
+            running = _add(simd.sqrt(squares), i, cell, weight, running, reduction)
+        _close(start + j, running, reduction)
 
 
 @inner_step
@@ -142,28 +142,39 @@ def _squares(columns: Floats, group: int, values: Floats, row: int) -> Lanes:
 
 
 @inner_step
-def _open(row: int, tally: Tally) -> tuple[int, float, Running]:
+def _open(row: int, reduction: Reduction) -> tuple[int, float, Running]:
     place, zeros = np.uint64(row), simd.filled(0.0)
-    return tally.cells[place], tally.weights[place], (zeros, simd.filled(np.inf), zeros)
+    return reduction.cells[place], reduction.weights[place], (zeros, simd.filled(np.inf), zeros)
 
 
 @inner_step
 def _add(
-    distances: Lanes, i: int, cell: int, weight: float, running: Running, tally: Tally
+    distances: Lanes, i: int, cell: int, weight: float, running: Running, reduction: Reduction
 ) -> Running:
-    """Add the distances from a row to the lanes at i of the strip."""
-    near, (total, least, greatest) = tally.near, running
+    """Add the distances from a row to the lanes at i of the block."""
+    near, (total, least, greatest) = reduction.near, running
     store(near, (SUM, cell, i), load(near, (SUM, cell, i)) + weight * distances)
     if len(near) > 1:
         store(near, (LEAST, cell, i), simd.minimum(load(near, (LEAST, cell, i)), distances))
         store(near, (GREATEST, cell, i), simd.maximum(load(near, (GREATEST, cell, i)), distances))
         least, greatest = simd.minimum(least, distances), simd.maximum(greatest, distances)
-    return total + distances * load(tally.strip_weights, i), least, greatest
+    return total + distances * load(reduction.block_weights, i), least, greatest
 
 
 @inner_step
-def _close(row: int, running: Running, tally: Tally) -> None:
-    tally.far[SUM, row] = simd.total(running[0])
-    if len(tally.far) > 1:
-        tally.far[LEAST, row] = simd.least(running[1])
-        tally.far[GREATEST, row] = simd.greatest(running[2])
+def _close(row: int, running: Running, reduction: Reduction) -> None:
+    reduction.far[SUM, row] = simd.total(running[0])
+    if len(reduction.far) > 1:
+        reduction.far[LEAST, row] = simd.least(running[1])
+        reduction.far[GREATEST, row] = simd.greatest(running[2])
+
+
+@kernel
+def sum_square(
+    matrix: Floats, first: int, stop: int, cells: Ints, weights: Floats, sums: Floats
+) -> None:
+    """Add to sums[cell, i] the distances from rows first:stop to the cell's rows, in place."""
+    for row in range(len(matrix)):
+        line, totals, weight = matrix[row, first:stop], sums[cells[row]], weights[row]
+        for i in range(len(line)):
+            totals[i] += weight * line[i] if line[i] > 0 and first + i != row else 0.0

@@ -11,7 +11,6 @@ import numpy as np
 
 from clustval.data.points import Points
 from clustval.geometry.distances.between import distances_to, middle
-from clustval.geometry.distances.metric_kernels import sum_square
 from clustval.geometry.distances.product_kernels import in_groups
 from clustval.geometry.distances.reductions import GREATEST, LEAST, SUM
 from clustval.runtime.alignment import aligned_zeros
@@ -20,21 +19,21 @@ from clustval.runtime.settings import Settings
 from clustval.runtime.simd import LANES
 from clustval.runtime.threads import blocks
 from clustval.statistics.pairs import block_kernels as kernels
-from clustval.statistics.pairs.block_kernels import Tally
+from clustval.statistics.pairs.block_kernels import Reduction
 
-STRIP = 256
-WIDEST_STRIP = 512
-MATRIX_STRIP = 8192
+BLOCK_ROWS = 256
+MAX_BLOCK_ROWS = 512
+MATRIX_BLOCK_ROWS = 8192
 TILE_CELLS = 2**16
 MAX_DIRECT_COLUMNS = 6
 MAX_OWN_PRODUCT_COLUMNS = 48  # beyond, the square roots matter little and BLAS is quickest
-# Visiting a pair once needs strips that lie within one cell, which only pays if cells are large.
+# Visiting a pair once needs blocks that lie within one cell, which only pays if cells are large.
 MIN_MIRRORED_CELL = 48
-BANDS = 128  # about as many tasks as a cluster gets from one mirrored pass
+CLUSTER_TASKS = 128  # about as many tasks as a cluster gets from one mirrored pass
 
 
-class Strips:
-    """Points in `strip_order`, in the form that the fastest kernel for their metric reads."""
+class PairBlocks:
+    """Points in `block_order`, in the form that the fastest kernel for their metric reads."""
 
     def __init__(self, points: Points, cells: Ints, layers: int) -> None:
         self.points, self.cells, self.layers = points, cells, layers
@@ -45,43 +44,47 @@ class Strips:
         if self.dense_metric == "euclidean" and points.n_columns > MAX_OWN_PRODUCT_COLUMNS:
             self.centered = _centered(points.values)
 
-    def reduce(self, strip: slice, start: int = 0) -> tuple[Floats, Floats]:
-        """Return `near` and `far` (see `block_kernels`) for a strip against rows from `start`."""
-        values, width = self.points.values, strip.stop - strip.start
+    def reduce(self, block: slice, start: int = 0) -> tuple[Floats, Floats]:
+        """Return `near` and `far` (see `block_kernels`) for a block against rows from `start`."""
+        values, width = self.points.values, block.stop - block.start
         is_manhattan = self.dense_metric == "manhattan"
         is_direct = is_manhattan or values.shape[1] <= MAX_DIRECT_COLUMNS
-        own = np.arange(strip.start, strip.stop + -width % (kernels.STEP if is_direct else LANES))
-        own[width:] = strip.stop - 1
+        own = np.arange(block.start, block.stop + -width % (kernels.STEP if is_direct else LANES))
+        own[width:] = block.stop - 1
         weights = self.weights[own]
         weights[width:] = 0.0
         near = blank(self.layers, self.n_cells, len(own))
         far = np.empty((self.layers, len(self.points)))
-        tally = Tally(self.cells, self.weights, weights, near, far)
+        reduction = Reduction(self.cells, self.weights, weights, near, far)
         if self.dense_metric != "euclidean" and not is_manhattan:
-            self._reduce_any_metric(own, start, tally)
+            self._reduce_any_metric(own, start, reduction)
         elif self.centered is not None:
-            self._reduce_by_blas(own, start, tally, *self.centered)
+            self._reduce_by_blas(own, start, reduction, *self.centered)
         elif is_direct:
             columns = aligned_zeros(values.shape[1], len(own) + LANES)  # or they share cache sets
             columns[:, :-LANES] = values.take(own, axis=0).T
-            kernels.reduce_directly(values, columns, start, tally, is_manhattan)
+            kernels.reduce_directly(values, columns, start, reduction, is_manhattan)
         else:
-            kernels.reduce_by_products(values, values.take(own, axis=0), start, tally)
+            kernels.reduce_by_products(values, values.take(own, axis=0), start, reduction)
         return np.ascontiguousarray(near[:, :, :width]), far
 
     def _reduce_by_blas(
-        self, own: Ints, start: int, tally: Tally, centered: Floats, norms: Floats
+        self, own: Ints, start: int, reduction: Reduction, centered: Floats, norms: Floats
     ) -> None:
         values, columns, own_norms = self.points.values, -2 * centered[own].T, norms[own]
-        exact, buffer = in_groups(values[own]), np.empty((WIDEST_STRIP, len(own)))
+        exact, buffer = in_groups(values[own]), np.empty((MAX_BLOCK_ROWS, len(own)))
         for rows in blocks(len(values), len(buffer), start):
             tile = np.matmul(centered[rows], columns, out=buffer[: rows.stop - rows.start])
-            kernels.reduce_products(tile, norms[rows], own_norms, values, exact, rows.start, tally)
+            kernels.reduce_products(
+                tile, norms[rows], own_norms, values, exact, rows.start, reduction
+            )
 
-    def _reduce_any_metric(self, own: Ints, start: int, tally: Tally) -> None:
+    def _reduce_any_metric(self, own: Ints, start: int, reduction: Reduction) -> None:
         matrix = self.points.metric.matrix
         if matrix is not None and self.layers == 1 and _is_whole_square(self.points, matrix):
-            sum_square(matrix, own[0], own[-1] + 1, self.cells, self.weights, tally.near[SUM])
+            kernels.sum_square(
+                matrix, own[0], own[-1] + 1, self.cells, self.weights, reduction.near[SUM]
+            )
             return
         is_costly = self.points.metric.function is not None  # so repeated rows are not measured
         measure = distances_to(self.points, self.points.take(np.unique(own) if is_costly else own))
@@ -90,10 +93,10 @@ class Strips:
             # A row is at distance 0 from itself, whatever rounding or a user's function says.
             both = np.flatnonzero((rows.start <= own) & (own < rows.stop))
             tile[own[both] - rows.start, both] = 0.0
-            kernels.reduce_tile(tile, rows.start, tally)
+            kernels.reduce_tile(tile, rows.start, reduction)
 
 
-def strip_order(points: Points, cells: Ints) -> Ints:
+def block_order(points: Points, cells: Ints) -> Ints:
     """Return the rows sorted by cell or, for a matrix, which is quickest read so, as they are."""
     if points.metric.matrix is not None:
         return np.arange(len(cells))
@@ -102,40 +105,42 @@ def strip_order(points: Points, cells: Ints) -> Ints:
 
 
 def scan(
-    strips: Strips, settings: Settings, finish: Callable[[slice, Floats], list[Floats]]
+    pairs: PairBlocks, settings: Settings, finish: Callable[[slice, Floats], list[Floats]]
 ) -> Iterator[tuple[slice, list[Floats]]]:
-    """Yield each strip with finish(strip, near), where `near` covers all rows."""
-    n = len(strips.points)
-    if settings.device == "cuda" and strips.points.euclidean_values is not None:
-        yield from _scan_on_device(strips, settings, finish)
+    """Yield each block with finish(block, near), where `near` covers all rows."""
+    n = len(pairs.points)
+    if settings.device == "cuda" and pairs.points.euclidean_values is not None:
+        yield from _scan_on_device(pairs, settings, finish)
         return
-    column_bytes = 8 * strips.layers * strips.n_cells
+    column_bytes = 8 * pairs.layers * pairs.n_cells
     # The width must not depend on the number of threads, or the rounding would.
     by_memory = settings.budget // (16 * column_bytes)
-    by_time = max(32, 10**10 // max(n, strips.points.values.size))
-    is_sorted = strips.points.metric.matrix is None
-    usual = n if n <= WIDEST_STRIP else STRIP if is_sorted else MATRIX_STRIP
-    by_cells = 32 + 8 * n // strips.n_cells  # with tiny cells, fresh memory costs more than pairs
-    width = max(4, min(usual, by_memory, by_time, n if n <= STRIP or not is_sorted else by_cells))
+    by_time = max(32, 10**10 // max(n, pairs.points.values.size))
+    is_sorted = pairs.points.metric.matrix is None
+    usual = n if n <= MAX_BLOCK_ROWS else BLOCK_ROWS if is_sorted else MATRIX_BLOCK_ROWS
+    by_cells = 32 + 8 * n // pairs.n_cells  # with tiny cells, fresh memory costs more than pairs
+    width = max(
+        4, min(usual, by_memory, by_time, n if n <= BLOCK_ROWS or not is_sorted else by_cells)
+    )
     width -= width % kernels.STEP if kernels.STEP < width < n else 0
     plain = blocks(n, width)
     is_mirrored = (
         is_sorted
-        and n > max(WIDEST_STRIP, MIN_MIRRORED_CELL * strips.n_cells)
+        and n > max(MAX_BLOCK_ROWS, MIN_MIRRORED_CELL * pairs.n_cells)
         and column_bytes * n <= settings.budget // 2
     )
     if is_mirrored:
-        whole = _scan_mirrored(strips, settings, width)
+        whole = _scan_mirrored(pairs, settings, width)
         for rows in blocks(n, 16 * width):
             yield rows, finish(rows, np.ascontiguousarray(whole[:, :, rows]))
     elif settings.has_cluster:  # `finish` writes to arrays here, so it cannot go along
         nears = settings.map_distributed(
-            lambda rows: strips.reduce(rows)[0], plain, "Measuring distances"
+            lambda rows: pairs.reduce(rows)[0], plain, "Measuring distances"
         )
         yield from zip(plain, map(finish, plain, nears))
     else:
         results = settings.map(
-            lambda rows: finish(rows, strips.reduce(rows)[0]), plain, "Measuring distances"
+            lambda rows: finish(rows, pairs.reduce(rows)[0]), plain, "Measuring distances"
         )
         yield from zip(plain, results)
 
@@ -148,52 +153,54 @@ def blank(layers: int, n_cells: int, width: int) -> Floats:
     return reduced
 
 
-def _scan_mirrored(strips: Strips, settings: Settings, width: int) -> Floats:
-    whole = blank(strips.layers, strips.n_cells, len(strips.points))
-    bounds = np.searchsorted(strips.cells, np.arange(strips.n_cells + 1)).tolist()
+def _scan_mirrored(pairs: PairBlocks, settings: Settings, width: int) -> Floats:
+    whole = blank(pairs.layers, pairs.n_cells, len(pairs.points))
+    bounds = np.searchsorted(pairs.cells, np.arange(pairs.n_cells + 1)).tolist()
     # Each task returns a value for every later row, which on a cluster has to travel.
-    height = width * (max(1, whole.shape[2] // (width * BANDS)) if settings.has_cluster else 1)
-    bands = [rows for start, stop in pairwise(bounds) for rows in blocks(stop, height, start)]
-    results = settings.map_distributed(
-        partial(_reduce_band, strips, width), bands, "Measuring distances"
+    height = width * (
+        max(1, whole.shape[2] // (width * CLUSTER_TASKS)) if settings.has_cluster else 1
     )
-    for rows, (near, far) in zip(bands, results):
+    runs = [rows for start, stop in pairwise(bounds) for rows in blocks(stop, height, start)]
+    results = settings.map_distributed(
+        partial(_reduce_run, pairs, width), runs, "Measuring distances"
+    )
+    for rows, (near, far) in zip(runs, results):
         _combine(whole[:, :, rows], near)
-        _combine(whole[:, strips.cells[rows.start], rows.stop :], far)
+        _combine(whole[:, pairs.cells[rows.start], rows.stop :], far)
     return whole
 
 
-def _reduce_band(strips: Strips, width: int, band: slice) -> tuple[Floats, Floats]:
-    """Like `Strips.reduce` from the band's start, for strips of one cell. `far` starts after it."""
-    first, *others = blocks(band.stop, width, band.start)
-    near, far = strips.reduce(first, first.start)
+def _reduce_run(pairs: PairBlocks, width: int, run: slice) -> tuple[Floats, Floats]:
+    """Like `PairBlocks.reduce` for a run of blocks of one cell. `far` starts after the run."""
+    first, *others = blocks(run.stop, width, run.start)
+    near, far = pairs.reduce(first, first.start)
     nears = [near]
     for rows in others:
-        near, beyond = strips.reduce(rows, rows.start)
-        _combine(near[:, strips.cells[rows.start]], far[:, rows])
+        near, beyond = pairs.reduce(rows, rows.start)
+        _combine(near[:, pairs.cells[rows.start]], far[:, rows])
         _combine(far[:, rows.stop :], beyond[:, rows.stop :])
         nears.append(near)
-    return np.concatenate(nears, axis=2), far[:, band.stop :]
+    return np.concatenate(nears, axis=2), far[:, run.stop :]
 
 
 def _scan_on_device(
-    strips: Strips, settings: Settings, finish: Callable[[slice, Floats], list[Floats]]
+    pairs: PairBlocks, settings: Settings, finish: Callable[[slice, Floats], list[Floats]]
 ) -> Iterator[tuple[slice, list[Floats]]]:
-    """Reduce strips as wide as memory allows on the GPU, and finish them in narrow pieces."""
+    """Reduce blocks as wide as memory allows on the GPU, and finish them in narrow pieces."""
     from clustval.geometry.gpu.launches import MAX_QUERIES, DeviceRows
 
-    device, shape = DeviceRows(strips.points), (strips.layers, strips.n_cells)
-    bounds = np.searchsorted(strips.cells, np.arange(strips.n_cells + 1))
-    width = min(MAX_QUERIES, settings.budget // (32 * strips.layers * strips.n_cells))
+    device, shape = DeviceRows(pairs.points), (pairs.layers, pairs.n_cells)
+    bounds = np.searchsorted(pairs.cells, np.arange(pairs.n_cells + 1))
+    width = min(MAX_QUERIES, settings.budget // (32 * pairs.layers * pairs.n_cells))
 
     def finish_piece(near: Floats, first: int, rows: slice) -> list[Floats]:
         return finish(rows, near[:, :, rows.start - first : rows.stop - first].copy())
 
-    wide = blocks(len(strips.points), width)
-    for strip in settings.track(wide, "Measuring distances", len(wide)):
-        near = device.reduce(strip, bounds, blank(*shape, strip.stop - strip.start))
-        pieces = blocks(strip.stop, min(MATRIX_STRIP, width // 16), strip.start)
-        yield from zip(pieces, settings.map(partial(finish_piece, near, strip.start), pieces))
+    wide = blocks(len(pairs.points), width)
+    for block in settings.track(wide, "Measuring distances", len(wide)):
+        near = device.reduce(block, bounds, blank(*shape, block.stop - block.start))
+        pieces = blocks(block.stop, min(MATRIX_BLOCK_ROWS, width // 16), block.start)
+        yield from zip(pieces, settings.map(partial(finish_piece, near, block.start), pieces))
 
 
 def _is_whole_square(points: Points, matrix: Floats) -> bool:

@@ -4,7 +4,15 @@ import math
 
 import numpy as np
 
-from clustval.data.dataset import Clustering, Dataset, Statistic, Takes, Undefined, cached_on_data
+from clustval.data.dataset import (
+    Clustering,
+    Cost,
+    Dataset,
+    Statistic,
+    Takes,
+    Undefined,
+    cached_on_data,
+)
 from clustval.geometry.distances.all_pairs import map_earlier_rows
 from clustval.runtime.arrays import Floats
 from clustval.statistics.centers.scatter import Scatter, has_centers
@@ -17,7 +25,7 @@ ROUNDING = 1e-13
 class PairSpread(Statistic):
     """The number of all pairs, and the mean and standard deviation of their distances."""
 
-    cost = "n² d"
+    cost = Cost.PAIRS
     takes = Takes.EVERYTHING
 
     def __init__(self, clustering: Clustering) -> None:

@@ -7,6 +7,9 @@ from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.compile import kernel
 from clustval.runtime.simd import larger, smaller
 
+OWN, OTHERS, NEAREST_MEAN = range(3)  # what `summarise_points` tells of a row
+TOTAL, MAXIMUM, MINIMAX = range(3)  # the tables between clusters
+
 
 @kernel
 def merge_cells(by_cell: Floats, cell_clusters: Ints, by_cluster: Floats) -> None:
@@ -29,25 +32,26 @@ def merge_cells(by_cell: Floats, cell_clusters: Ints, by_cluster: Floats) -> Non
 def summarise_points(by_cluster: Floats, labels: Ints, sizes: Floats, out: Floats) -> None:
     """Fill out[layer, :, i] with row i's value for its own cluster and for the others.
 
-    The sums give (own, all others, least mean to another); the extremes give (own, extreme of the
-    others).
+    Only the sums have a `NEAREST_MEAN`, the least mean distance to another cluster.
     """
     layers, n_clusters, width = by_cluster.shape
     for i in range(width):
         for layer in range(layers):
-            out[layer, 0, i] = by_cluster[layer, labels[i], i]
-            out[layer, 1, i] = np.inf if layer == LEAST else 0.0
-        out[SUM, 2, i] = np.inf
+            out[layer, OWN, i] = by_cluster[layer, labels[i], i]
+            out[layer, OTHERS, i] = np.inf if layer == LEAST else 0.0
+        out[SUM, NEAREST_MEAN, i] = np.inf
     for cluster in range(n_clusters):
         for i in range(width):
             total, barrier = by_cluster[SUM, cluster, i], np.inf if labels[i] == cluster else 0.0
-            out[SUM, 1, i] += 0.0 if barrier else total
-            out[SUM, 2, i] = smaller(out[SUM, 2, i], total / sizes[cluster] + barrier)
+            out[SUM, OTHERS, i] += 0.0 if barrier else total
+            out[SUM, NEAREST_MEAN, i] = smaller(
+                out[SUM, NEAREST_MEAN, i], total / sizes[cluster] + barrier
+            )
         for i in range(width if layers > 1 else 0):
             barrier = np.inf if labels[i] == cluster else 0.0
             least, greatest = by_cluster[LEAST, cluster, i], by_cluster[GREATEST, cluster, i]
-            out[LEAST, 1, i] = smaller(out[LEAST, 1, i], least + barrier)
-            out[GREATEST, 1, i] = larger(out[GREATEST, 1, i], greatest - barrier)
+            out[LEAST, OTHERS, i] = smaller(out[LEAST, OTHERS, i], least + barrier)
+            out[GREATEST, OTHERS, i] = larger(out[GREATEST, OTHERS, i], greatest - barrier)
 
 
 @kernel
@@ -56,6 +60,6 @@ def add_to_tables(by_cluster: Floats, labels: Ints, weights: Floats, tables: Flo
     for i in range(len(labels)):
         for other in range(by_cluster.shape[1]):
             own, greatest = np.uint64(labels[i]), by_cluster[GREATEST, other, i]
-            tables[0, own, other] += weights[i] * by_cluster[SUM, other, i]
-            tables[1, own, other] = larger(tables[1, own, other], greatest)
-            tables[2, own, other] = smaller(tables[2, own, other], greatest)
+            tables[TOTAL, own, other] += weights[i] * by_cluster[SUM, other, i]
+            tables[MAXIMUM, own, other] = larger(tables[MAXIMUM, own, other], greatest)
+            tables[MINIMAX, own, other] = smaller(tables[MINIMAX, own, other], greatest)

@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from clustval.data.dataset import Clustering, Statistic, Takes, Undefined
+from clustval.data.dataset import Clustering, Cost, Statistic, Takes, Undefined
 from clustval.data.labels import encode_labels
 from clustval.data.metric import Metric
 from clustval.data.points import Points
@@ -27,7 +27,8 @@ from clustval.statistics.centers.scatter import (
     require_table,
 )
 from clustval.statistics.pairs import sum_kernels as kernels
-from clustval.statistics.pairs.pair_blocks import Strips, blank, scan, strip_order
+from clustval.statistics.pairs.pair_blocks import PairBlocks, blank, block_order, scan
+from clustval.statistics.pairs.sum_kernels import MAXIMUM, MINIMAX, NEAREST_MEAN, OTHERS, OWN, TOTAL
 
 # How much a pass records. Each level includes those below it.
 SUMS, EXTREMES, TABLES = range(3)
@@ -41,7 +42,7 @@ class _Pass:
 
 
 class _PairStatistic(Statistic):
-    cost = "n² d"
+    cost = Cost.PAIRS
     takes = Takes.EVERYTHING
     level = SUMS
 
@@ -139,9 +140,9 @@ class PairExtremes(_PairStatistic):
     def __init__(self, clustering: Clustering) -> None:
         super().__init__(clustering)
         per_point = self._pass.per_point
-        self.gaps = per_point[LEAST, 1]
-        self.diameters = clustering.cluster_maxima(per_point[GREATEST, 0])
-        self.largest = float(per_point[GREATEST, :2].max())
+        self.gaps = per_point[LEAST, OTHERS]
+        self.diameters = clustering.cluster_maxima(per_point[GREATEST, OWN])
+        self.largest = float(per_point[GREATEST, :NEAREST_MEAN].max())
 
 
 class PairTables(_PairStatistic):
@@ -178,7 +179,7 @@ def _square_passes(clusterings: Sequence[Clustering], level: int, factor: float)
     else:
         passes = _run_pass(replace(clusterings[0].data.points, metric=Metric()), clusterings, level)
     for clustering, result in zip(clusterings, passes):
-        for extremes in (result.per_point[LEAST:, :2], result.tables[1:]):
+        for extremes in (result.per_point[LEAST:, :NEAREST_MEAN], result.tables[MAXIMUM:]):
             extremes[:] = factor * extremes**2
         _fill_square_sums(clustering, result, factor)
     return passes
@@ -199,19 +200,19 @@ def _fill_square_sums(clustering: Clustering, result: _Pass, factor: float) -> N
     if result.tables.size:
         spreads = scatter.within_by_cluster / sizes
         means = scatter.center_gaps**2 + np.add.outer(spreads, spreads)
-        result.tables[0] = factor * means * np.outer(sizes, sizes)
+        result.tables[TOTAL] = factor * means * np.outer(sizes, sizes)
 
 
 def _run_pass(points: Points, clusterings: Sequence[Clustering], level: int) -> list[_Pass]:
     layers = 1 if level == SUMS else 3
     cells = common_cells(clusterings)
-    order = strip_order(points, cells)
-    strips = Strips(points.take(order), cells[order], layers)
-    cell_clusters = [_cell_clusters(cells, strips.n_cells, each.labels) for each in clusterings]
+    order = block_order(points, cells)
+    pairs = PairBlocks(points.take(order), cells[order], layers)
+    cell_clusters = [_cell_clusters(cells, pairs.n_cells, each.labels) for each in clusterings]
     passes = [_blank_pass(clustering, level, layers) for clustering in clusterings]
 
-    def finish(strip: slice, by_cell: Floats) -> list[Floats]:
-        rows, table_rows = order[strip], []
+    def finish(block: slice, by_cell: Floats) -> list[Floats]:
+        rows, table_rows = order[block], []
         for clustering, clusters, result in zip(clusterings, cell_clusters, passes):
             by_cluster = by_cell
             if clusters is not None:
@@ -223,11 +224,11 @@ def _run_pass(points: Points, clusterings: Sequence[Clustering], level: int) -> 
             table_rows.append(by_cluster if result.tables.size else result.tables)
         return table_rows
 
-    for strip, table_rows in scan(strips, clusterings[0].data.settings, finish):
+    for block, table_rows in scan(pairs, clusterings[0].data.settings, finish):
         for clustering, result, by_cluster in zip(clusterings, passes, table_rows):
             if result.tables.size:
-                labels = clustering.labels[order[strip]]
-                kernels.add_to_tables(by_cluster, labels, strips.weights[strip], result.tables)
+                labels = clustering.labels[order[block]]
+                kernels.add_to_tables(by_cluster, labels, pairs.weights[block], result.tables)
     return passes
 
 
@@ -244,5 +245,5 @@ def _blank_pass(clustering: Clustering, level: int, layers: int) -> _Pass:
     k = clustering.n_clusters
     side = k if level == TABLES and k <= MAX_TABLE_CLUSTERS else 0
     tables = np.zeros((3, side, side))
-    tables[2] = np.inf
+    tables[MINIMAX] = np.inf
     return _Pass(level, np.empty((layers, 3, len(clustering.data))), tables)

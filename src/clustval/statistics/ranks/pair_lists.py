@@ -1,4 +1,4 @@
-"""The distances of all pairs, or of those within clusters, listed a strip of rows at a time."""
+"""The distances of all pairs, or of those within clusters, listed a block of rows at a time."""
 
 from collections.abc import Callable, Iterator
 from itertools import pairwise
@@ -15,8 +15,8 @@ from clustval.statistics.ranks.kernels import COUNT, GREATEST, LEAST, TOTAL
 Result = TypeVar("Result")
 
 N_BINS = 4096
-STRIP_PAIRS = 2**18
-STRIP_ROWS = 256  # bounds the pairs between small clusters that `between` computes in vain
+BLOCK_PAIRS = 2**18
+BLOCK_ROWS = 256  # bounds the pairs between small clusters that `between` computes in vain
 
 
 class PairList:
@@ -60,30 +60,30 @@ class PairList:
         return whole
 
     def _map(self, finish: Callable[[Floats], Result], low: float, high: float) -> Iterator[Result]:
-        def run(strip: slice) -> Result:
-            distances = self._distances(strip)
+        def run(rows: slice) -> Result:
+            distances = self._distances(rows)
             if high < np.inf:
                 distances = distances[: kernels.keep_between(distances, low, high)].copy()
             return finish(distances)
 
-        return self.settings.map(run, self._strips(), "Listing distances")
+        return self.settings.map(run, self._row_blocks(), "Listing distances")
 
-    def _strips(self) -> list[slice]:
-        n, size = len(self.stops), min(STRIP_PAIRS, self.settings.budget // 256)
+    def _row_blocks(self) -> list[slice]:
+        n, size = len(self.stops), min(BLOCK_PAIRS, self.settings.budget // 256)
         if self.count <= size and self.columns is not None:
             return [slice(0, n)]
         starts = np.searchsorted(self.partners.cumsum(), np.arange(0, self.count, size))
-        starts = np.union1d(starts, np.arange(0, n, STRIP_ROWS))
+        starts = np.union1d(starts, np.arange(0, n, BLOCK_ROWS))
         return [slice(start, stop) for start, stop in pairwise([*starts.tolist(), n])]
 
-    def _distances(self, strip: slice) -> Floats:
-        stops = self.stops[strip]
+    def _distances(self, rows: slice) -> Floats:
+        stops = self.stops[rows]
         if self.columns is not None:
-            lengths = np.zeros(self.partners[strip].sum())
-            kernels.list_euclidean(self.columns, strip.start, stops, lengths)
+            lengths = np.zeros(self.partners[rows].sum())
+            kernels.list_euclidean(self.columns, rows.start, stops, lengths)
             return self.points.metric.from_euclidean(lengths)
-        later = np.arange(strip.start, stops[-1])
-        tile = between(self.points.take(strip), self.points.take(slice(strip.start, stops[-1])))
+        later = np.arange(rows.start, stops[-1])
+        tile = between(self.points.take(rows), self.points.take(slice(rows.start, stops[-1])))
         is_pair = (later > later[: len(stops), None]) & (later < stops[:, None])
         return tile[is_pair].astype(np.float64, copy=False)
 

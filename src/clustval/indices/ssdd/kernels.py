@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from clustval.geometry.distances.euclidean_kernels import square_between
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.compile import kernel
 
@@ -55,11 +56,3 @@ def _slab(values: Floats, middle: float, bound: float) -> tuple[int, int]:
     """Return the range of rows whose first column lets them be in a ball."""
     start = np.searchsorted(values[:, 0], middle - math.sqrt(bound))
     return int(start), int(np.searchsorted(values[:, 0], middle + math.sqrt(bound), "right"))
-
-
-@kernel
-def square_between(first: Floats, i: int, second: Floats, j: int) -> float:
-    square = 0.0
-    for axis in range(first.shape[1]):
-        square += (first[np.uint64(i), axis] - second[np.uint64(j), axis]) ** 2
-    return square
