@@ -31,7 +31,7 @@ def reading(contents, frame):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
         frame.to_csv(path, index=False)
-        ours, _ = timed(lambda: len(encode(read_table(path).features).values), patience=4)
+        ours, _ = timed(lambda: len(encode(read_table(path)).values), patience=4)
         peer, _ = timed(lambda: len(pd.read_csv(path)), patience=3)
     return Row(
         f"read and prepare 1,000,000 x 20: {contents}",

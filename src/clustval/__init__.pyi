@@ -42,6 +42,7 @@ from .statistics.series import Series as Series
 from .studies.regressors import LinearModel as LinearModel
 from .studies.regressors import ModelTree as ModelTree
 from .tables import Table as Table
+from .tables import as_table as as_table
 from .tables import read_table as read_table
 
 __version__: str

@@ -14,8 +14,9 @@ import numpy as np
 
 from clustval.api.scoring import index, open_labelings, score, score_in_detail, table_value
 from clustval.data.labels import as_labels
+from clustval.data.matrix import as_matrix
 from clustval.runtime.arrays import Floats, Ints
-from clustval.runtime.chunks import refuse_dask
+from clustval.runtime.chunks import is_dask, refuse_dask
 from clustval.runtime.errors import InputError, UndefinedIndexError
 from clustval.statistics.contingency import Contingency
 
@@ -61,6 +62,11 @@ def _stand_in(function: Callable[Arguments, Result]) -> Callable[Arguments, Resu
     return ours_or_theirs
 
 
+def _cells(X: Any) -> Any:
+    """scikit-learn measures every column of a frame, whatever it looks like."""
+    return as_matrix(X)[0] if hasattr(X, "columns") and not is_dask(X) else X
+
+
 def silhouette_score(
     X: Any,
     labels: Any,
@@ -91,7 +97,7 @@ def silhouette_samples(X: Any, labels: Any, *, metric: Any = "euclidean", **kwds
     options = {"metric": metric, "n_jobs": kwds.pop("n_jobs", None), "noise": "cluster"}
     if kwds:
         raise InputError("The metric's other parameters are scikit-learn's to read.")
-    found = score_in_detail(X, as_labels(labels), "silhouette", options)
+    found = score_in_detail(_cells(X), as_labels(labels), "silhouette", options)
     assert found.per_point is not None
     return found.per_point
 
@@ -99,13 +105,13 @@ def silhouette_samples(X: Any, labels: Any, *, metric: Any = "euclidean", **kwds
 @_stand_in
 def calinski_harabasz_score(X: Any, labels: Any) -> float:
     """Scatter between clusters over scatter within. Infinite, not 1, if there is none within."""
-    return score(X, as_labels(labels), "calinski_harabasz", noise="cluster")
+    return score(_cells(X), as_labels(labels), "calinski_harabasz", noise="cluster")
 
 
 @_stand_in
 def davies_bouldin_score(X: Any, labels: Any) -> float:
     """The mean overlap of a cluster with its closest. Infinite, not 0, if two centres coincide."""
-    return score(X, as_labels(labels), "davies_bouldin", noise="cluster")
+    return score(_cells(X), as_labels(labels), "davies_bouldin", noise="cluster")
 
 
 @_stand_in

@@ -35,7 +35,7 @@ def test_any_file_is_read_and_written_or_refused(content):
         Path(folder, "in.csv").write_bytes(content)
         try:
             table = read_table(Path(folder, "in.csv"))
-            values = encode(table.features).values
+            values = encode(table).values
         except InputError:
             return
         assert len(values) == len(table)

@@ -10,8 +10,6 @@ import numpy as np
 from clustval.api.options import open_data, refuse_others
 from clustval.api.sweeping import score_comparison
 from clustval.data.dataset import Dataset
-from clustval.data.labels import require_aligned
-from clustval.data.matrix import without_channel
 from clustval.data.partition import Partition
 from clustval.indices.registry import Request
 from clustval.judge import reasons
@@ -56,18 +54,14 @@ def choose(X: Any, **options: Any) -> Verdict:
 
 def decide(X: Any, options: dict[str, Any]) -> tuple[Verdict, Labeller]:
     """Return the verdict, and what labels new rows by it."""
-    X = without_channel(X)
-    require_aligned(X, options.get("sample_weight"), "weights")
     if options.get("scale") == "auto":
         options = options | {"scale": None}
-    is_euclidean = options.get("metric") in (None, "euclidean")
-    is_messy = options.get("metric") not in ("precomputed", "gower") and _may_be_messy(X)
-    data, rest = open_data(_as_table(X) if is_messy else X, options)
+    data, rest = open_data(X, options, for_model=True)
     refuse_others("choose", rest)
     sample = Sample.draw(data)
     if len(sample.rows) < FEWEST_ROWS:
         raise InputError(f"It takes {FEWEST_ROWS} rows to look for clusters, not {len(data)}.")
-    is_free = is_euclidean and options.get("scale") is None and not data.points.is_sparse
+    is_free = data.points.may_rescale
     views = reasonable_views(sample.columns) if is_free else [plain_view(sample.columns)]
     finding = Finding(Trial.hold(sample.columns, views, data.settings, shipped_judge()))
     labelling = Labelling(data, sample.rows, finding)
@@ -135,20 +129,3 @@ def _finalists(
     ]
     comparison = score_comparison(judged, [by_k[k] for k in sorted(by_k)], requests, {})
     return replace(comparison, recommended=next(iter(by_k.values())))
-
-
-def _may_be_messy(X: Any) -> bool:
-    if hasattr(X, "columns"):
-        return True
-    cells = np.asarray(X) if isinstance(X, np.ndarray) or _is_rectangular(X) else np.empty(0)
-    return cells.dtype.kind in "OU" or (cells.dtype.kind == "f" and bool(np.isnan(cells.sum())))
-
-
-def _is_rectangular(X: Any) -> bool:
-    return isinstance(X, list) and len({np.size(row) for row in X}) == 1
-
-
-def _as_table(X: Any) -> Any:
-    from clustval.tables import as_table
-
-    return as_table(X)

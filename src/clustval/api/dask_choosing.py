@@ -8,19 +8,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from clustval.api.options import new_points
 from clustval.data.dask_columns import DaskBlocks
 from clustval.data.dask_order import require_same_source
 from clustval.data.dask_points import dask_weights
-from clustval.data.matrix import as_matrix, column_ranges
 from clustval.data.points import Points
 from clustval.judge.labelling.extension import Labeller
 from clustval.results.verdict import Verdict
-from clustval.runtime.arrays import Floats, Ints
+from clustval.runtime.arrays import Ints
 from clustval.runtime.chunks import gathered, run_packed
 from clustval.runtime.errors import InputError
 from clustval.runtime.settings import Settings
 from clustval.runtime.workers import on_client, packed
-from clustval.tables import as_table, encode
 
 MAX_ROWS, FEWEST_ROWS, MAX_CELLS = 100_000, 5000, 2**24
 
@@ -90,16 +89,7 @@ def _as_series(label: Callable[[Any], Ints], piece: Any) -> pd.Series:
 
 
 def _label(piece: Any, model: Points, labeller: Labeller) -> Ints:
-    values, names = as_matrix(piece) if model.sources is None else (_encoded(piece, model), None)
-    column_ranges(values, names)  # raises for a gap
-    return labeller(model.like(values))
-
-
-def _encoded(piece: Any, model: Points) -> Floats:
-    """Return the columns that the sample had. A category that it lacked is none of its own."""
-    assert model.sources is not None
-    assert model.names is not None
-    categories = [source for source, name in zip(model.sources, model.names) if source != name]
-    encoded = encode(as_table(piece, model.sources, categorical=categories).features)
-    frame = pd.DataFrame(encoded.values, columns=encoded.names)
-    return np.ascontiguousarray(frame.reindex(columns=model.names, fill_value=0.0), np.float64)
+    points = new_points(model, piece)
+    return (
+        labeller(points) if points.empty is None else np.where(points.empty, -1, labeller(points))
+    )

@@ -1,14 +1,16 @@
 """The keywords that all public functions share, and the inputs that they all take."""
 
+from collections.abc import Iterable
 from dataclasses import fields, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from clustval.data.dask_order import require_same_source
 from clustval.data.dask_points import dask_points
 from clustval.data.dataset import Dataset
+from clustval.data.empty_rows import unassign_empty_rows
 from clustval.data.labels import require_aligned
-from clustval.data.matrix import without_channel
-from clustval.data.metric import Metric, require_device_points
+from clustval.data.matrix import as_matrix, column_ranges, without_channel
+from clustval.data.metric import require_device_points
 from clustval.data.partition import Partition
 from clustval.data.points import Points
 from clustval.data.snapshots import snapshot
@@ -18,19 +20,25 @@ from clustval.runtime.errors import InputError, counted
 from clustval.runtime.settings import Settings
 from clustval.statistics.dask_dataset import DaskDataset
 
-if TYPE_CHECKING:
-    from clustval.tables import Table
-
-POINT_KEYWORDS = ("metric", "scale", "sample_weight")
+TABLE_KEYWORDS = ("columns", "ignore", "categorical", "numeric", "missing", "wrap")
+POINT_KEYWORDS = ("metric", "scale", "sample_weight", *TABLE_KEYWORDS)
 SETTING_KEYWORDS = tuple(field.name for field in fields(Settings))
 
 
 def open_data(
-    X: Any, keywords: dict[str, Any], is_kept: bool = True
+    X: Any,
+    keywords: dict[str, Any],
+    labels: Iterable[Any] = (),
+    *,
+    is_kept: bool = True,
+    for_model: bool = False,
 ) -> tuple[Dataset, dict[str, Any]]:
     """Validate X with the shared keywords. Return it, and the keywords that are not shared.
 
-    Data that a result keeps are copied, so that it stays as it is when X changes.
+    A frame is read as a table, without any column that is one of `labels`. The cells of an array
+    are the points, except `for_model`: then an array is read too, and a frame always keeps its
+    encoding, for new rows. Data that a result keeps are copied, so that it stays as it is when X
+    changes.
     """
     rest = dict(keywords)
     for_points, for_settings = (
@@ -38,37 +46,46 @@ def open_data(
         for names in (POINT_KEYWORDS, SETTING_KEYWORDS)
     )
     settings = Settings.parse(**for_settings)
+    for_table = {name: for_points.pop(name) for name in TABLE_KEYWORDS if name in for_points}
     if is_dask(X):
         if settings.device == "cuda":
             raise InputError("A Dask X is reduced by its workers' processors. Leave device out.")
         return DaskDataset(dask_points(X, **for_points), settings), rest
-    X, weights = without_channel(on_host(X)), on_host(for_points.pop("sample_weight", None))
-    require_aligned(X, weights, "weights")
-    is_table = hasattr(type(X), "features")
-    if is_kept and not is_table:
-        X = snapshot(X)
-    points = (_table_points if is_table else Points.parse)(X, sample_weight=weights, **for_points)
+    X = without_channel(on_host(X))
+    for_points["sample_weight"] = on_host(for_points.get("sample_weight"))
+    require_aligned(X, for_points["sample_weight"], "weights")
+    read = None
+    if hasattr(X, "columns") or for_table or for_model:
+        from clustval.api.reading import read_points  # pandas is slow to import
+
+        read = read_points(X, for_table, for_points, labels, for_model)
+    points, original = read or (None, X)
+    original = snapshot(original) if is_kept else original
+    if points is None:
+        points = Points.parse(original, **for_points)
     if settings.device == "cuda":
         require_device_points(points.metric, points.is_sparse)
-    if is_table:
-        X = snapshot(X.features) if is_kept else X.features
-    return Dataset(replace(points, original=X), settings, owns_rows=is_kept), rest
+    is_euclidean = for_points.get("metric", "euclidean") == "euclidean" and not points.is_sparse
+    may_rescale = is_euclidean and "scale" not in for_points
+    points = replace(points, original=original, may_rescale=may_rescale)
+    return Dataset(points, settings, owns_rows=is_kept), rest
 
 
-def _table_points(table: "Table", **keywords: Any) -> Points:
-    from clustval.tables import encode
-
-    if Metric.parse(keywords.get("metric", "euclidean")).name == "gower":
-        return replace(Points.parse(table.features, **keywords), notes=tuple(table.notes))
-    encoded = encode(table.features)
-    points = Points.parse(encoded.values, is_indicator=encoded.is_category, **keywords)
-    sources = tuple(table.features.columns[encoded.sources])
-    notes = (*table.notes, *encoded.notes)
-    return replace(points, names=tuple(encoded.names), notes=notes, sources=sources)
+def new_points(model: Points, X: Any) -> Points:
+    """Read new rows as those of `model` were read. Their `provenance` has their own gaps."""
+    X = without_channel(X)
+    if model.provenance is not None and model.provenance.encoding is not None:
+        values, provenance, _ = model.provenance.encoding.apply(X)
+        return replace(model.like(values), provenance=provenance)
+    values, names = as_matrix(X)
+    column_ranges(values, names)  # raises for a gap
+    return model.like(values)
 
 
 def open_partition(X: Any, labels: Any, data: Dataset, whose: str = "") -> Partition:
     """Validate labels against the data that they describe."""
+    if isinstance(labels, str):
+        labels = named_labels(X, labels)
     if is_dask(X) or is_dask(labels):
         require_same_source(X, labels)
     if is_dask(labels) and not data.points.is_dask:
@@ -80,7 +97,25 @@ def open_partition(X: Any, labels: Any, data: Dataset, whose: str = "") -> Parti
         found = counted(len(partition), "label")
         raise InputError(f"{whose or 'There are'} {found} for {counted(len(data), 'row')}.")
     require_aligned(X, labels)
-    return partition
+    empty = data.points.empty
+    return partition if empty is None else unassign_empty_rows(partition, empty)
+
+
+def named_labels(X: Any, name: str) -> Any:
+    """Return the labels in a column of X."""
+    if not hasattr(X, "columns"):
+        raise InputError(
+            f"Labels must be a sequence with one entry per row, not {name!r:.60}. Only a frame or "
+            "a table has columns to name."
+        )
+    from clustval.tables import Table
+    from clustval.tables.labels import labels_in
+    from clustval.tables.table import find_columns
+
+    if not isinstance(X, Table):
+        own = {str(each): each for each in X.columns}
+        return X[own[find_columns(name, own)[0]]]
+    return labels_in(X, name)
 
 
 def refuse_others(function: str, rest: dict[str, Any]) -> None:

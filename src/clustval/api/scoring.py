@@ -53,7 +53,7 @@ def score_in_detail(
     X: Any, labels: Any, index: str | Request, params: dict[str, Any], details: bool = True
 ) -> Score:
     """Like `score`, with the values per point. Unlike `evaluate` it keeps no copy of X."""
-    data, rest = open_data(X, params, is_kept=False)
+    data, rest = open_data(X, params, [labels], is_kept=False)
     (request,) = parse_indices([Request.parse(index, **rest)], data.points)
     if params.get("scale") is None:
         for remark in scale_remarks(data.points, [request]):
@@ -73,7 +73,7 @@ def evaluate(
     An index that has no value here gives NaN, with its reason in `.reasons`. With `truth`, the
     reference labels, external indices can be among them.
     """
-    data, rest = open_data(X, options)
+    data, rest = open_data(X, options, [labels, truth])
     refuse_others("evaluate", rest)
     requests = parse_indices(indices, data.points, has_truth=truth is not None)
     partition = open_partition(X, labels, data)

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from clustval.api.options import POINT_KEYWORDS, SETTING_KEYWORDS, open_data, open_partition
+from clustval.data.empty_rows import without_empty_rows
 from clustval.data.partition import Partition
 from clustval.data.points import Points
 from clustval.indices.registry import INDICES, Request
@@ -122,8 +123,12 @@ def study(
 
 def _validated(given: Given, keywords: dict[str, Any]) -> tuple[Points, list[Partition]]:
     refuse_dask(given.X)
-    data, _ = open_data(given.X, keywords, is_kept=False)
-    return data.points, [open_partition(given.X, labels, data) for labels in given.levels]
+    labelings = list(given.levels)
+    data, _ = open_data(given.X, keywords, labelings, is_kept=False)
+    levels = [open_partition(given.X, labels, data) for labels in labelings]
+    if (empty := data.points.empty) is not None:
+        levels = [Partition(level.labels[~empty]) for level in levels]
+    return without_empty_rows(data).points, levels
 
 
 def _named(methods: list[Method]) -> dict[str, Method]:

@@ -104,20 +104,26 @@ def compare(X: Any, candidates: Any, indices: Any = None, **options: Any) -> Com
     >>> compare([0, 1, 10, 11], {"a": [0, 0, 1, 1], "b": [0, 1, 1, 1]}).best("silhouette").name
     'a'
     """
-    data, rest = open_data(X, options)
+    candidates = _by_name(candidates)
+    data, rest = open_data(X, options, candidates.values())
     refuse_others("compare", rest)
     requests = parse_indices(indices, data.points)
-    if hasattr(candidates, "columns"):
-        candidates = {name: candidates[name] for name in candidates.columns}
-    elif not isinstance(candidates, Mapping):
-        candidates = dict(enumerate(candidates))
-    if not candidates:
-        raise InputError("There are no candidates to compare.")
     parsed = [
         Candidate(str(name), open_partition(X, labels, data, f"Candidate {name!r} has"))
         for name, labels in candidates.items()
     ]
     return score_comparison(data, parsed, requests, {})
+
+
+def _by_name(candidates: Any) -> Mapping[Any, Any]:
+    if hasattr(candidates, "columns"):
+        candidates = {name: candidates[name] for name in candidates.columns}
+    elif not isinstance(candidates, Mapping):
+        listing = [candidates] if isinstance(candidates, str) else candidates
+        candidates = {each if isinstance(each, str) else n: each for n, each in enumerate(listing)}
+    if not candidates:
+        raise InputError("There are no candidates to compare.")
+    return candidates
 
 
 def score_comparison(

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
+from clustval.cli.options import parse_setting, parse_value
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -29,6 +31,8 @@ class Reading:
         Read these columns as measurements, even if they look like identifiers.
     missing
         Further marks for a missing value, as in 99,refused.
+    wrap
+        Columns that come round, each with its period, as in shift=24,angle=360.
     separator
         The character between cells, or tab or space.
     decimal
@@ -48,6 +52,7 @@ class Reading:
     categorical: list[str] | None = None
     numeric: list[str] | None = None
     missing: Annotated[list[str] | None, Parameter(allow_leading_hyphen=True)] = None
+    wrap: list[str] | None = None
     separator: str | None = None
     decimal: str | None = None
     encoding: str | None = None
@@ -66,6 +71,7 @@ class Reading:
             categorical=_items(self.categorical),
             numeric=_items(self.numeric),
             missing=_items(self.missing),
+            wrap={name: parse_value(text) for name, text in map(parse_setting, _items(self.wrap))},
             separator=self.separator,
             decimal=self.decimal,
             encoding=self.encoding,
@@ -74,7 +80,7 @@ class Reading:
         )
         found = [read_labels(table, each, on=self.on) if each else None for each in wanted]
         set_aside = [name for each in wanted if each and (name := label_column(table, each))]
-        return table.select(ignore=[*set_aside, *filter(None, [self.on])]), found
+        return table.without_labels(set_aside).select(ignore=filter(None, [self.on])), found
 
 
 def _items(texts: list[str] | None) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Any, Generic, Literal, TypeAlias, TypeVar
 import numpy as np
 
 from clustval.data.dataset import Dataset, Takes, Undefined
+from clustval.data.empty_rows import with_empty_rows, without_empty_rows
 from clustval.data.partition import Partition
 from clustval.runtime.chunks import refuse_dask
 from clustval.runtime.errors import InputError, NoPartitionError, counted
@@ -79,6 +80,9 @@ class Clusterer:
         `ks` promises which k will be asked for, in order, so that a cluster can work ahead.
         """
         check_parameters(self.name, params, self.defaults)
+        if (empty := data.points.empty) is not None:
+            of_others = self.start(without_empty_rows(data), params, ks)
+            return lambda k: with_empty_rows(of_others(k), empty)
         self.check(data)
         repeats = data.points.weights is not None and Takes.WEIGHTS not in self.takes
         cut = self._fit_copies(data, params) if repeats else self.fit(data, **params)

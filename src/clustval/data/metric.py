@@ -69,6 +69,11 @@ class Metric:
         return self.name in _OF_DIFFERENCES
 
     @property
+    def measures_differences(self) -> bool:
+        """Whether it goes by the differences in each column, in whatever unit."""
+        return self.name in (*_OF_DIFFERENCES, *WHITENING)
+
+    @property
     def is_angular(self) -> bool:
         """Whether rows are stored at unit length, where the distance is half a squared chord."""
         return self.name in _OF_ANGLES

@@ -11,6 +11,7 @@ from clustval.data.matrix import as_matrix, column_name, column_ranges, require_
 from clustval.data.metric import SPARSE_METRICS, WHITENING, Metric
 from clustval.data.not_distances import check_function, refuse_distance_matrix
 from clustval.data.precomputed import as_distances
+from clustval.data.provenance import ColumnKind, Provenance
 from clustval.data.rows import stored_rows
 from clustval.data.scaling import (
     Coordinates,
@@ -29,6 +30,7 @@ from clustval.data.sparse import (
 )
 from clustval.data.sphere import sphere_metric, sphere_note
 from clustval.runtime.arrays import Bools, Floats, Ints
+from clustval.runtime.caller import setting
 from clustval.runtime.chunks import gathered, is_dask, refuse_dask
 from clustval.runtime.errors import InputError, counted, listed, require_choice
 
@@ -42,8 +44,9 @@ class Points:
     `values` is finite, C-contiguous float64 and must not be written to: it may be the user's own
     array. If `is_sparse` it is a `csr_array` instead, and from `dask_points` a Dask array.
     `coordinates` maps between it and the user's columns.
-    `given` is X as the user passed it, unless it was scaled. For a table, `sources` names
-    the column behind each of `names`, which several share if it holds categories.
+    `given` is X as the user passed it, unless it was scaled. For a table, `provenance` has
+    the user's column behind each of `names`. `may_rescale` says that the user set no scale, so
+    that a verdict on clusters may try other preparations of the columns.
     """
 
     values: Floats
@@ -54,7 +57,8 @@ class Points:
     scale: Scale = False
     given: Any = None
     notes: tuple[str, ...] = ()
-    sources: tuple[str, ...] | None = None
+    provenance: Provenance | None = None
+    may_rescale: bool = False
     original: Any = None  # X, or a table's features, even if scaled: what a report describes
 
     @classmethod
@@ -64,13 +68,13 @@ class Points:
         metric: str | Callable[[Any, Any], float] = "euclidean",
         scale: Scale = False,
         sample_weight: Any = None,
-        is_indicator: Bools | bool = False,
+        provenance: Provenance | None = None,
     ) -> "Points":
         refuse_dask(X)
         require_choice("scale", scale, (False, "standard", "minmax", "auto"))
         parsed = Metric.parse(metric)
         if parsed.name == "gower":
-            return _mixed_points(X, parsed, sample_weight)
+            return replace(_mixed_points(X, parsed, sample_weight), provenance=provenance)
         if parsed.name in ("precomputed", "haversine") or parsed.is_boolean:
             scale = unscaled(scale, f"The {parsed.name} metric has no columns of measurements")
         if parsed.name == "precomputed":
@@ -82,7 +86,7 @@ class Points:
             unscaled(scale, "Centring its columns would fill a sparse matrix")
             return _sparse_points(X, parsed, sample_weight)
         could_be_distances = metric == "euclidean" and not hasattr(X, "tocsr")
-        return _dense_points(X, parsed, scale, sample_weight, is_indicator, could_be_distances)
+        return _dense_points(X, parsed, scale, sample_weight, provenance, could_be_distances)
 
     def like(self, given: Any) -> "Points":
         """Return rows in the user's columns as points, prepared as these were."""
@@ -91,7 +95,7 @@ class Points:
         working = _working(
             as_sparse(given) if self.is_sparse else given, self.coordinates, self.metric
         )
-        return replace(self, values=working, weights=None, given=None, original=None)
+        return replace(self.take(slice(0)), values=working, weights=None)
 
     def for_estimator(self) -> Any:
         """Return X for a user's own clusterer: as they gave it, or else as near as can be."""
@@ -110,7 +114,10 @@ class Points:
     def take(self, rows: Ints | slice) -> "Points":
         weights = None if self.weights is None else gathered(self.weights, rows)
         values = gathered(self.values, rows)
-        return replace(self, values=values, weights=weights, given=None, original=None)
+        provenance = self.provenance and self.provenance.take(rows)
+        return replace(
+            self, values=values, weights=weights, provenance=provenance, given=None, original=None
+        )
 
     def dense(self, rows: Any) -> Floats:
         """Return the coordinates of a few rows as an array, even if the points are sparse."""
@@ -134,6 +141,27 @@ class Points:
     @property
     def n_columns(self) -> int:
         return int(self.values.shape[1])
+
+    @property
+    def empty(self) -> Bools | None:
+        """The rows of a table that had no value in any used column, if any. They weigh nothing."""
+        return None if self.provenance is None else self.provenance.empty
+
+    @property
+    def working_provenance(self) -> Provenance:
+        """The user's column behind each column of `values`, whatever X was."""
+        coordinates = self.coordinates
+        if coordinates is not None and coordinates.whitening is not None:
+            return Provenance.of_numbers(tuple(f"axis {place}" for place in range(self.n_columns)))
+        if self.metric.name == "haversine":
+            place = " and ".join(self.names or ("latitude", "longitude"))
+            return Provenance((place,) * 3, (ColumnKind.WRAPPED,) * 3, empty=self.empty)
+        n_given = self.n_columns if coordinates is None else len(coordinates.kept)
+        given = self.provenance
+        if given is None or len(given.sources) != n_given:
+            names = self.names or tuple(f"column {place}" for place in range(n_given))
+            given = replace(Provenance.of_numbers(names), empty=self.empty)
+        return given if coordinates is None else given.keep(coordinates.kept)
 
     @property
     def unit(self) -> float:
@@ -169,10 +197,11 @@ class Points:
             return [f"Each column was scaled to {target}."]
         if self.coordinates is None or (column := self.dominant) is None:
             return []
-        name = column_name(self.names, np.flatnonzero(self.coordinates.kept)[column])
+        names = self.provenance.sources if self.provenance else self.names
+        name = column_name(names, np.flatnonzero(self.coordinates.kept)[column])
         return [
             f"The spread of {name} dominates the distances. If the columns have different "
-            "units, set scale to 'standard'."
+            f"units, pass {setting('scale', 'standard')}."
         ]
 
 
@@ -181,7 +210,7 @@ def _dense_points(
     metric: Metric,
     scale: Scale,
     sample_weight: Any,
-    is_indicator: Bools | bool,
+    provenance: Provenance | None,
     could_be_distances: bool,
 ) -> Points:
     only_directions = metric.is_angular and not scale
@@ -189,7 +218,8 @@ def _dense_points(
     weights = parse_weights(sample_weight, len(values))
     given, coordinates = X if names else values, None
     if only_directions:
-        return Points(stored_rows(values, metric), metric, weights, names=names, given=given)
+        rows = stored_rows(values, metric)
+        return Points(rows, metric, weights, names=names, given=given, provenance=provenance)
     low, high = column_ranges(values, names)
     if could_be_distances:
         refuse_distance_matrix(values)
@@ -203,7 +233,7 @@ def _dense_points(
         coordinates = whitened_coordinates(values, low, high, weights, metric.name)
         metric, scale, given = Metric(), False, None
     elif scale:
-        coordinates = scaled_coordinates(values, low, high, weights, scale, is_indicator)
+        coordinates = scaled_coordinates(values, low, high, weights, scale, provenance)
         given = None
     elif metric.ignores_origin:
         coordinates = exact_coordinates(low, high)
@@ -214,7 +244,7 @@ def _dense_points(
         working = working.clip(-FARTHEST, FARTHEST)
     if metric.function:
         check_function(metric.function, working)
-    return Points(working, metric, weights, coordinates, names, scale, given)
+    return Points(working, metric, weights, coordinates, names, scale, given, provenance=provenance)
 
 
 def _sparse_points(X: Any, metric: Metric, sample_weight: Any) -> Points:

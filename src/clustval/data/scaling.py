@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from clustval.data.column_kernels import exact_origins
+from clustval.data.provenance import ColumnKind, Provenance
 from clustval.runtime.arrays import Bools, Floats
 from clustval.runtime.errors import InputError, counted
 
@@ -69,7 +70,7 @@ def scaled_coordinates(
     high: Floats,
     weights: Floats | None,
     scale: Scale,
-    is_indicator: Bools | bool = False,
+    provenance: Provenance | None = None,
 ) -> Coordinates:
     """Map each column to [0, 1], or to mean 0 and standard deviation 1.
 
@@ -78,13 +79,32 @@ def scaled_coordinates(
     """
     span = np.where(high > low, high - low, 1.0)
     if scale == "minmax":
-        return Coordinates(_varying(low, high), low, span)
+        return Coordinates(_varying(low, high), low, _round(span, provenance, np.maximum))
     shares = (values - low) / span
     mean = np.average(shares, axis=0, weights=weights)
     shares -= mean
     deviation = np.sqrt(np.average(np.square(shares, out=shares), axis=0, weights=weights))
-    divisor = span * np.where((deviation == 0) | is_indicator, 1.0, deviation)
+    return standard_coordinates(low, high, mean, deviation, provenance)
+
+
+def standard_coordinates(
+    low: Floats, high: Floats, mean: Floats, deviation: Floats, provenance: Provenance | None
+) -> Coordinates:
+    """Standardise columns, given their mean and deviation as shares of their range."""
+    span = np.where(high > low, high - low, 1.0)
+    spread = _round(span * deviation, provenance, np.hypot)
+    is_indicator = provenance is not None and provenance.are(ColumnKind.INDICATOR)
+    divisor = np.where((spread == 0) | is_indicator, span, spread)
     return Coordinates(_varying(low, high), low + span * mean, divisor)
+
+
+def _round(sizes: Floats, provenance: Provenance | None, combine: np.ufunc) -> Floats:
+    """Give the coordinates of each wrapped column one size, so that its circle stays round."""
+    if provenance is None or ColumnKind.WRAPPED not in provenance.kinds:
+        return sizes
+    sources = provenance.source_numbers
+    shared = combine.reduceat(sizes, np.flatnonzero(np.diff(sources, prepend=-1)))
+    return np.where(provenance.are(ColumnKind.WRAPPED), shared[sources], sizes)
 
 
 def whitened_coordinates(

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from clustval.runtime.errors import InputError, counted
+from clustval.runtime.arrays import Floats
+from clustval.runtime.caller import setting
+from clustval.runtime.errors import InputError, counted, listed
+from clustval.tables.gap_codes import gap_codes
 from clustval.tables.roles import MAX_CATEGORIES, Role, number_role, text_role
 from clustval.tables.values import filled_sample, read_categories, read_numbers
-
-_GAP_CODES = (-999, -999.9, -999.99, -9999, -99999)
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,14 @@ class Column:
     note: str = ""
     doubt: str = ""
     """Why the column cannot be used until the user sets an option."""
+    gap_codes: tuple[float, ...] = ()
+
+    @property
+    def used_as(self) -> Role:
+        """What it is taken for if it is used: a number, a date or a category."""
+        if self.values.dtype.kind in "iuf":
+            return Role.NUMBER
+        return Role.DATE if self.role is Role.DATE else Role.CATEGORY
 
     def feature(self) -> pd.Series:
         """Return the column as distances use it: floats or categories."""
@@ -43,10 +52,7 @@ def read_column(cells: pd.Series, decimal: str | None, is_first: bool) -> Column
     is_declared = isinstance(cells.dtype, pd.CategoricalDtype)
     if is_declared or not (numbers := read_numbers(cells, decimal)):
         return _other_column(cells)
-    values = numbers.values.to_numpy()
-    if values.dtype.kind == "f" and (gaps := np.isnan(values)).any():
-        values = values[~gaps]
-    if not len(values):
+    if not len(values := _filled(numbers.values)):
         return Column(numbers.values, Role.EMPTY)
     role = number_role(str(cells.name), values, is_first)
     if role is Role.CATEGORY:
@@ -54,11 +60,11 @@ def read_column(cells: pd.Series, decimal: str | None, is_first: bool) -> Column
     return _unless_sparse(Column(numbers.values, role, numbers.note, numbers.doubt), len(values))
 
 
-def number_column(cells: pd.Series, decimal: str | None) -> Column:
+def number_column(cells: pd.Series, decimal: str | None, may_be_empty: bool = False) -> Column:
     """Read a column as numbers, whatever it looks like."""
     cells = _plain(cells)
     numbers = read_numbers(cells.astype(float) if cells.dtype == bool else cells, decimal, True)
-    if numbers is None or numbers.values.isna().all():
+    if numbers is None or (numbers.values.isna().all() and not may_be_empty):
         raise InputError(f"Column {cells.name!r} has no numbers.")
     return Column(numbers.values, Role.NUMBER, numbers.note, numbers.doubt)
 
@@ -75,19 +81,25 @@ def without_marks(cells: pd.Series, marks: Collection[str]) -> pd.Series:
     return cells.mask(cells.isin([*marks, *numbers]))
 
 
-def without_gap_code(column: Column) -> Column:
-    """Turn -999 into a gap where it lies far below all else: it would make a false cluster."""
+def without_gap_codes(column: Column) -> Column:
+    """Turn numbers such as -999 into gaps, where they lie far outside the rest of the column."""
     values = column.values
-    if column.role is not Role.NUMBER or (code := values.min()) not in _GAP_CODES:
+    if column.role is not Role.NUMBER or not (codes := gap_codes(_filled(values))):
         return column
-    rest = values.mask(values == code)
-    if not rest.min() > code / 10:
-        return column
+    is_code = values.isin(codes)
     note = (
-        f"In {values.name}, read {code:g} as missing in "
-        f"{counted(int((values == code).sum()), 'row')} (--numeric keeps it)."
+        f"In {values.name}, read {listed(f'{code:g}' for code in codes)} as missing in "
+        f"{counted(int(is_code.sum()), 'row')}; to keep it, pass {setting('numeric', values.name)}."
     )
-    return replace(column, values=rest, note=f"{column.note} {note}".strip())
+    note = f"{column.note} {note}".strip()
+    return replace(column, values=values.mask(is_code), note=note, gap_codes=codes)
+
+
+def _filled(column: pd.Series) -> Floats:
+    values = column.to_numpy()
+    return (
+        values[~gaps] if values.dtype.kind == "f" and (gaps := np.isnan(values)).any() else values
+    )
 
 
 def _plain(cells: pd.Series) -> pd.Series:
@@ -128,7 +140,8 @@ def _finite(values: pd.Series) -> pd.Series:
     if (is_infinite := np.isinf(values.to_numpy())).any():
         raise InputError(
             f"Column {values.name!r} is infinite in row {is_infinite.argmax() + 1:,}. Leave the "
-            "column out with --ignore, or read such cells as gaps with --missing inf."
+            f"column out with {setting('ignore', values.name)}, or read such cells as gaps with "
+            f"{setting('missing', 'inf')}."
         )
     return values
 

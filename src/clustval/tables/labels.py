@@ -2,11 +2,15 @@
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from clustval.runtime.caller import setting
+from clustval.runtime.chunks import is_dask
 from clustval.runtime.errors import InputError, counted, listed, unknown
 from clustval.tables.atomic import PathLike
 from clustval.tables.cells import text_of, tidy
@@ -49,7 +53,7 @@ def read_labels(table: Table, column_or_file: PathLike, *, on: str | None = None
     elif len(labels) != len(table):
         raise InputError(
             f"{path} has {counted(len(labels), 'label')} for {counted(len(table), 'row')}. To "
-            "match them by an identifier that both files have, name it with --on."
+            f"match them by an identifier that both files have, name it with {setting('on')}."
         )
     stem = Path(path.removesuffix(".gz")).stem
     return labels.set_axis(table.source.body.index).rename(column or stem)
@@ -61,6 +65,30 @@ def label_column(table: Table, column_or_file: str) -> str | None:
         return find_columns(column_or_file, table.columns)[0]
     except InputError:
         return None
+
+
+def labels_in(table: Table, name: str, as_numbers: bool = False) -> pd.Series:
+    """Return the labels, or the weights, in a column of the table."""
+    found = find_columns(name, table.columns)[0]
+    return table.columns[found].values if as_numbers else _as_labels(table, found)
+
+
+def columns_among(table: Table, labelings: Iterable[Any]) -> list[str]:
+    """Return the table's columns that these are: by name, or as a series taken from the frame."""
+    names, cells = [], table.source.body
+    for each in labelings:
+        if isinstance(each, str):
+            names += find_columns(each, table.columns)
+        elif isinstance(name := getattr(each, "name", None), str) and not is_dask(each):
+            own = label_column(table, name)
+            if own and set(table.used) != {own} and _are_equal(cells[own], each):
+                names.append(own)
+    return names
+
+
+def _are_equal(cells: pd.Series, labels: Any) -> bool:
+    ours, theirs = (pd.Series(np.asarray(each)) for each in (cells, labels))
+    return bool(ours.equals(theirs))
 
 
 def labelings_in(path: str) -> dict[str, str]:

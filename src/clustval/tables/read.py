@@ -5,7 +5,7 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from clustval.runtime.errors import InputError, require_choice
@@ -36,6 +36,7 @@ def read_table(
     categorical: Names = (),
     numeric: Names = (),
     missing: str | Iterable[str] = (),
+    wrap: Mapping[str, float] | None = None,
     separator: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
@@ -58,6 +59,8 @@ def read_table(
         Read these columns as measurements, even if they look like identifiers.
     missing
         Further marks for a missing value, such as "99".
+    wrap
+        The period of each column that comes round, as in `{"shift": 24}`.
     separator
         The character between cells, or "tab" or "space".
     decimal
@@ -73,7 +76,7 @@ def read_table(
     found = read_source(source, Options(separator, decimal, encoding, header, sheet))
     marks = [missing] if isinstance(missing, str) else missing
     return typed_table(found, os.fspath(source), categorical, numeric, marks).select(
-        columns, ignore
+        columns, ignore, wrap
     )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -28,10 +29,11 @@ class Role(Enum):
     SPARSE = "mostly empty"
 
 
-# These match a name in the form that `_words` gives it.
+# These match a name in the form that `words_of` gives it.
 _CODE_NAME = re.compile(
     r"(.* )?(id|uuid|guid|zip|zipcode|postcode|plz|sku|isbn|ssn|(zip|post|postal) code)|id .*"
     r"|(cust|customer|user|client|order|product|item|row|record|account|patient|store)id"
+    r"|(subject|sample|student|employee|member|person|user|p|u)id|id(no|nr|num|number|code)|mrn"
 )
 _KEY_NAME = re.compile(
     r"(.* )?(no|nr|num|number|key|code|ref|phone|mobile)|.*(nummer|nr)|#|n°|№|unnamed \d+"
@@ -43,9 +45,30 @@ _DATE_NAME = re.compile(
     r"(.* )?(date|datum|fecha|timestamp|dob|joined|created|updated|signup|since|when)( .*)?"
     r"|.* (at|on)"
 )
-_LABELS_NAME = re.compile(r"(true )?(label|cluster)s?( id| label| \d+)?")
+_CLUSTERER = (
+    r"leiden|louvain|k ?means|k ?medoids|h?dbscan|hdb|optics|gmm|mclust|hclust|agglo(merative)?"
+    r"|hierarchical|spectral|birch|mean ?shift|phenograph|flowsom|snn res"
+)
+_LABELS_NAME = re.compile(
+    rf"(.* )?(label|cluster|clustering|clust)s?( ?(id|no|nr|num|number|assignment|k? ?\d[\d ]*))?"
+    rf"|(cluster|label)s? ({_CLUSTERER}|true|pred|predicted|[a-z])( ?k? ?[\d ]+)?"
+    rf"|(.* )?({_CLUSTERER})( ?(k|r|res|eps|mcs|n)? ?\d[\d ]*)*|(km|hc|pam|ward) ?k? ?\d+"
+)
 # These name known classes only if the values are few: a target may also be one for sales.
-_TRUTH_NAME = re.compile(r"target|(ground )?truth|true class|class label")
+_TRUTH_NAME = re.compile(
+    r"((true|predicted|pred|assigned|customer) )?(target|(ground )?truth|class|classe|clase|klasse"
+    r"|species|variety|cultivar|diagnosis|outcome|segment|cell ?type|classification|prediction"
+    r"|predicted|pred|partition|assignment|digit)( (id|name|code|no|\d+))?|y (true|pred)"
+)
+# As words these are categories like any other. As 1, 2, 3 they number the groups.
+_GROUP_NAME = re.compile(r"(group|grp|gruppe|type|category|kind|topic|community)( (no|nr|\d+))?")
+# Numbers that stand for names, and have no order.
+_NOMINAL_NAME = re.compile(
+    r"(.* )?(region|channel|country|city|district|gender|sex|race|ethnicity|religion|nationality"
+    r"|marital( status)?|occupation|department|brand|colou?r|type|category|(?<=\w )code)( code)?"
+    r"|state|store|branch|site|batch|zone"
+)
+_AMOUNT_NAME = re.compile(r"^(n|num|number|no|nb|total|has|is) |\b(per|of|in|to|by)\b")
 _TEXT_NAME = re.compile(r"(.* )?(note|comment|remark|description)s?")
 _PERSON_NAME = re.compile(r"((first|last|full|customer) ?)?name|surname|e ?mail")
 
@@ -55,23 +78,47 @@ def number_role(name: str, values: Floats, is_first: bool) -> Role:
     head = values[:1000]
     if (head == head[0]).all() and (values == head[0]).all():
         return Role.CONSTANT
-    words = _words(name)
+    words = words_of(name)
     if not np.isfinite(head).all():
         return Role.NUMBER
     if _DATE_NAME.fullmatch(words) and _are_serial_dates(head):
         return Role.DATE
     if (head != np.round(head)).any() or _MEASURE_NAME.fullmatch(words):
         return Role.NUMBER
-    are_codes = np.abs(head).max() <= MAX_CATEGORIES
-    if _LABELS_NAME.fullmatch(words) or (are_codes and _TRUTH_NAME.fullmatch(words)):
-        return Role.LABELS
+    if role := _code_role(words, values):
+        return role
     if _are_compact_dates(head):
         return Role.DATE
     if _CODE_NAME.fullmatch(words):
         return Role.CATEGORY if _are_few(len(pd.unique(values)), len(values)) else Role.IDENTIFIER
-    if len(np.unique(head)) < 0.95 * len(head) or head.min() < 0:
+    distinct = len(np.unique(head))
+    if distinct > MAX_CATEGORIES and head.min() >= 10_000 and _KEY_NAME.fullmatch(words):
+        return Role.IDENTIFIER  # a customer's number, on each of their orders
+    if distinct < 0.95 * len(head) or head.min() < 0:
         return Role.NUMBER
     return _distinct_integers_role(words, values, is_first)
+
+
+def has_telling_name(name: str) -> bool:
+    """Whether the name alone could make a column of fractions something other than a number."""
+    return bool(_DATE_NAME.fullmatch(words_of(name))) or name.startswith("certainty")
+
+
+def _code_role(words: str, values: Floats) -> Role | None:
+    """Judge whole numbers under a name that says that they are codes."""
+    if _AMOUNT_NAME.search(words):
+        return None
+    if _LABELS_NAME.fullmatch(words):
+        return Role.LABELS
+    is_class = _TRUTH_NAME.fullmatch(words) or _GROUP_NAME.fullmatch(words)
+    if not (is_class or _NOMINAL_NAME.fullmatch(words)):
+        return None
+    levels = pd.unique(values)
+    if not _are_few(len(levels), len(values)):
+        return None
+    if is_class:
+        return Role.LABELS if np.abs(levels).max() <= MAX_CATEGORIES else None
+    return None if set(levels) == {0, 1} else Role.CATEGORY  # a flag is a number already
 
 
 def _distinct_integers_role(words: str, values: Floats, is_first: bool) -> Role:
@@ -97,10 +144,10 @@ def _distinct_integers_role(words: str, values: Floats, is_first: bool) -> Role:
 def text_role(name: str, sample: pd.Series) -> Role:
     """Judge a column of anything but numbers from a sample of its categories."""
     levels = [str(level) for level in sample.cat.categories]
-    words = _words(name)
+    words = words_of(name)
     if sum(map(is_date, levels[:100])) > 0.8 * len(levels[:100]):
         return Role.DATE
-    if _LABELS_NAME.fullmatch(words):
+    if _LABELS_NAME.fullmatch(words) and not _AMOUNT_NAME.search(words):
         return Role.LABELS
     if _TEXT_NAME.fullmatch(words) or np.mean([level.count(" ") for level in levels]) >= 5:
         return Role.TEXT
@@ -131,6 +178,8 @@ def _are_compact_dates(values: Floats) -> bool:
     return bool(((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all())
 
 
-def _words(name: str) -> str:
+@lru_cache(maxsize=4096)
+def words_of(name: str) -> str:
     """Return 'customer id' for CustomerID, customer_id and Customer-Id."""
-    return re.sub(r"[\s_.:-]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).lower().strip()
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z])", " ", name)
+    return re.sub(r"[\s_.:=()-]+", " ", parted).lower().strip()

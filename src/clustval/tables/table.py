@@ -1,43 +1,60 @@
 """A table with typed columns, and the choice of those that enter distances."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeAlias
+from numbers import Real
+from typing import Any, NamedTuple, TypeAlias
 
-import narwhals as nw
-import numpy as np
 import pandas as pd
 
-from clustval.runtime.chunks import refuse_dask
+from clustval.runtime.caller import either, setting
 from clustval.runtime.errors import InputError, counted, listed, unknown
-from clustval.runtime.names import distinct_names
 from clustval.tables.cells import tidy
 from clustval.tables.columns import (
     Column,
     category_column,
     number_column,
     read_column,
-    without_gap_code,
+    without_gap_codes,
     without_marks,
 )
-from clustval.tables.formats.typed import array_frame
+from clustval.tables.context import roles_in_context, sibling_labellings
+from clustval.tables.frames import as_source
+from clustval.tables.lists import spread_lists
 from clustval.tables.roles import Role
-from clustval.tables.source import Source, frame_source
+from clustval.tables.source import Source
 
 Names: TypeAlias = str | Iterable[str | int]
+Marks: TypeAlias = str | float | Iterable[str | float]
 MAX_LISTED = 20
+
+
+class Declared(NamedTuple):
+    """The user's word on the types of columns, and on the marks for a gap."""
+
+    categorical: tuple[str, ...] = ()
+    numeric: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Table:
-    """The rows of a file or frame, with each column typed and given a role."""
+    """The rows of a file or frame, with each column typed and given a role.
+
+    Pass it wherever a function takes `X`. `read_table` and `as_table` make one.
+    """
 
     source: Source
     columns: Mapping[str, Column]
     path: str | None = None
     chosen: tuple[str, ...] | None = None
     ignored: tuple[str, ...] = ()
+    added: tuple[str, ...] = ()
+    lists: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    periods: Mapping[str, float] = field(default_factory=dict)
+    declared: Declared = field(default_factory=Declared)
 
     def __len__(self) -> int:
         return len(self.source.body)
@@ -55,19 +72,22 @@ class Table:
     def features(self) -> pd.DataFrame:
         """The columns that enter distances: floats with NaN for gaps, and categoricals."""
         if not self.used:
+            separator = f", or the separator with {setting('separator')} if it was missed"
             raise InputError(
                 f"No column is left to measure distances by. {' '.join(self.notes)} Name the "
-                "columns with --columns, or the separator with --separator if it was missed."
+                f"columns with {setting('columns')}{separator if self.source.separator else ''}."
             )
         return pd.DataFrame({name: self.columns[name].feature() for name in self.used}, copy=False)
 
     @cached_property
     def used(self) -> list[str]:
         """The names of the columns that enter distances."""
+        ignored = set(self.ignored)
         if self.chosen is not None:
-            return [name for name in self.chosen if name not in self.ignored]
-        roles = {name: each.role for name, each in self.columns.items() if name not in self.ignored}
-        usable = [name for name, role in roles.items() if role in (Role.NUMBER, Role.CATEGORY)]
+            return [name for name in self.chosen if name not in ignored]
+        roles = {name: each.role for name, each in self.columns.items() if name not in ignored}
+        usual, added = (Role.NUMBER, Role.CATEGORY), set(self.added)
+        usable = [name for name, role in roles.items() if role in usual or name in added]
         # With nothing else, 1, 2, 3 and a column of one value are the data.
         last_resort = (Role.ROW_NUMBER, Role.CONSTANT, Role.SPARSE)
         return usable or [name for name, role in roles.items() if role in last_resort]
@@ -76,20 +96,17 @@ class Table:
     def notes(self) -> list[str]:
         """A few sentences on what happened to the rows and columns."""
         used = {name: self.columns[name] for name in self.used}
-        numbers = [
-            name
-            for name, column in used.items()
-            if column.values.dtype.kind in "iuf" or column.role is Role.DATE
-        ]
-        is_number = set(numbers)
-        categories = [name for name in used if name not in is_number]
-        left_out = [
-            f"{name} ({column.role.value})"
-            for name, column in self.columns.items()
-            if self.chosen is None and name not in used and name not in self.ignored
-        ]
+        categories = [name for name, column in used.items() if column.used_as is Role.CATEGORY]
+        is_category = set(categories)
+        numbers = self._with_lists_whole([name for name in used if name not in is_category])
+        left_out = defaultdict(list)
+        for name, column in self.columns.items():
+            if self.chosen is None and name not in used and name not in self.ignored:
+                left_out[column.role].append(name)
         groups = {"Used as numbers": numbers, "Used as categories": categories}
-        groups["Left out"] = left_out
+        groups["Left out"] = [
+            each for role in left_out for each in _with_role(left_out[role], role)
+        ]
         remarks = [column.note for column in used.values() if column.note]
         if len(remarks) > 4:
             remarks[3:] = [f"Read such cells as missing in {len(remarks) - 3} more columns."]
@@ -99,16 +116,70 @@ class Table:
             *remarks,
         ]
 
-    def select(self, columns: Names | None = None, ignore: Names = ()) -> "Table":
-        """Choose again: use just `columns`, whatever their roles, and leave out `ignore` too."""
-        chosen = self.chosen if columns is None else tuple(find_columns(columns, self.columns))
+    def select(
+        self,
+        columns: Names | None = None,
+        ignore: Names = (),
+        wrap: Mapping[str, float] | None = None,
+    ) -> "Table":
+        """Choose again: use just `columns`, whatever their roles, and leave out `ignore` too.
+
+        `wrap` gives the period of each column that comes round, as in `{"shift": 24}`.
+        """
+        chosen = self.chosen if columns is None else tuple(self._find(columns))
         ignored = [name for name in self.ignored if columns is None or name not in (chosen or ())]
-        ignored += find_columns(ignore, self.columns)
-        table = replace(self, chosen=chosen, ignored=tuple(ignored))
+        ignored += self._find(ignore)
+        periods = {**self.periods, **self._periods(wrap or {})}
+        table = replace(self, chosen=chosen, ignored=tuple(ignored), periods=periods)
         for name in table.used:
             if doubt := table.columns[name].doubt:
                 raise InputError(doubt)
         return table
+
+    def using(self, names: Iterable[str]) -> "Table":
+        """Use these columns too, unless the user has named the columns or left these out."""
+        return replace(self, added=(*self.added, *names))
+
+    def without_labels(self, names: list[str]) -> "Table":
+        """Keep these columns of labels out of the distances, and others that are named alike."""
+        if not names:
+            return self
+        siblings = sibling_labellings(self.columns, names)
+        siblings = [name for name in siblings if name not in self.declared.numeric]
+        if set(self.used) <= {*names, *siblings}:  # then they are the data, such as q1 to q9
+            siblings = []
+        found = {name: replace(self.columns[name], role=Role.LABELS) for name in siblings}
+        return replace(self, columns={**self.columns, **found}).select(ignore=names)
+
+    def _find(self, wanted: Names) -> list[str]:
+        return find_columns(wanted, self.columns, self.lists)
+
+    def _periods(self, wrap: Mapping[str, float]) -> dict[str, float]:
+        example = either("wrap={'hour': 24}", "--wrap hour=24")
+        is_valid = isinstance(wrap, Mapping) and all(
+            isinstance(period, Real) and 0 < float(period) < float("inf")
+            for period in wrap.values()
+        )
+        if not is_valid:
+            raise InputError(f"Give each column that wraps a positive period, as in {example}.")
+        periods = {name: float(wrap[each]) for each in wrap for name in self._find([each])}
+        for name in periods:
+            if self.columns[name].used_as is not Role.NUMBER:
+                raise InputError(
+                    f"Column {name!r} cannot wrap, as it is not read as numbers. If it holds "
+                    f"some, pass {setting('numeric', name)} too."
+                )
+        return periods
+
+    def _with_lists_whole(self, names: list[str]) -> list[str]:
+        """Name a list column in place of its entries, if they are all among the names."""
+        whole = {
+            entry: f"{name} (a list of {len(entries):,})"
+            for name, entries in self.lists.items()
+            if set(entries) <= set(names)
+            for entry in entries
+        }
+        return list(dict.fromkeys(whole.get(name, name) for name in names))
 
 
 def as_table(
@@ -118,13 +189,50 @@ def as_table(
     *,
     categorical: Names = (),
     numeric: Names = (),
+    missing: Marks = (),
+    wrap: Mapping[str, float] | None = None,
 ) -> Table:
-    """Judge the columns of a pandas, Polars or Arrow frame as `read_table` does those of a file."""
-    refuse_dask(frame)
-    if isinstance(frame, Table):
-        return frame.select(columns, ignore)
-    table = typed_table(frame_source(_as_pandas(frame)), None, categorical, numeric)
-    return table.select(columns, ignore)
+    """Show how a frame is read: which columns enter distances, and as what.
+
+    Every function reads a frame this way by itself.
+
+    Parameters
+    ----------
+    frame
+        A pandas, Polars or Arrow frame, an array, or a `Table` to choose from again.
+    columns, ignore, categorical, numeric, missing, wrap
+        As for `read_table`.
+
+    Returns
+    -------
+    Table
+        Its `notes` account for every column, and its `features` are those that are used.
+
+    Examples
+    --------
+    >>> as_table({"user_id": [11, 52, 37], "spend": [9.5, 4.0, 7.25]}).notes
+    ['Used as numbers: spend.', 'Left out: user_id (an identifier).']
+    """
+    marks = [
+        str(mark) for mark in ([missing] if isinstance(missing, str | float | int) else missing)
+    ]
+    if not isinstance(frame, Table):
+        table = typed_table(as_source(frame), None, categorical, numeric, marks)
+    else:
+        before, as_categories, as_numbers = (
+            frame.declared,
+            *map(frame._find, (categorical, numeric)),
+        )
+        declared = Declared(
+            (*(name for name in before.categorical if name not in as_numbers), *as_categories),
+            (*(name for name in before.numeric if name not in as_categories), *as_numbers),
+            (*before.missing, *marks),
+        )
+        table = frame
+        if declared != before:
+            columns_now = _typed_columns(frame.source, frame.lists, declared)
+            table = replace(frame, columns=columns_now, declared=declared)
+    return table.select(columns, ignore, wrap)
 
 
 def typed_table(
@@ -136,39 +244,65 @@ def typed_table(
 ) -> Table:
     """Type every column of a source."""
     if source.body.empty:
-        raise InputError(f"{path or 'The table'} has no data.")
-    source = replace(source, body=_with_vectors_spread(source.body))
-    categorical = find_columns(categorical, source.body.columns)
-    numeric = find_columns(numeric, source.body.columns)
-    marks = list(missing)
+        raise InputError(
+            f"{path or 'The table'} has no {'columns' if len(source.body) else 'data'}."
+        )
+    body, lists = spread_lists(source.body)
+    source = replace(source, body=body)
+    named = (tuple(find_columns(names, body.columns, lists)) for names in (categorical, numeric))
+    declared = Declared(next(named), next(named), tuple(missing))
+    columns = _typed_columns(source, lists, declared)
+    return Table(source, columns, path, lists=lists, declared=declared)
+
+
+def _typed_columns(
+    source: Source, lists: Mapping[str, tuple[str, ...]], declared: Declared
+) -> dict[str, Column]:
+    entries = {entry for each in lists.values() for entry in each}
     columns: dict[str, Column] = {}
     for name, cells in source.body.items():
-        cells = without_marks(cells, marks) if marks else cells
-        if name in categorical:
+        cells = without_marks(cells, declared.missing) if declared.missing else cells
+        if name in declared.categorical:
             columns[name] = category_column(cells)
-        elif name in numeric:
+        elif name in declared.numeric or name in entries:
             columns[name] = number_column(cells, source.decimal)
         else:
-            column = read_column(cells, source.decimal, is_first=not columns)
-            columns[name] = without_gap_code(column) if path else column
-    # The certainty that an earlier run wrote beside its clusters is no measurement either.
-    for name, column in columns.items():
-        twin = columns.get(name.replace("certainty", "cluster"))
-        if name.startswith("certainty") and twin and twin.role is Role.LABELS:
-            columns[name] = replace(column, role=Role.LABELS)
-    return Table(source, columns, path)
+            columns[name] = without_gap_codes(read_column(cells, source.decimal, not columns))
+    for name, role in list(roles_in_context(columns, lists)):
+        if name not in declared.numeric:
+            columns[name] = replace(columns[name], role=role)
+    return columns
 
 
-def find_columns(wanted: Names, names: Iterable[str]) -> list[str]:
-    """Return the table's own spelling of each wanted name; case matters only where it must."""
-    names = list(names)
-    known = {tidy(name).casefold(): name for name in names} | {name: name for name in names}
-    found = []
-    for each in [wanted] if isinstance(wanted, str) else wanted:
-        if not (match := known.get(str(each)) or known.get(tidy(str(each)).casefold())):
+def find_columns(
+    wanted: Names, names: Iterable[str], lists: Mapping[str, tuple[str, ...]] | None = None
+) -> list[str]:
+    """Return the table's own spelling of each wanted name. A list column gives its entries."""
+    wanted, lists = [wanted] if isinstance(wanted, str | int) else list(wanted), lists or {}
+    names = [*names, *lists] if wanted else []
+    known, found = known_names(names), list[str]()
+    for each in wanted:
+        if not (match := own_spelling(each, known)):
             raise unknown("column", each, names)
-        found.append(match)
+        found += lists.get(match, [match])
     return list(dict.fromkeys(found))
+
+
+def known_names(names: Iterable[str]) -> dict[str, str]:
+    """Return the names by each spelling that `own_spelling` tries."""
+    names = list(names)
+    return {tidy(name).casefold(): name for name in names} | {name: name for name in names}
+
+
+def own_spelling(name: object, known: Mapping[str, str]) -> str | None:
+    """Look a name up, so that case matters only where it must."""
+    return known.get(str(name)) or known.get(tidy(str(name)).casefold())
+
+
+def _with_role(names: list[str], role: Role) -> list[str]:
+    if len(names) <= 2:
+        return [f"{name} ({role.value})" for name in names]
+    return [f"{_names(names)} (each {role.value})"]
 
 
 def _names(names: list[str]) -> str:
@@ -176,35 +310,3 @@ def _names(names: list[str]) -> str:
     if len(names) <= MAX_LISTED:
         return listed(names, limit=MAX_LISTED)
     return f"{len(names):,} columns, from {names[0]} to {names[-1]}"
-
-
-def _as_pandas(frame: Any) -> pd.DataFrame:
-    if isinstance(frame, pd.DataFrame | pd.Series | dict):
-        return pd.DataFrame(frame)
-    other = nw.from_native(frame, eager_only=True, pass_through=True)
-    if not isinstance(other, nw.DataFrame):
-        return array_frame(np.asarray(frame))
-    # Column by column, since to_pandas would need pyarrow.
-    return pd.DataFrame(
-        {
-            column.name: column.to_numpy() if column.dtype.is_numeric() else column.to_list()
-            for column in other.iter_columns()
-        }
-    )
-
-
-def _with_vectors_spread(body: pd.DataFrame) -> pd.DataFrame:
-    """Replace each column of equally long lists of numbers, such as embeddings, by its parts."""
-    for name in body.columns[body.dtypes == "object"]:
-        cells = body[name]
-        if not isinstance(cells.iloc[0], list | np.ndarray):
-            continue
-        try:
-            vectors = np.array(cells.tolist(), float).reshape(len(body), -1)
-        except (TypeError, ValueError):  # lists of words, or of unequal lengths
-            continue
-        parts = distinct_names((f"{name}_{i + 1}" for i in range(vectors.shape[1])), body.columns)
-        body = pd.concat(
-            [body.drop(columns=name), pd.DataFrame(vectors, body.index, parts)], axis=1
-        )
-    return body

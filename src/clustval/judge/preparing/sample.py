@@ -6,10 +6,11 @@ import numpy as np
 
 from clustval.data.dataset import Dataset
 from clustval.data.points import Points
+from clustval.data.provenance import ColumnKind
 from clustval.geometry.distances.between import between
 from clustval.judge.measuring.density_graph import MAX_AXES, leading_subspace
 from clustval.judge.preparing.columns import Columns
-from clustval.runtime.arrays import Bools, Floats, Ints
+from clustval.runtime.arrays import Floats, Ints
 
 MAX_ROWS = 5000
 MAX_SCALED_ROWS = 2500  # where coordinates come from a matrix of all distances
@@ -31,22 +32,16 @@ class Sample:
         points = data.points.take(rows)
         if not has_coordinates:
             return cls(rows, Columns.of_numbers(_classical_scaling(points)))
-        if points.sources is None or points.names is None or points.metric.name == "haversine":
-            return cls(rows, Columns.of_numbers(points.values))
-        sources, names = (np.array(each)[_kept(points)] for each in (points.sources, points.names))
-        numbers = np.unique(sources, return_inverse=True)[1]
-        return cls(rows, Columns(points.values, numbers, sources != names))
+        columns = points.working_provenance
+        is_indicator = columns.are(ColumnKind.INDICATOR)
+        # Until the judge knows their kinds, each entry and wrapped coordinate is its own source.
+        is_new = ~is_indicator | (np.diff(columns.source_numbers, prepend=-1) > 0)
+        return cls(rows, Columns(points.values, is_new.cumsum() - 1, is_indicator))
 
 
 def column_names(points: Points) -> list[str]:
     """Return the user's name for the column behind each coordinate."""
-    n_given = len(points.coordinates.kept) if points.coordinates else points.n_columns
-    names = points.sources or points.names or [f"column {place}" for place in range(n_given)]
-    return np.array(names)[_kept(points)].tolist()
-
-
-def _kept(points: Points) -> Bools | slice:
-    return points.coordinates.kept if points.coordinates else slice(None)
+    return list(points.working_provenance.sources)
 
 
 def _draw_rows(data: Dataset, most: int) -> Ints:

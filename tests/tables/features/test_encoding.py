@@ -1,19 +1,29 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from clustval.data.provenance import ColumnKind
 from clustval.runtime.errors import InputError
-from clustval.tables import encode, gaps
+from clustval.tables import as_table
+from clustval.tables import encode as encode_table
+from clustval.tables.features import gaps
+from clustval.tables.features.encoding import encoding_notes
+
+
+def encode(frame):
+    return encode_table(as_table(frame, columns=frame.columns))
 
 
 def test_numbers_keep_their_units_and_categories_become_indicators():
     encoded = encode(pd.DataFrame({"kind": pd.Categorical(["b", "a", "b"]), "x": [10.0, 20, 40]}))
     assert encoded.values.tolist() == [[1, 0, 10], [0, 1, 20], [1, 0, 40]]
     assert encoded.values.flags.c_contiguous
-    assert encoded.names == ["kind=b", "kind=a", "x"]
-    assert encoded.sources.tolist() == [0, 0, 1]
-    assert encoded.is_category.tolist() == [True, True, False]
-    assert (encoded.gaps, encoded.notes) == (None, [])
+    assert encoded.names == ("kind=b", "kind=a", "x")
+    assert encoded.provenance.sources == ("kind", "kind", "x")
+    assert encoded.provenance.are(ColumnKind.INDICATOR).tolist() == [True, True, False]
+    assert (encoded.provenance.gaps, encoding_notes(encoded.provenance)) == (None, [])
 
 
 def segments(rows, width=4, share=0.05):
@@ -32,10 +42,12 @@ def test_a_filled_row_stays_in_its_cluster(rows, width):
     encoded = encode(gapped)
     errors = np.abs(encoded.values[:, :width] - whole.iloc[:, :width].to_numpy())
     assert errors.max() < 6  # half the way to the next cluster
-    assert errors[~encoded.gaps[:, :width]].max() == 0
+    assert errors[~encoded.provenance.gaps[:, :width]].max() == 0
     kinds = np.array(encoded.names[width:])[encoded.values[:, width:].argmax(axis=1)]
     assert kinds.tolist() == [f"kind={kind}" for kind in whole["kind"]]
-    assert encoded.notes[0].startswith(f"Filled {gapped.isna().sum().sum():,} gaps")
+    assert encoding_notes(encoded.provenance)[0].startswith(
+        f"Filled {gapped.isna().sum().sum():,} gaps"
+    )
 
 
 def test_a_thin_sample_of_donors_is_enough(monkeypatch):
@@ -63,12 +75,35 @@ def test_units_and_category_names_change_nothing(unit):
     np.testing.assert_array_equal(values, encode(gapped).values)
 
 
-def test_a_row_of_gaps_is_a_copy_of_another():
+def test_a_row_of_gaps_is_marked_as_empty():
     _, whole = segments(200)
     whole.iloc[5] = np.nan
-    encoded = encode(whole)
-    assert (encoded.values == encoded.values[5]).all(axis=1).sum() == 2
-    assert "nothing to go by in 1 row" in encoded.notes[0]
+    assert np.flatnonzero(encode(whole).provenance.empty).tolist() == [5]
+
+
+def test_new_rows_are_encoded_as_the_first_ones_were():
+    gapped, _ = segments(300)
+    gapped = gapped.rename(columns=str).assign(
+        hour=np.arange(300) % 24,
+        flag=np.arange(300) % 2 == 0,
+        vector=list(np.eye(3)[[0, 1, 2] * 100]),
+    )
+    gapped.loc[::30, "0"] = -999
+    encoded = encode_table(as_table(gapped.assign(user_id=range(300))))
+    encoding = pickle.loads(pickle.dumps(encoded.provenance.encoding))
+    np.testing.assert_array_equal(encoding.apply(gapped.iloc[:, ::-1]).values, encoded.values)
+    for row in range(0, 60, 3):
+        alone = encoding.apply(gapped.iloc[[row]])
+        np.testing.assert_array_equal(alone.values[0], encoded.values[row])
+
+
+def test_a_new_category_is_none_of_the_known_and_a_missing_column_is_named():
+    _, whole = segments(40, width=1)
+    encoding = encode(whole).provenance.encoding
+    new = pd.DataFrame({0: [1.0, 2.0], "KIND": ["other", whole["kind"][0].upper()]})
+    assert encoding.apply(new).values.tolist() == [[1, 0, 0, 0, 0], [2, 1, 0, 0, 0]]
+    with pytest.raises(InputError, match="lack kind"):
+        encoding.apply(new[[0]])
 
 
 def test_an_empty_column_is_refused():

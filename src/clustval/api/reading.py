@@ -1,0 +1,111 @@
+"""The one reading of a frame or a table, which every function shares."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clustval.data.metric import Metric
+from clustval.data.points import Points, parse_weights
+from clustval.data.provenance import Provenance
+from clustval.runtime.arrays import Bools
+from clustval.tables import Table, as_table, encode
+from clustval.tables.features.encoding import encoding_notes
+from clustval.tables.features.wraps import places_in
+from clustval.tables.labels import columns_among, labels_in
+from clustval.tables.plain import is_plain_table, is_plainly_measured
+from clustval.tables.roles import Role
+
+MAX_READ_ARRAY_COLUMNS = 120  # a wider array of finite numbers is an embedding, with no roles
+
+
+def read_points(
+    X: Any,
+    for_table: Mapping[str, Any],
+    for_points: Mapping[str, Any],
+    labels: Iterable[Any],
+    for_model: bool,
+) -> tuple[Points, Any] | None:
+    """Return the points and the columns that a report describes, or None to take X as it is."""
+    metric = Metric.parse(for_points.get("metric", "euclidean"))
+    is_frame, weights = hasattr(X, "columns"), for_points["sample_weight"]
+    set_aside = [each for each in (*labels, weights) if each is not None]
+    may_skip = not (isinstance(X, Table) or for_table or (for_model and is_frame))
+    if not (isinstance(X, Table) or for_table) and _has_no_roles(X, metric):
+        return None
+    names_some = any(isinstance(each, str) for each in set_aside)
+    if may_skip and not names_some and is_plainly_measured(X):
+        return None
+    table = as_table(X, **for_table)
+    table = table.without_labels(columns_among(table, set_aside))
+    if may_skip and metric.name != "haversine" and is_plain_table(table, metric):
+        return None
+    if isinstance(weights, str):
+        for_points = {**for_points, "sample_weight": labels_in(table, weights, as_numbers=True)}
+    table = _for_metric(table, metric)
+    points, original = (_mixed if metric.name == "gower" else _encoded)(table, metric, for_points)
+    if points.given is not None and is_frame and isinstance(points.given, np.ndarray):
+        named = pd.DataFrame(points.given, original.index, points.names, copy=False)
+        points = replace(points, given=points.given if isinstance(X, Table) else named)
+    assert points.provenance is not None
+    notes = (*table.notes, *encoding_notes(points.provenance))
+    return replace(points, notes=notes), original
+
+
+def _has_no_roles(X: Any, metric: Metric) -> bool:
+    """Whether X is a matrix whose columns say nothing one by one, or no table at all."""
+    if metric.name == "precomputed" or hasattr(X, "columns"):
+        return metric.name == "precomputed"
+    if isinstance(X, list) and len({np.size(row) for row in X}) == 1:
+        X = np.asarray(X)
+    if not isinstance(X, np.ndarray) or X.ndim not in (1, 2) or not X.size:
+        return True
+    if metric.name == "gower" or X.dtype.kind not in "iufOU":
+        return True
+    is_wide = X[0].size > MAX_READ_ARRAY_COLUMNS and X.dtype.kind in "iuf"
+    return is_wide and not (np.ma.is_masked(X) or np.isnan(X.sum()))
+
+
+def _for_metric(table: Table, metric: Metric) -> Table:
+    """Add or drop the columns that this metric treats in a way of its own."""
+    if metric.name == "haversine":
+        places = places_in(table.used)
+        if len(places) == 1:
+            ((longitude, latitude),) = places.items()
+            return table.select([latitude, longitude])
+    if metric.name == "gower" and table.path is None:  # it has a rule for dates
+        return table.using(n for n, dtype in table.source.body.dtypes.items() if dtype.kind == "M")
+    if metric.measures_differences or metric.name in ("gower", "haversine"):
+        return table
+    return table.using(  # a constant still turns an angle, and counts as a match
+        name
+        for name, column in table.columns.items()
+        if column.role is Role.CONSTANT and column.used_as is Role.NUMBER
+    )
+
+
+def _encoded(table: Table, metric: Metric, keywords: Mapping[str, Any]) -> tuple[Points, Any]:
+    encoded = encode(table, metric)
+    weights = _weights(keywords["sample_weight"], encoded.provenance.empty)
+    keywords = {**keywords, "sample_weight": weights, "provenance": encoded.provenance}
+    return replace(Points.parse(encoded.values, **keywords), names=encoded.names), table.features
+
+
+def _mixed(table: Table, metric: Metric, keywords: Mapping[str, Any]) -> tuple[Points, Any]:
+    cells = table.source.body
+    ranked = [name for name in table.used if getattr(cells[name].dtype, "ordered", False)]
+    features = table.features.assign(**{name: cells[name] for name in ranked})
+    is_empty = features.isna().all(axis=1).to_numpy()
+    empty = is_empty if is_empty.any() else None
+    provenance = replace(Provenance.of_numbers(tuple(table.used)), empty=empty)
+    weights = _weights(keywords["sample_weight"], empty)
+    keywords = {**keywords, "sample_weight": weights, "provenance": provenance}
+    return Points.parse(features, **keywords), features
+
+
+def _weights(given: Any, empty: Bools | None) -> Any:
+    if empty is None:
+        return given
+    return ~empty * (1.0 if (weights := parse_weights(given, len(empty))) is None else weights)
