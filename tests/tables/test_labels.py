@@ -69,7 +69,7 @@ def test_a_named_column_and_key(read, saved):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("0\n1\n1\n", "3 labels for 4 rows.*--on"),
+        ("0\n1\n1\n", "3 labels for 4 rows.*keyword 'on'"),
         ("1\n1\n2\n2\n2\n", "5 labels for 4 rows"),
         ("a,b\n0,1\n0,1\n1,0\n1,1\n", "runs.csv:COLUMN"),
         ("id,g\n001,a\n001,b\n002,a\n003,a\n", "'001' more than one label"),

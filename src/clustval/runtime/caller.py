@@ -19,9 +19,9 @@ def in_command() -> Iterator[None]:
 
 
 def setting(keyword: str, value: object = ...) -> str:
-    """Return `scale='standard'` or `--scale standard`; with no value, `scale=` or `--scale`."""
+    """Return `scale='standard'` or `--scale standard`; with no value, just its name."""
     if not _is_command:
-        return f"{keyword}={'' if value is ... else repr(value)}"
+        return f"the keyword {keyword!r}" if value is ... else f"{keyword}={value!r}"
     option = f"--{_OPTION_NAMES.get(keyword, keyword).replace('_', '-')}"
     if value is ...:
         return option

@@ -100,7 +100,7 @@ def test_new_rows_are_encoded_as_the_first_ones_were():
 def test_a_new_category_is_none_of_the_known_and_a_missing_column_is_named():
     _, whole = segments(40, width=1)
     encoding = encode(whole).provenance.encoding
-    new = pd.DataFrame({0: [1.0, 2.0], "KIND": ["other", whole["kind"][0].upper()]})
+    new = pd.DataFrame({0: [1.0, 2.0], "KIND": ["other", encoding.features[1].levels[0].upper()]})
     assert encoding.apply(new).values.tolist() == [[1, 0, 0, 0, 0], [2, 1, 0, 0, 0]]
     with pytest.raises(InputError, match="lack kind"):
         encoding.apply(new[[0]])
