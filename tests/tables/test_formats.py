@@ -7,7 +7,9 @@ import pickle
 import sys
 
 import numpy as np
+import openpyxl
 import pandas as pd
+import pyreadstat
 import pytest
 
 from clustval.runtime.errors import InputError
@@ -80,6 +82,10 @@ SAVINGS = {
     "trailing separators in data": lambda f: as_csv(f).replace("DE\n", "DE,\n"),
     "pandas index": lambda f: as_csv(f, index=True),
     "R row names": lambda f: as_csv(f, index=True, index_label=False, sep=" ", na_rep="NA"),
+    "comments": lambda f: "# Made by the shop, in May\n#\n" + with_line(f, 9, "# Q2, so far"),
+    "comments and spaces": lambda f: "# a b c\n%d\n" + as_csv(f, sep=" ", na_rep="NA") + "# end",
+    "json lines": lambda f: f.to_json(orient="records", lines=True),
+    "json list": lambda f: f.to_json(orient="records", indent=2).encode("utf-16"),
     "markdown": lambda f: with_line(f, 1, ",".join(["---"] * 8)).replace(",", " | "),
 }
 
@@ -169,7 +175,12 @@ def test_a_table_survives_pickling(read, customers):
         ("", "empty"),
         ("a,b\n1,2\n".encode("utf-16-le"), "--encoding"),
         ("a,b\n", "no rows"),
-        ('[{"a": 1}]', "not CSV"),
+        ('{"a": {"0": 1, "1": 2}}', "not a list of rows"),
+        ('{"a": 1}\n{"a": 2,\n', "not valid JSON.*line [23]"),
+        ("<html><table>", "not CSV"),
+        ("<stata_dta><header><release>118", "Stata"),
+        (b"$FL2@(#) cut short", "SPSS"),
+        ("3 2\na 1 2\nb 3\nc 4 5\n", "not all vectors of 2"),
         (b"PK\x03\x04 cut short", "not a workbook"),
         (b"PAR1\x15 cut short", "Parquet"),
         (b"\x93NUMPY\x01\x00\x08\x00{'a': (\n", "NumPy"),
@@ -201,3 +212,136 @@ def test_an_archive_of_arrays_is_not_taken_for_a_workbook(read):
     np.savez(archive := io.BytesIO(), vectors=np.eye(3))
     with pytest.raises(InputError, match="Save it as one of those"):
         read(archive.getvalue())
+
+
+NUMBERS = "1.5 2.5 7\n3.5 0.5 2\n4.5 9.5 4\n2.5 1.5 9\n"
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    "comment",
+    ["# comment", "# two words", "# one, two; three four", "#tight", "% Octave", "# 4 3", '# 5"'],
+)
+def test_comments_among_numbers(read, comment, end):
+    lines = NUMBERS.splitlines()
+    table = read(end.join([comment] * 200 + lines[:2] + [comment] + lines[2:] + [comment]))
+    np.testing.assert_array_equal(table.features, np.loadtxt(lines))
+    assert "Skipped 202 lines of comments." in table.notes
+
+
+def test_the_last_comment_may_name_the_columns(read):
+    assert read(f"# made in May\n# a b c\n{NUMBERS}").used == ["a", "b", "c"]
+    assert read(f"# made in May\na b c\n{NUMBERS}").used == ["a", "b", "c"]
+    assert read(f"# note\n# more\na b c\n{NUMBERS}# end", header=3).used == ["a", "b", "c"]
+    assert read("# note\n# size\n1.5\n# note\n2.5\n0.5\n").frame["size"].tolist() == [1.5, 2.5, 0.5]
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("# of visits,b\n3,1\n5,2\n4,7\n", [3, 5, 4]),
+        ("a,b,c\n#f00,1,2\nred,4,3\n#0f0,2\nblue,7,1\n", ["#f00", "red", "#0f0", "blue"]),
+        ("a b c\n#1 1 2\nx 4 3\n#3 2 8\n", ["#1", "x", "#3"]),
+        ('a,b\n"x\n# y\nz",1\nw,4\nv,2\n', ["x\n# y\nz", "w", "v"]),
+    ],
+)
+def test_rows_may_start_with_a_hash(read, text, first):
+    assert read(text).source.body.iloc[:, 0].tolist() == first
+
+
+@pytest.mark.parametrize(
+    ("counts", "width"), [("7 2\n", 2), ("7 3\n", 3), ("99 25\n", 25), ("", 25)]
+)
+def test_word_vectors(read, counts, width):
+    words = ["the", '"', "#", "NA", ",", "a\xa0b", "total"]
+    vectors = np.random.default_rng(0).normal(size=(7, width))
+    lines = [f"{word} {' '.join(map(str, row))} \n" for word, row in zip(words, vectors)]
+    table = read(counts + "".join(lines))
+    np.testing.assert_array_equal(table.features, vectors)
+    assert table.source.verbatim()["id"].tolist() == words
+
+
+def test_json_lines_with_lists_and_nested_objects(read):
+    table = read(
+        '{"id": "007", "v": [0.1, 2], "at": {"x": 1.23e-18}}\n\n'
+        '{"id": "008", "v": [3, 0.30000000000000004], "at": {"x": 2}}\n'
+        '{"id": "009", "v": [5, 1]}\n'
+    )
+    found = table.features[["v_1", "v_2", "at.x"]]
+    np.testing.assert_array_equal(found, [[0.1, 2, 1.23e-18], [3, 0.1 + 0.2, 2], [5, 1, np.nan]])
+    assert read("[1.5, 2]\n[3, 4.5]\n").features.to_numpy().tolist() == [[1.5, 2], [3, 4.5]]
+
+
+SURVEY = pd.DataFrame(
+    {"income": [1.5, 2.5, 9, 4], "sex": [1, 2, 2, 1], "mood": [1, 3, 5, 2], "rank": [1, 2, 2, 1]}
+)
+VALUE_LABELS = {"sex": {1: "f", 2: "m"}, "mood": {1: "low", 5: "high"}}
+
+
+@pytest.mark.parametrize("version", [114, 117, 118])
+def test_stata(tmp_path, version):
+    SURVEY.to_stata(tmp_path / "a", write_index=False, value_labels=VALUE_LABELS, version=version)
+    expected = SURVEY.assign(sex=list("fmmf"))
+    assert read_table(tmp_path / "a").features.to_dict("list") == expected.to_dict("list")
+
+
+@pytest.mark.parametrize("compress", [False, True])
+def test_spss(tmp_path, compress):
+    pyreadstat.write_sav(
+        SURVEY.astype(float),
+        tmp_path / "a",
+        compress=compress,
+        variable_value_labels=VALUE_LABELS | {"rank": {1: "first", 2: "second"}},
+        variable_measure={"rank": "ordinal"},
+        missing_ranges={"income": [9]},
+    )
+    table = read_table(tmp_path / "a")
+    expected = SURVEY.assign(sex=list("fmmf")).to_dict("list")
+    assert table.source.verbatim().to_dict("list") == expected
+    expected["income"][2] = -1
+    assert table.features.fillna({"income": -1}).to_dict("list") == expected
+
+
+def test_arff_with_ranges_and_dates(read):
+    table = read(
+        "@relation r\n@attribute a integer [0, 1]\n@attribute\t'b c' REAL[0.0,9.5]\n"
+        "@attribute kind{x, y}\n@attribute day date 'yyyy-MM-dd'\n@inputs a\n@data\n"
+        "0, 1.5, x, 2024-01-31\n1, 9.5, y, 2024-02-01\n0.5, 2, x, 2024-02-02\n"
+    )
+    expected = {"a": [0, 1, 0.5], "b c": [1.5, 9.5, 2], "kind": list("xyx")}
+    assert table.features.to_dict("list") == expected
+
+
+def test_a_declared_charset_is_only_text(read):
+    table = read("page,town,n\ncharset=windows-1252,Köln,1\nx,Köln,5\n")
+    assert table.frame["town"].tolist() == ["Köln", "Köln"]
+
+
+def test_binary_data_is_refused_whatever_the_encoding(read):
+    with pytest.raises(InputError, match="not CSV"):
+        read(b"ARROW1\0\0\xff\xff\n1,2\n3,4\n", encoding="latin-1")
+
+
+@pytest.mark.parametrize(("separator", "mark"), [(",", "."), (";", ",")])
+def test_every_digit_counts(read, separator, mark):
+    cells = ["0.00000000000000000123", "0.30000000000000004", "123456.78901234567"]
+    lines = [f"{cell.replace('.', mark)}{separator}{row % 2}" for row, cell in enumerate(cells)]
+    assert read("\n".join([f"a{separator}b", *lines])).frame["a"].tolist() == list(
+        map(float, cells)
+    )
+
+
+def test_merged_cells_and_a_wide_sheet_of_notes(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["AE201"] = "Read me", "The end"
+    sheet = book.create_sheet("Data")
+    sheet.append(["Sales by region"])
+    sheet.append(["region", "spend", "visits"])
+    for row in range(12):
+        sheet.append([["North", "South", "West"][row // 4], row**2 + 0.5, row % 5])
+    for cells in ("A1:C1", "A3:A6", "A7:A10", "A11:A14"):
+        sheet.merge_cells(cells)
+    book.save(tmp_path / "a.xlsx")
+    table = read_table(tmp_path / "a.xlsx")
+    assert table.used == ["region", "spend", "visits"]
+    assert table.features["region"].tolist() == ["North"] * 4 + ["South"] * 4 + ["West"] * 4

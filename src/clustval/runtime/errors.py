@@ -11,7 +11,7 @@ EXTRAS = {
     "cuda": ["numba-cuda[cu12]>=0.30", "numpy<2.5"],
     "dask": ["cloudpickle>=3", "dask[dataframe,distributed]>=2025.1"],
     "parquet": ["pyarrow>=17"],
-    "spss": ["pyreadstat>=1.2.8"],
+    "spss": ["pyreadstat>=1.3.4"],
 }
 
 

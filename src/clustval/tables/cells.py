@@ -1,5 +1,6 @@
 """What the text of one cell means: a gap, a number or a date."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -78,7 +79,13 @@ def text_of(cell: Any) -> str:
     """Return a cell as text, and a whole number without the point that a gap beside it adds."""
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
-    return str(cell.tolist() if getattr(cell, "ndim", 0) else cell)
+    if getattr(cell, "ndim", 0) or isinstance(cell, list | dict):
+        return json.dumps(cell, ensure_ascii=False, default=_listed)
+    return str(cell)
+
+
+def _listed(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
 def is_gap(cell: str) -> bool:

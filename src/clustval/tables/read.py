@@ -10,22 +10,22 @@ from pathlib import Path
 
 from clustval.runtime.errors import InputError, require_choice
 from clustval.tables.atomic import PathLike
-from clustval.tables.formats.delimited import read_delimited
-from clustval.tables.formats.typed import read_arff, read_npy, read_parquet
+from clustval.tables.formats.parquet import read_parquet
+from clustval.tables.formats.statistical import read_spss, read_stata
+from clustval.tables.formats.text import UNKNOWN_FORMAT, read_text
+from clustval.tables.formats.typed import read_npy
 from clustval.tables.formats.workbook import read_workbook
 from clustval.tables.source import Options, Source
-from clustval.tables.table import Names, Table, typed_table
+from clustval.tables.table import Names, Table, find_columns, typed_table
 
 _READERS: dict[bytes, Callable[[bytes, Options], Source]] = {
     rb"PK\x03\x04|\xd0\xcf\x11\xe0": read_workbook,
     rb"PAR1[\x00-\x1f]": read_parquet,
     rb"\x93NUMPY": read_npy,
-    rb"(?i)(\xef\xbb\xbf)?(\s|%[^\n]*\n)*+@relation\s": read_arff,
+    rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01": read_stata,
+    rb"\$FL[23]": read_spss,
 }
-_OTHER_FORMATS = re.compile(
-    rb"\s*(\[\s*[\[{]|\{\s*\"|<[?!]|<html)|%PDF|\x89|\x80[\x02-\x05]|BZh9|\xfd7z"
-    rb"|PK\x03\x04(?s:.{26})\w+\.npy"
-)
+_OTHER_FORMATS = re.compile(rb"%PDF|\x89|\x80[\x02-\x05]|BZh9|\xfd7z|PK\x03\x04(?s:.{26})\w+\.npy")
 
 
 def read_table(
@@ -48,7 +48,8 @@ def read_table(
     Parameters
     ----------
     source
-        A CSV, TSV, Excel, Parquet, ARFF or .npy file, gzipped or not, or "-" for standard input.
+        A file of delimited text, JSON Lines or word vectors, or an Excel, Parquet, ARFF, Stata,
+        SPSS or .npy file, gzipped or not; or "-" for standard input.
     columns
         Use just these columns, whatever they look like.
     ignore
@@ -74,6 +75,9 @@ def read_table(
     """
     require_choice("decimal mark", decimal or ".", [".", ","])
     found = read_source(source, Options(separator, decimal, encoding, header, sheet))
+    if found.separator is not None:
+        categorical = find_columns(categorical, found.body.columns)
+        found = found.spelled(categorical)
     marks = [missing] if isinstance(missing, str) else missing
     return typed_table(found, os.fspath(source), categorical, numeric, marks).select(
         columns, ignore, wrap
@@ -103,6 +107,6 @@ def read_source(path: PathLike, options: Options) -> Source:
 
 def _reader(content: bytes) -> Callable[[bytes, Options], Source]:
     if _OTHER_FORMATS.match(content):
-        raise InputError("It is not CSV, Excel, Parquet, ARFF or .npy. Save it as one of those.")
+        raise InputError(f"{UNKNOWN_FORMAT}.")
     matches = (reader for start, reader in _READERS.items() if re.match(start, content))
-    return next(matches, read_delimited)
+    return next(matches, read_text)

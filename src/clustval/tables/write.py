@@ -11,12 +11,16 @@ from clustval.runtime.errors import InputError, import_extra
 from clustval.runtime.names import distinct_names
 from clustval.tables.atomic import PathLike, atomic_path, check_destination
 from clustval.tables.cells import text_of
-from clustval.tables.formats.workbook import write_workbook
+from clustval.tables.formats.number_formats import Styled, plain
+from clustval.tables.formats.parquet import extend_parquet, write_parquet
+from clustval.tables.formats.spelling import BARE_NUMBER, Stored, stored
+from clustval.tables.formats.workbook_writing import decimals_style, write_workbook
+from clustval.tables.source import Source
 from clustval.tables.table import Table
+from clustval.tables.values import read_numbers
 
 _SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".xlsx", ".parquet")
-_BARE_NUMBER = r"[-+]?[\d.,]*\d\.?(?:[eE][-+]?\d+)?"
-_FORMULA = re.compile(rf"(?!(?:{_BARE_NUMBER} ?[%€]?|-inf|\W+)\s*\Z)\s*[-+=@]")
+_FORMULA = re.compile(rf"(?!(?:{BARE_NUMBER.pattern} ?[%€]?|-inf|\W+)\s*\Z)\s*[-+=@]")
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
@@ -33,7 +37,8 @@ def write_labels(table: Table, path: PathLike, added: Mapping[str, Any]) -> list
     whose name is taken gets a number, as in cluster_2.
     """
     check_output(path, [table.path] if table.path else [])
-    cells = table.source.verbatim().reset_index(drop=True)
+    source = table.source
+    cells = (source.styled or source.verbatim)().reset_index(drop=True)
     names = distinct_names(added, taken=[*map(str, cells.columns), *table.columns])
     new = pd.DataFrame({name: pd.Series(v).array for name, v in zip(names, added.values())})
     if len(new) != len(table):
@@ -42,29 +47,42 @@ def write_labels(table: Table, path: PathLike, added: Mapping[str, Any]) -> list
     name = Path(path).name.lower()
     with atomic_path(path) as scratch:
         if name.endswith(".xlsx"):
-            write_workbook(pd.concat([_with_numbers(cells, table), new], axis=1), scratch)
-        elif name.endswith(".parquet"):
-            _write_parquet(pd.concat([_with_numbers(cells, table), new], axis=1), scratch)
+            cells = _with_numbers(cells, table, is_sheet=True)
+            write_workbook(pd.concat([cells, new], axis=1), scratch)
+            return names
+        if source.styled:
+            values = [list(map(plain, row)) for row in cells.to_numpy()]
+            cells = pd.DataFrame(values, columns=cells.columns, dtype=object)
+        if not name.endswith(".parquet"):
+            _write_text(pd.concat([cells, new], axis=1), scratch, source, ".tsv" in name[-7:])
+        elif source.parquet:
+            extend_parquet(source.parquet, new, scratch)
         else:
-            _write_text(pd.concat([cells, new], axis=1), scratch, table, ".tsv" in name[-7:])
+            cells = _with_numbers(cells, table, is_sheet=False)
+            write_parquet(pd.concat([cells, new], axis=1), scratch)
     return names
 
 
-def _write_text(frame: pd.DataFrame, path: Path, table: Table, has_tabs: bool) -> None:
+def _write_text(frame: pd.DataFrame, path: Path, source: Source, has_tabs: bool) -> None:
     """Keep the semicolons and decimal commas that the user's spreadsheet expects."""
-    source = table.source
     separator = "\t" if has_tabs else ";" if source.separator == ";" else ","
+    header = [inert(str(name)) for name in frame.columns]
+    has_return = any("\r" in name for name in header)
     numeric = {name for name, dtype in source.body.dtypes.items() if dtype.kind in "iuf"}
     for place, name in enumerate(distinct_names(frame.columns)):
-        if name not in numeric and frame.dtypes.iloc[place].kind == "O":
-            frame.isetitem(place, pd.Series(map(inert, frame.iloc[:, place]), dtype=object))
+        if name not in numeric and frame.dtypes.iloc[place].kind in "OU":
+            cells = list(map(inert, frame.iloc[:, place]))
+            has_return = has_return or any(isinstance(each, str) and "\r" in each for each in cells)
+            frame.isetitem(place, pd.Series(cells, dtype=object))
     frame.to_csv(
         path,
         sep=separator,
         decimal="," if source.decimal == "," and separator != "," else ".",
-        header=[inert(str(name)) for name in frame.columns],
+        header=header,
         index=False,
         encoding=source.output_encoding,
+        # Before Python 3.13, a carriage return gets its quotes only if lines end with one.
+        lineterminator="\r\n" if has_return else None,
         compression={"method": "infer", "compresslevel": 6},
     )
 
@@ -73,27 +91,31 @@ def inert(cell: Any) -> Any:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
     if isinstance(cell, str):
         return f"'{cell}" if _FORMULA.match(cell) else cell
-    return text_of(cell) if getattr(cell, "ndim", 0) else cell
+    return cell if pd.api.types.is_scalar(cell) else text_of(cell)
 
 
-def _with_numbers(cells: pd.DataFrame, table: Table) -> pd.DataFrame:
-    """Give a text file's bare numbers their type. Codes such as 007 and "12 kg" stay text."""
+def _with_numbers(cells: pd.DataFrame, table: Table, is_sheet: bool) -> pd.DataFrame:
+    """Give a text file's columns of bare numbers their type."""
     if table.source.separator is None:
         return cells
-    for place, (name, column) in enumerate(table.columns.items()):
-        text, parsed = cells.iloc[:, place], table.source.body[name]
-        values = parsed if parsed.dtype.kind in "iuf" else column.values
+    for place, name in enumerate(distinct_names(cells.columns)):
+        text = cells.iloc[:, place]
         typed = text.mask(text == "")
-        if values.dtype.kind in "iuf" and not column.doubt:
-            is_bare = text.str.fullmatch(rf" *(?!0\d){_BARE_NUMBER} *") & values.notna()
-            typed = typed.mask(is_bare, values.astype(object)).infer_objects()
+        if column := _stored_column(text, table, name):
+            if is_sheet and column.places:
+                style = decimals_style(column.places)
+                typed = column.cells.map(lambda c, s=style: Styled(c, s), na_action="ignore")
+            elif is_sheet or not any(isinstance(cell, str) for cell in column.cells):
+                typed = column.cells
         cells.isetitem(place, typed)
     return cells
 
 
-def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
-    frame = frame.set_axis(distinct_names(frame.columns), axis=1).infer_objects()
-    for name in frame.columns[frame.dtypes == "object"]:
-        if len(set(map(type, frame[name].dropna()))) > 1:
-            frame[name] = frame[name].map(text_of, na_action="ignore")
-    frame.to_parquet(path, index=False)
+def _stored_column(text: pd.Series, table: Table, name: str) -> Stored | None:
+    if name not in table.columns:
+        return None
+    numbers = read_numbers(table.source.body[name], table.source.decimal)
+    if numbers is None or numbers.doubt:
+        return None
+    is_category = table.columns[name].values.dtype.kind not in "iuf"
+    return stored(text, numbers.values, may_be_padded=not is_category)

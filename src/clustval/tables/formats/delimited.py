@@ -10,9 +10,9 @@ from typing import Any
 
 import pandas as pd
 
-from clustval.runtime.errors import InputError
+from clustval.runtime.errors import InputError, counted
 from clustval.tables.cells import EITHER_MARK, GAP_MARKS, GAP_WORDS, read_number
-from clustval.tables.formats.decoding import as_utf8
+from clustval.tables.formats.comments import MARKED_LINE, without_comments
 from clustval.tables.formats.dialect import Dialect, find_dialect
 from clustval.tables.formats.header import HEAD_CELLS, HEAD_ROWS, Layout, Row, find_layout
 from clustval.tables.formats.rows import data_rows
@@ -24,14 +24,18 @@ _GAP_SPELLINGS = sorted(
     {case(gap) for gap in GAP_MARKS | GAP_WORDS for case in (str, str.upper, str.title)} | {"NaN"}
 )
 _CHUNK_CELLS = 500_000
+# Before 3.1, pandas' default keeps 17 digits, and counts leading zeros among them.
+_PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
+EXACT_FLOATS = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
 
 
-def read_delimited(content: bytes, options: Options) -> Source:
-    """Read text with any usual separator, encoding and line end."""
-    data, encoding = as_utf8(content, options.encoding)
-    lines = _head(data)
-    dialect = find_dialect(lines, options.separator)
+def read_delimited(data: bytes, options: Options) -> Source:
+    """Read UTF-8 text with any usual separator and line end."""
+    unmarked = _head(data, skip=MARKED_LINE)
+    dialect = find_dialect(unmarked if len(unmarked) > 2 else _head(data), options.separator)
     try:
+        data, comments = without_comments(data, dialect, unmarked, options.header)
+        lines = _head(data)
         rows, starts = dialect.split(lines)
         layout = find_layout(rows, options.header)
         # Semicolons come from the lands where 1.234 may be in the thousands.
@@ -50,16 +54,15 @@ def read_delimited(content: bytes, options: Options) -> Source:
     source = data_rows(layout, body, partial(parse, dtype=object, na_filter=False))
     if dialect.separator == " ":
         _check_no_shift(source)
-    if encoding == "cp1252" and not options.encoding:
-        source = source.noting("Read the text as Western European (--encoding overrides that).")
-    # Excel takes UTF-8 for what it is only after a byte-order mark.
-    output_encoding = "utf-8" if data == content else "utf-8-sig"
-    return replace(source, separator=dialect.separator, output_encoding=output_encoding)
+    if comments:
+        source = source.noting(f"Skipped {counted(comments, 'line')} of comments.")
+    return replace(source, separator=dialect.separator)
 
 
-def _head(data: bytes) -> list[str]:
+def _head(data: bytes, skip: re.Pattern[bytes] | None = None) -> list[str]:
     lines, size = [], 0
-    for match in islice(_LINE.finditer(data), HEAD_ROWS):
+    wanted = (line for line in _LINE.finditer(data) if not (skip and skip.match(line[0])))
+    for match in islice(wanted, HEAD_ROWS):
         lines.append(match[0].decode())
         size += len(match[0])
         if size > 10 * HEAD_CELLS and len(lines) >= 20:
@@ -100,6 +103,7 @@ def _parse(
         skip_blank_lines=width > 1,
         low_memory=False,
         chunksize=max(1000, _CHUNK_CELLS // width),
+        **EXACT_FLOATS,
         **typing,
     ) as chunks:
         body = pd.concat(chunks, ignore_index=True)

@@ -21,10 +21,15 @@ class Dialect:
     separator: str
     is_padded: bool = False
 
+    @property
+    def is_spaced(self) -> bool:
+        """Whether nothing but spaces parts the cells, if there are several."""
+        return self.separator in (" ", _NO_SEPARATOR)
+
     def split(self, lines: list[str]) -> tuple[list[Row], list[int]]:
         """Return the rows, and the line on which each starts; a quoted cell may span several."""
         if self.separator == " ":
-            lines = [line.expandtabs().strip().removeprefix("# ") for line in lines]
+            lines = [line.expandtabs().strip() for line in lines]
         padded = self.is_padded or self.separator == " "
         reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=padded)
         rows, starts = [], [0]

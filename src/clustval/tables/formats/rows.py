@@ -23,8 +23,13 @@ _TOTAL = re.compile(
 _FOOTER_ROWS = 12
 
 
-def data_rows(layout: Layout, body: pd.DataFrame, verbatim: Callable[[], pd.DataFrame]) -> Source:
-    """Keep the data of `body`, whose empty cells are null; `verbatim` has the same shape."""
+def data_rows(
+    layout: Layout,
+    body: pd.DataFrame,
+    verbatim: Callable[[], pd.DataFrame],
+    styled: Callable[[], pd.DataFrame] | None = None,
+) -> Source:
+    """Keep the data of `body`, whose empty cells are null; the others give the same shape."""
     filled = body.notna().to_numpy()
     columns = np.flatnonzero(filled.any(axis=0) | [bool(tidy(name)) for name in layout.header])
     header = [layout.header[place] for place in columns]
@@ -41,8 +46,14 @@ def data_rows(layout: Layout, body: pd.DataFrame, verbatim: Callable[[], pd.Data
 
     body = (body if keep.all() else body[keep]).reset_index(drop=True)
     names = distinct_names(header)
-    cells = partial(_cut, verbatim, keep, columns, [o or n for o, n in zip(header, names)])
-    return Source(body.set_axis(names, axis=1), cells, tuple(notes), layout.decimal)
+    kept = keep, columns, [own or name for own, name in zip(header, names)]
+    return Source(
+        body.set_axis(names, axis=1),
+        partial(_cut, verbatim, *kept),
+        tuple(notes),
+        layout.decimal,
+        styled=styled and partial(_cut, styled, *kept),
+    )
 
 
 def _cut(

@@ -1,4 +1,4 @@
-"""Reading the formats that need no layout: Parquet, ARFF and NumPy."""
+"""Reading NumPy's arrays."""
 
 import io
 import tokenize
@@ -7,32 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clustval.runtime.errors import InputError, import_extra
-from clustval.tables.formats.decoding import as_utf8
+from clustval.runtime.errors import InputError
 from clustval.tables.source import Options, Source, frame_source
-
-
-def read_parquet(content: bytes, options: Options) -> Source:
-    """Read a Parquet file; a named index becomes a column."""
-    pyarrow = import_extra("pyarrow", "parquet")
-    try:
-        frame = pd.read_parquet(io.BytesIO(content))
-    except (pyarrow.ArrowException, OSError, ValueError, KeyError) as error:
-        raise InputError(f"It is not a whole Parquet file: {error}") from error
-    return frame_source(frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True))
-
-
-def read_arff(content: bytes, options: Options) -> Source:
-    """Read Weka's format, dense or sparse; nominal attributes are categories."""
-    arff = import_extra("arff", "arff")
-    text, _ = as_utf8(content, options.encoding)
-    try:
-        relation = arff.loads(text.decode())
-    except (arff.ArffException, ValueError) as error:
-        raise InputError(f"It is not valid ARFF: {error}") from error
-    kinds = dict(relation["attributes"])
-    nominal = {name: "category" for name, kind in kinds.items() if isinstance(kind, list)}
-    return frame_source(pd.DataFrame(relation["data"], columns=list(kinds)).astype(nominal))
 
 
 def read_npy(content: bytes, options: Options) -> Source:
