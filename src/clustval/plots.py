@@ -34,29 +34,29 @@ def scatter(
     result: Result, candidate: Candidate | None = None, *, ax: "Axes | None" = None
 ) -> "Axes":
     """Show the rows by cluster: in their own two columns, or else along the two main axes."""
-    return _on(ax, _portrait(result, candidate).view.draw)
+    return _on(ax, _cluster_summary(result, candidate).view.draw)
 
 
 def silhouettes(
     result: Result, candidate: Candidate | None = None, *, ax: "Axes | None" = None
 ) -> "Axes":
     """Show the silhouettes of each cluster's rows, from best placed to worst."""
-    return _on(ax, _portrait(result, candidate).silhouettes.draw)
+    return _on(ax, _cluster_summary(result, candidate).silhouettes.draw)
 
 
 def sizes(
     result: Result, candidate: Candidate | None = None, *, ax: "Axes | None" = None
 ) -> "Axes":
     """Show the number of rows in each cluster."""
-    portrait = _portrait(result, candidate)
-    return _on(ax, partial(draw_sizes, sizes=portrait.sizes, names=portrait.names))
+    cluster_summary = _cluster_summary(result, candidate)
+    return _on(ax, partial(draw_sizes, sizes=cluster_summary.sizes, names=cluster_summary.names))
 
 
 def profiles(
     result: Result, candidate: Candidate | None = None, *, ax: "Axes | None" = None
 ) -> "Axes":
     """Show each cluster's means in the original units, for the columns that differ most."""
-    return _on(ax, _portrait(result, candidate).profiles.draw, WIDE)
+    return _on(ax, _cluster_summary(result, candidate).profiles.draw, WIDE)
 
 
 def curve(
@@ -64,7 +64,7 @@ def curve(
 ) -> "Axes":
     """Show an index for each candidate, with a ring around its choice."""
     choices = _choices(result)
-    return _on(ax, choices.curve(choices.comparison.column(index)).draw, choices.field.size)
+    return _on(ax, choices.curve(choices.comparison.column(index)).draw, choices.axis.size)
 
 
 def parts(
@@ -96,18 +96,18 @@ def _on(
     return ax
 
 
-def _portrait(result: Result, candidate: Candidate | None) -> ClusterSummary:
+def _cluster_summary(result: Result, candidate: Candidate | None) -> ClusterSummary:
     if not isinstance(result, Result):
         raise InputError("Plot the result of cv.evaluate, cv.sweep, cv.compare or cv.choose.")
     if candidate is None:
-        return result.display().portrait
+        return result.display().cluster_summary
     if not isinstance(candidate, Candidate) or len(candidate.partition) != len(result.data):
         raise InputError(
             "The candidate must label all of the result's rows, as comparison.best(index) and "
             "verdict.levels do."
         )
     if isinstance(result, Verdict):
-        return result.display().portrait_of(candidate)
+        return result.display().cluster_summary_of(candidate)
     return ClusterSummary(result.data, candidate.partition)
 
 

@@ -52,7 +52,7 @@ def test_a_comparison_and_its_profiles(blobs, monkeypatch, form, is_large):
         if changes:
             erase(X)
             labels[:], weights[:] = 0, 0
-        summary = evaluation.display().portrait
+        summary = evaluation.display().cluster_summary
         return comparison.to_dict(), repr(summary.profiles), repr(summary.view)
 
     changed = outcome(changes=True)
@@ -62,12 +62,15 @@ def test_a_comparison_and_its_profiles(blobs, monkeypatch, form, is_large):
 
 def test_memberships_and_verdicts(blobs):
     X, _ = blobs()
-    expected = cv.cluster(X, "fcm", k=3).memberships, repr(cv.choose(X).display().portrait.profiles)
+    expected = (
+        cv.cluster(X, "fcm", k=3).memberships,
+        repr(cv.choose(X).display().cluster_summary.profiles),
+    )
     soft, swept, verdict = cv.cluster(X, "fcm", k=3), cv.sweep(X, "fcm", [3]), cv.choose(X)
     X[:] = 0
     np.testing.assert_array_equal(soft.memberships, expected[0])
     np.testing.assert_allclose(swept.best("cip").partition.memberships, expected[0])
-    assert repr(verdict.display().portrait.profiles) == expected[1]
+    assert repr(verdict.display().cluster_summary.profiles) == expected[1]
 
 
 def test_large_rows_are_not_doubled_in_memory(blobs, monkeypatch, peak_megabytes):

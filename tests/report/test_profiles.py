@@ -9,11 +9,11 @@ import clustval as cv
 from clustval.judge.labelling.certainty import row_certainty
 from clustval.judge.measuring.overlaps import best_jaccard
 from clustval.judge.stability import refitted_stability
-from clustval.results.display import cluster_summary as portraits
+from clustval.results.display import cluster_summary as cluster_summarys
 
 
 def features(result):
-    return {each.name: each for each in result.display().portrait.profiles.features}
+    return {each.name: each for each in result.display().cluster_summary.profiles.features}
 
 
 def test_profiles_are_in_the_original_units_and_skip_gaps(customers, evaluation):
@@ -26,8 +26,10 @@ def test_profiles_are_in_the_original_units_and_skip_gaps(customers, evaluation)
 
 
 def test_traits_are_the_planted_ones_and_no_others(evaluation):
-    portrait = evaluation.display().portrait
-    traits = {name: portrait.profiles.traits(n) for n, name in enumerate(portrait.names)}
+    cluster_summary = evaluation.display().cluster_summary
+    traits = {
+        name: cluster_summary.profiles.traits(n) for n, name in enumerate(cluster_summary.names)
+    }
     assert str(traits["retirees"][0]).startswith("high age")
     assert str(traits["students"][0]) == "high channel: app (100%)"
     assert not any("region" in each.name for found in traits.values() for each in found)
@@ -56,7 +58,7 @@ def test_an_offset_or_unit_changes_no_trait(blobs, offset, unit):
 def test_of_300_columns_the_telling_ones_are_shown(blobs):
     points, labels = blobs(d=300)
     points = np.roll(points, 200, axis=1)
-    grid = cv.evaluate(points, labels, "cip").display().portrait.profiles.grid
+    grid = cv.evaluate(points, labels, "cip").display().cluster_summary.profiles.grid
     assert {"column 200", "column 201"} < {row[0].text for row in grid.rows}
     assert len(grid.rows) == 16
     assert "of 300" in grid.caption
@@ -65,22 +67,22 @@ def test_of_300_columns_the_telling_ones_are_shown(blobs):
 @pytest.mark.parametrize("index", ["silhouette", "cip"])
 def test_silhouettes_are_exact_on_few_rows(blobs, index):
     points, labels = blobs()
-    found = cv.evaluate(points, labels, index).display().portrait.silhouettes
+    found = cv.evaluate(points, labels, index).display().cluster_summary.silhouettes
     widths = silhouette_samples(points, labels)
     assert found.mean == pytest.approx(widths.mean())
     assert found.means == pytest.approx([widths[labels == c].mean() for c in range(3)])
 
 
 def test_a_sample_keeps_a_tiny_cluster_and_gives_it_its_true_weight(blobs, monkeypatch):
-    monkeypatch.setattr(portraits, "PROFILED_CELLS", 0)
+    monkeypatch.setattr(cluster_summarys, "PROFILED_CELLS", 0)
     points, labels = blobs(n=60_000)
     points[:12] += 1000
     labels[:12] = 3
-    portrait = cv.evaluate(points, labels, "cip").display().portrait
-    assert len(portrait.view.labels) < 4000
-    assert np.count_nonzero(portrait.view.labels == 3) == 12
-    assert portrait.profiles.features[0].usual == pytest.approx(points[:, 0].mean(), abs=0.2)
-    assert portrait.profiles.features[0].means[3] == pytest.approx(points[:12, 0].mean())
+    cluster_summary = cv.evaluate(points, labels, "cip").display().cluster_summary
+    assert len(cluster_summary.view.labels) < 4000
+    assert np.count_nonzero(cluster_summary.view.labels == 3) == 12
+    assert cluster_summary.profiles.features[0].usual == pytest.approx(points[:, 0].mean(), abs=0.2)
+    assert cluster_summary.profiles.features[0].means[3] == pytest.approx(points[:12, 0].mean())
 
 
 def test_the_view_of_planar_data_keeps_its_distances(blobs):
@@ -88,7 +90,7 @@ def test_the_view_of_planar_data_keeps_its_distances(blobs):
     lifted = points @ np.linalg.qr(np.random.default_rng(0).normal(size=(80, 2)))[0].T
     distances = np.linalg.norm(points[:, None] - points, axis=2)
     for X, metric in ((lifted, "euclidean"), (distances, "precomputed")):
-        places = cv.evaluate(X, labels, metric=metric).display().portrait.view.places
+        places = cv.evaluate(X, labels, metric=metric).display().cluster_summary.view.places
         drawn = np.linalg.norm(places - places[0], axis=1)
         assert drawn / drawn.max() == pytest.approx(distances[0] / distances[0].max(), abs=1e-6)
 

@@ -29,7 +29,7 @@ MAX_NAMED = 25
 
 
 @dataclass(frozen=True, eq=False)
-class Field:
+class CandidateAxis:
     """The candidates. Those of one `series` lie on a line over k; none do if it is None.
 
     `barred` marks those that no index may select.
@@ -92,7 +92,7 @@ class Curve:
     """An index's value for each candidate, the place of its choice, and a word on that."""
 
     name: str
-    field: Field
+    axis: CandidateAxis
     values: Floats
     errors: Floats
     parts: Mapping[str, Floats]
@@ -101,28 +101,28 @@ class Curve:
     reason: str
 
     def draw(self, ax: "Axes") -> None:
-        field, lines = self.field, self.field.lines()
+        axis, lines = self.axis, self.axis.lines()
         if not np.isfinite(self.values).any():
             tidy(ax, clipped(self.name, 30))
             say(ax, f"No value: {self.reason or 'it is infinite'}.")
             return
-        field.lay_out(ax, self.name)
+        axis.lay_out(ax, self.name)
         ax.set_title(self.remark, loc="right", size=SMALL, color=TEXT, parse_math=False)
-        size = 5 if field.series is None else 3 if len(self.values) < 60 else 1.5
+        size = 5 if axis.series is None else 3 if len(self.values) < 60 else 1.5
         for number, (series, members) in enumerate(lines.items()):
             ink = colour(number) if len(lines) > 1 else INK
-            x, y = field.points(self.values, members)
-            ax.plot(x, y, field.style, color=ink, lw=1.4, ms=size, label=f" {clipped(series)}")
+            x, y = axis.points(self.values, members)
+            ax.plot(x, y, axis.style, color=ink, lw=1.4, ms=size, label=f" {clipped(series)}")
             if np.isfinite(errors := self.errors[members]).any():
-                across, up = (errors, None) if field.is_by_name else (None, errors)
+                across, up = (errors, None) if axis.is_by_name else (None, errors)
                 ax.errorbar(x, y, xerr=across, yerr=up, fmt="none", ecolor=ink)
-        ax.plot(*field.points(self.values, field.barred), "x", color=GREY, markersize=7)
+        ax.plot(*axis.points(self.values, axis.barred), "x", color=GREY, markersize=7)
         if self.chosen is not None:
-            ring = field.points(self.values, [self.chosen])
+            ring = axis.points(self.values, [self.chosen])
             ax.plot(*ring, "o", ms=11, mfc="none", mec=ACCENT, mew=1.8, clip_on=False)
         if 1 < len(lines) <= len(PALETTE):
             legend(ax)
-        ax.margins(x=0.08 if field.is_by_name else 0.04, y=0.12)
+        ax.margins(x=0.08 if axis.is_by_name else 0.04, y=0.12)
 
     def draw_parts(self, ax: "Axes") -> None:
         """Draw each ingredient as a share of its largest size, so that they fit one axis."""
@@ -130,14 +130,14 @@ class Curve:
             tidy(ax, clipped(self.name, 30))
             say(ax, "This index has no parts.")
             return
-        self.field.lay_out(ax, f"Parts of {self.name}")
+        self.axis.lay_out(ax, f"Parts of {self.name}")
         ax.set_title("as shares of their largest", loc="right", size=SMALL, color=TEXT)
         for number, (name, values) in enumerate(self.parts.items()):
             shares = values / (abs(values[np.isfinite(values)]).max(initial=0) or 1.0)
-            for place, members in enumerate(self.field.lines().values()):
-                x, y = self.field.points(shares, members)
+            for place, members in enumerate(self.axis.lines().values()):
+                x, y = self.axis.points(shares, members)
                 label = None if place else f" {clipped(name)}"
-                ax.plot(x, y, self.field.style, color=colour(number), lw=1.4, ms=3, label=label)
+                ax.plot(x, y, self.axis.style, color=colour(number), lw=1.4, ms=3, label=label)
         legend(ax)
 
 

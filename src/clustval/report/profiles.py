@@ -23,7 +23,7 @@ MAX_ACROSS, MAX_DOWN = 8, 16
 
 
 @dataclass(frozen=True, eq=False)
-class Feature:
+class ProfiledColumn:
     """A numeric column, or one level of a category: its mean in each cluster and overall."""
 
     column: str
@@ -53,7 +53,7 @@ class Profiles:
     names: Sequence[str]
     sizes: Floats
     shares: Floats
-    features: Sequence[Feature]
+    features: Sequence[ProfiledColumn]
 
     @classmethod
     def of(
@@ -88,7 +88,7 @@ class Profiles:
                 traits.setdefault(feature.column, Trait(feature.name, value, usual, is_high))
         return list(traits.values())
 
-    def telling(self, most: int) -> list[Feature]:
+    def telling(self, most: int) -> list[ProfiledColumn]:
         """Return the features that differ most between clusters, in the order of the table."""
         if len(self.features) <= most:
             return list(self.features)
@@ -149,11 +149,13 @@ class Profiles:
         return float(np.sqrt(2 * np.log(len(self.features) + 1)))
 
 
-def _shades(feature: Feature) -> Floats:
+def _shades(feature: ProfiledColumn) -> Floats:
     return (feature.effects / FULL_SHADE).clip(-1, 1)
 
 
-def _features(name: str, column: Any, groups: Ints, weights: Floats, k: int) -> Iterator[Feature]:
+def _features(
+    name: str, column: Any, groups: Ints, weights: Floats, k: int
+) -> Iterator[ProfiledColumn]:
     if column.dtype.kind in "iuf":
         values = column.to_numpy(float, na_value=np.nan)
         if (is_gap := np.isnan(values)).any():
@@ -168,10 +170,10 @@ def _features(name: str, column: Any, groups: Ints, weights: Floats, k: int) -> 
         for level, row in sorted(zip(map(str, levels), counts), key=lambda pair: pair[0]):
             usual = row.sum() / totals.sum()
             spread = np.sqrt(usual * (1 - usual))
-            yield Feature(name, level, _divided(row, totals)[:k], usual, spread)
+            yield ProfiledColumn(name, level, _divided(row, totals)[:k], usual, spread)
 
 
-def _number(name: str, values: Floats, groups: Ints, weights: Floats, k: int) -> Feature:
+def _number(name: str, values: Floats, groups: Ints, weights: Floats, k: int) -> ProfiledColumn:
     offsets = values - values[0]
     unit = max(offsets.max(), -offsets.min()) or 1.0  # so that squares stay in range
     offsets /= unit
@@ -180,7 +182,7 @@ def _number(name: str, values: Floats, groups: Ints, weights: Floats, k: int) ->
     mean = sums.sum() / totals.sum()
     spread = np.sqrt(max(weighted @ offsets / totals.sum() - mean**2, 0.0))
     means = values[0] + unit * _divided(sums, totals)[:k]
-    return Feature(name, None, means, values[0] + unit * mean, unit * spread)
+    return ProfiledColumn(name, None, means, values[0] + unit * mean, unit * spread)
 
 
 def _divided(sums: Floats, totals: Floats) -> Floats:

@@ -1,31 +1,17 @@
 """The scores of one clustering."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from clustval.data.dataset import Dataset
-from clustval.data.partition import Partition
-from clustval.indices.registry import Request, Score
+from clustval.results.contents.evaluation import EvaluationContents
 from clustval.results.display.base import Displayed
-from clustval.results.plain import plain
-from clustval.runtime.errors import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from clustval.results.display.evaluations import EvaluationDisplay
 
-NOISE_TREATMENTS = {
-    "nearest": "scored with the cluster of the nearest assigned row",
-    "drop": "left out",
-    "singletons": "scored as clusters of one",
-    "cluster": "scored together as one more cluster",
-}
 
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Evaluation(Displayed, Mapping[str, float]):
+class Evaluation(EvaluationContents, Displayed):
     """A mapping from index to value, with NaN where an index is undefined.
 
     Attributes
@@ -34,63 +20,11 @@ class Evaluation(Displayed, Mapping[str, float]):
         Each index's `Score`: values per point and per cluster, parts and standard error.
     """
 
-    data: Dataset
-    partition: Partition
-    details: dict[str, Score]
-
-    def __getitem__(self, index: str | Request) -> float:
-        return self.details[str(index)].value
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.details)
-
-    def __len__(self) -> int:
-        return len(self.details)
-
-    @property
-    def reasons(self) -> dict[str, str]:
-        """Why each undefined index has no value."""
-        return {name: score.reason for name, score in self.details.items() if score.reason}
-
-    @property
-    def coverage(self) -> float:
-        """The share of rows that the labels assign to a cluster."""
-        return self.partition.coverage
-
-    @property
-    def notes(self) -> list[str]:
-        notes = self.data.points.remarks + estimate_notes(self.details.values())
-        if unassigned := len(self.partition) - int(self.partition.sizes.sum()):
-            treatment = NOISE_TREATMENTS[self.data.settings.noise]
-            rows = counted(unassigned, "unassigned row")
-            notes.append(f"Coverage is {self.coverage:.1%}: {rows}, {treatment}.")
-        return notes
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return the result as plain data, ready for `json.dumps`."""
-        errors = {name: score.standard_error for name, score in self.details.items()}
-        return {
-            "k": self.partition.k,
-            "coverage": self.coverage,
-            "noise": self.data.settings.noise,
-            "scores": plain(dict(self)),
-            "standard_errors": plain({n: e for n, e in errors.items() if e is not None}),
-            "reasons": self.reasons,
-            "notes": self.notes,
-        }
-
     def plot(self) -> "Figure":
         """Draw the rows in two dimensions, beside their silhouettes."""
-        return self.display().portrait.figure()
+        return self.display().cluster_summary.figure()
 
     def display(self) -> "EvaluationDisplay":
         from clustval.results.display.evaluations import EvaluationDisplay
 
         return EvaluationDisplay(self)
-
-
-def estimate_notes(scores: Iterable[Score]) -> list[str]:
-    """Say that some values are estimates, if they are."""
-    if any(score.standard_error is not None for score in scores):
-        return ["A value with ± is an estimate, with its standard error."]
-    return []

@@ -1,34 +1,18 @@
 """The answer of `choose`."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from clustval.data.dataset import Dataset
-from clustval.data.partition import Partition
-from clustval.judge.measuring.overlaps import shared_rows
 from clustval.results.comparison import Comparison
+from clustval.results.contents.verdict import VerdictContents
 from clustval.results.display.base import Displayed
-from clustval.results.plain import plain
-from clustval.runtime.arrays import Bools, Floats, Ints
-from clustval.runtime.errors import counted, listed
-from clustval.selection.candidates import Candidate
 
 if TYPE_CHECKING:
-    import pandas as pd
     from matplotlib.figure import Figure
 
     from clustval.results.display.verdicts import VerdictDisplay
 
-DOUBTFUL_BELOW = 0.7
 
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Verdict(Displayed):
+class Verdict(VerdictContents, Displayed):
     """The clusters in a data set, if any, and how far to trust them.
 
     Attributes
@@ -52,99 +36,11 @@ class Verdict(Displayed):
         The best finalist for each k, with the classical indices, on the prepared `judged_rows`.
     """
 
-    data: Dataset
-    levels: list[Candidate]
-    confidence: float
-    runner_up: Candidate | None
-    certainty: Floats
-    outliers: Bools
-    explanation: list[str]
-    notes: list[str]
     comparison: Comparison
-    judged_rows: Ints
-    _resample: Callable[[], Floats]
-
-    @property
-    def kind(self) -> Literal["clear", "levels", "none"]:
-        """One answer, several supported levels, or no evidence of clusters."""
-        return "none" if self.k == 1 else "levels" if len(self.levels) > 1 else "clear"
-
-    @property
-    def partition(self) -> Partition:
-        return self.levels[0].partition
-
-    @property
-    def k(self) -> int:
-        """The number of clusters: 1 when there are none."""
-        return self.partition.k
-
-    @property
-    def labels(self) -> Ints:
-        """Each row's cluster, from 0 for the largest."""
-        return self.partition.codes
-
-    @property
-    def doubtful(self) -> Bools:
-        """For each row, whether it lies on a border between clusters."""
-        return self.certainty < DOUBTFUL_BELOW
-
-    @cached_property
-    def stability(self) -> Floats:
-        """How well each cluster comes back, from 0 to 1, when resamples are judged afresh.
-
-        It is computed on first use, at about three times the cost of the verdict. It is NaN for a
-        cluster that is too small to be in the resamples, and when there are no clusters.
-        """
-        return self._resample()
-
-    @property
-    def clusters(self) -> "pd.DataFrame":
-        """A row for each cluster: its size, stability, and doubtful and outlying rows."""
-        import pandas as pd
-
-        columns = {"size": self.partition.sizes, "stability": self.stability}
-        for name, marks in (("doubtful", self.doubtful), ("outliers", self.outliers)):
-            columns[name] = np.bincount(self.partition.codes[marks], minlength=self.k)
-        return pd.DataFrame(columns).rename_axis("cluster")
-
-    @property
-    def nesting(self) -> dict[int, Ints]:
-        """For each level's k but the smallest, the next coarser level's cluster around each."""
-        by_k = sorted(self.levels, key=lambda level: level.k)
-        return {
-            fine.k: shared_rows(fine.labels, fine.k, coarse.labels, coarse.k).argmax(axis=1)
-            for coarse, fine in pairwise(by_k)
-        }
-
-    @property
-    def headline(self) -> str:
-        """The verdict in one sentence."""
-        confidence = f"confidence {min(self.confidence, 0.99):.0%}"
-        if self.kind == "none":
-            return f"No evidence of clusters ({confidence})."
-        others = listed(level.k for level in self.levels[1:])
-        also = f"; the data also support {others}" if others else ""
-        return f"{counted(self.k, 'cluster')} ({confidence}){also}."
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return the verdict as plain data, ready for `json.dumps`, without the values per row."""
-        record = {
-            "k": self.k,
-            "kind": self.kind,
-            "confidence": self.confidence,
-            "levels": [level.k for level in self.levels],
-            "nesting": self.nesting,
-            "runner_up": self.runner_up and self.runner_up.k,
-            "best": {name: each and each.k for name, each in self.comparison.choices.items()},
-            "clusters": self.clusters.reset_index().to_dict("records"),
-            "explanation": self.explanation,
-            "notes": self.notes,
-        }
-        return plain(record)
 
     def plot(self) -> "Figure":
         """Draw the rows in two dimensions, beside their silhouettes."""
-        return self.display().portrait.figure()
+        return self.display().cluster_summary.figure()
 
     def display(self) -> "VerdictDisplay":
         from clustval.results.display.verdicts import VerdictDisplay

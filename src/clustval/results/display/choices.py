@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from clustval.report.curves import Curve, Field
+from clustval.report.curves import CandidateAxis, Curve
 from clustval.report.records import Cell, Grid, Picture, heights
 from clustval.report.splits import Splits
 from clustval.report.wording import NOTHING, clipped, index_value, percent
-from clustval.results.comparison import Comparison
+from clustval.results.contents.comparison import ComparisonContents
 from clustval.runtime.arrays import Ints
 from clustval.runtime.errors import listed
 from clustval.selection.candidates import Candidate
@@ -31,7 +31,7 @@ MAX_LEVELS, SPLIT_ROWS = 7, 20_000
 class Choices:
     """The indices' view of a comparison, beside the candidate that is recommended, if any."""
 
-    def __init__(self, comparison: Comparison, recommended: Candidate | None) -> None:
+    def __init__(self, comparison: ComparisonContents, recommended: Candidate | None) -> None:
         self.comparison, self.recommended = comparison, recommended
         self.candidates = comparison.candidates
 
@@ -40,11 +40,11 @@ class Choices:
         return f"k={candidate.k}" if self.comparison.is_over_k else candidate.name
 
     @cached_property
-    def field(self) -> Field:
+    def axis(self) -> CandidateAxis:
         candidates = self.candidates
         is_over_k = all(each.asked_k for each in candidates)
         has_lines = is_over_k and all(np.diff([c.k for c in candidates]) != 0)
-        return Field(
+        return CandidateAxis(
             [each.name for each in candidates],
             np.array([each.k for each in candidates]),
             [each.series for each in candidates] if has_lines else None,
@@ -55,11 +55,11 @@ class Choices:
     def curve(self, name: str) -> Curve:
         scores, choice = self.comparison.details[name], self.comparison.choices[name]
         rule = RULES[self.comparison.requests[name].index.best]
-        is_by_k = choice and not self.field.is_by_name
+        is_by_k = choice and not self.axis.is_by_name
         parts = dict.fromkeys(part for score in scores for part in score.parts if part != "k")
         return Curve(
             name,
-            self.field,
+            self.axis,
             np.array([score.value for score in scores]),
             np.array([score.standard_error for score in scores], float),
             {part: np.array([s.parts.get(part) for s in scores], float) for part in parts},
@@ -72,7 +72,7 @@ class Choices:
         """Return a plot for each index, unless they are so many that `index_grid` is better."""
         names = () if self.comparison.has_many_indices else self.comparison.requests
         return [
-            Picture.drawn(self.curve(name).draw, self.field.size, f"{name} for each candidate")
+            Picture.drawn(self.curve(name).draw, self.axis.size, f"{name} for each candidate")
             for name in names
         ]
 

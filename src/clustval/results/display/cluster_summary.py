@@ -154,7 +154,7 @@ class ClusterSummary:
             return []
         if self.sizes[0] == len(self.data):
             return [Section("The shape of the data", pictures=[self.view_picture()])]
-        sections = [self._roll_call(stability)]
+        sections = [self._cluster_list(stability)]
         if self.profiles.features:
             sections.append(Section("Profiles", self._profiles_meaning, grids=[self.profiles.grid]))
         pictures = [self.view_picture()]
@@ -184,7 +184,7 @@ class ClusterSummary:
         caption = f"These are the largest {len(sizes)} of {k:,}." if len(sizes) < k else ""
         return Grid(list(columns), list(zip(*columns.values())), caption, prose)
 
-    def _roll_call(self, stability: Floats | None) -> Section:
+    def _cluster_list(self, stability: Floats | None) -> Section:
         """Introduce each cluster: on a card or, if they are many, in a row of a table."""
         facts, sentences = {}, []
         if not self.silhouettes.reason:

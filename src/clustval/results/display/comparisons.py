@@ -8,7 +8,7 @@ from clustval.judge.stability import refitted_stability
 from clustval.report.records import Section, Summary
 from clustval.report.splits import Splits
 from clustval.report.wording import percent
-from clustval.results.comparison import Comparison
+from clustval.results.contents.comparison import ComparisonContents
 from clustval.results.display.base import Display, data_record, new_figure
 from clustval.results.display.choices import Choices, splits_picture
 from clustval.results.display.cluster_summary import ClusterSummary
@@ -24,7 +24,7 @@ WHO_RECOMMENDS = (
 
 
 class ComparisonDisplay(Display):
-    def __init__(self, comparison: Comparison) -> None:
+    def __init__(self, comparison: ComparisonContents) -> None:
         self.comparison = comparison
         self.title = "How many clusters?" if comparison.is_over_k else "Which clustering is best?"
         self.best: Candidate | None = None
@@ -35,13 +35,13 @@ class ComparisonDisplay(Display):
         self.choices = Choices(comparison, self.best)
 
     @cached_property
-    def portrait(self) -> ClusterSummary:
+    def cluster_summary(self) -> ClusterSummary:
         return ClusterSummary(self.comparison.data, self.comparison.best().partition)
 
     @property
     def splits(self) -> Splits:
         return self.choices.splits(
-            self.portrait.labels, [each.k for each in self.comparison.levels]
+            self.cluster_summary.labels, [each.k for each in self.comparison.levels]
         )
 
     def summary(self) -> Summary:
@@ -67,7 +67,9 @@ class ComparisonDisplay(Display):
         choices = self.choices
         pictures, sections = choices.curve_pictures(), []
         if self.best:
-            sections = self.portrait.sections(refitted_stability(self.comparison.data, self.best))
+            sections = self.cluster_summary.sections(
+                refitted_stability(self.comparison.data, self.best)
+            )
             if len((splits := self.splits).names) > 1:
                 pictures.append(splits_picture(splits))
         grids = (
@@ -88,7 +90,7 @@ class ComparisonDisplay(Display):
     def figure(self, names: list[str]) -> "Figure":
         """Draw the curve of each named index."""
         across = min(len(names), 2 if len(names) <= 6 else 4)
-        down, (width, height) = -(-len(names) // across), self.choices.field.size
+        down, (width, height) = -(-len(names) // across), self.choices.axis.size
         figure = new_figure(across * width, down * height)
         for place, name in enumerate(names):
             self.choices.curve(name).draw(figure.add_subplot(down, across, place + 1))

@@ -6,9 +6,9 @@ from functools import cached_property
 from clustval.indices.registry import INDICES, Score
 from clustval.report.records import Cell, Grid, Section, Summary
 from clustval.report.wording import index_value, percent
+from clustval.results.contents.evaluation import EvaluationContents
 from clustval.results.display.base import Display, data_record
 from clustval.results.display.cluster_summary import ClusterSummary
-from clustval.results.evaluation import Evaluation
 from clustval.runtime.errors import counted
 
 # The bands of Kaufman and Rousseeuw (1990), in our words.
@@ -19,12 +19,12 @@ BETTER = {"max": "higher", "min": "lower"}
 class EvaluationDisplay(Display):
     title = "How good is this clustering?"
 
-    def __init__(self, evaluation: Evaluation) -> None:
+    def __init__(self, evaluation: EvaluationContents) -> None:
         self.evaluation = evaluation
         self.clusters = counted(evaluation.partition.k, "cluster")
 
     @cached_property
-    def portrait(self) -> ClusterSummary:
+    def cluster_summary(self) -> ClusterSummary:
         found = self.evaluation
         return ClusterSummary(
             found.data, found.partition, silhouette=found.details.get("silhouette")
@@ -52,7 +52,7 @@ class EvaluationDisplay(Display):
         return tiles | {name: index_value(found[name]) for name in defined[:2]}
 
     def sections(self) -> list[Section]:
-        return [*self.portrait.sections(), Section("The indices", grids=[self._grid])]
+        return [*self.cluster_summary.sections(), Section("The indices", grids=[self._grid])]
 
     def record(self) -> dict[str, str]:
         return data_record(self.evaluation.data)
@@ -60,7 +60,7 @@ class EvaluationDisplay(Display):
     @property
     def _silhouette(self) -> float:
         known = self.evaluation.get("silhouette", math.nan)
-        return self.portrait.silhouettes.mean if math.isnan(known) else known
+        return self.cluster_summary.silhouettes.mean if math.isnan(known) else known
 
     def _headline(self, silhouette: float) -> str:
         if math.isnan(silhouette):

@@ -1,20 +1,16 @@
 """How a robustness sweep is shown."""
 
-from typing import TYPE_CHECKING
-
 from clustval.report.records import Cell, Grid, Picture, Section, Summary
 from clustval.report.wording import NOTHING, percent
+from clustval.results.contents.robustness import RobustnessContents
 from clustval.results.display.base import Display, data_record
 from clustval.runtime.errors import counted
-
-if TYPE_CHECKING:
-    from clustval.results.robustness import Robustness
 
 
 class RobustnessDisplay(Display):
     title = "Does the number of clusters survive a change of fuzzifier?"
 
-    def __init__(self, robustness: "Robustness") -> None:
+    def __init__(self, robustness: RobustnessContents) -> None:
         self.robustness = robustness
         self.data = next(iter(robustness.comparisons.values())).data
 

@@ -4,8 +4,8 @@ import pandas as pd
 
 from clustval.report.records import Cell, Grid, Picture, Section, Summary
 from clustval.report.wording import NOTHING
+from clustval.results.contents.study import StudyContents
 from clustval.results.display.base import Display, settings_record
-from clustval.results.study import Study
 from clustval.runtime.errors import counted, listed
 from clustval.studies.measures import MEASURES
 
@@ -19,7 +19,7 @@ DESCRIPTIONS = {
 class StudyDisplay(Display):
     title = "Which index to trust?"
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: StudyContents) -> None:
         self.study, self.table = study, study.table
         self.n_sets = study.scores["set"].nunique()
 

@@ -8,10 +8,10 @@ import numpy as np
 from clustval.report.records import Cell, Grid, Section, Summary
 from clustval.report.splits import Splits
 from clustval.report.wording import percent
+from clustval.results.contents.verdict import VerdictContents
 from clustval.results.display.base import Display, data_record
 from clustval.results.display.choices import Choices, splits_picture
 from clustval.results.display.cluster_summary import ClusterSummary
-from clustval.results.verdict import Verdict
 from clustval.runtime.errors import counted, listed
 from clustval.selection.candidates import Candidate
 
@@ -21,15 +21,15 @@ MAX_PRINTED = 20
 class VerdictDisplay(Display):
     title = "Clusters in the data"
 
-    def __init__(self, verdict: Verdict) -> None:
+    def __init__(self, verdict: VerdictContents) -> None:
         self.verdict = verdict
         self.choices = Choices(verdict.comparison, verdict.comparison.recommended)
 
     @cached_property
-    def portrait(self) -> ClusterSummary:
-        return self.portrait_of(self.verdict.levels[0])
+    def cluster_summary(self) -> ClusterSummary:
+        return self.cluster_summary_of(self.verdict.levels[0])
 
-    def portrait_of(self, level: Candidate) -> ClusterSummary:
+    def cluster_summary_of(self, level: Candidate) -> ClusterSummary:
         verdict = self.verdict
         return ClusterSummary(
             verdict.data, level.partition, (verdict.comparison.data, verdict.judged_rows)
@@ -37,17 +37,17 @@ class VerdictDisplay(Display):
 
     @property
     def splits(self) -> Splits:
-        labels = self.portrait.labels[self.verdict.judged_rows]
+        labels = self.cluster_summary.labels[self.verdict.judged_rows]
         return self.choices.splits(labels, [level.k for level in self.verdict.levels])
 
     def summary(self) -> Summary:
-        grids = [self.portrait.grid({}, MAX_PRINTED)] if self.verdict.k > 1 else []
+        grids = [self.cluster_summary.grid({}, MAX_PRINTED)] if self.verdict.k > 1 else []
         return replace(self.opening(), grids=grids)
 
     def full_summary(self) -> Summary:
         if self.verdict.k == 1:
             return self.summary()
-        clusters = self.portrait.grid({"stability": self.verdict.stability}, MAX_PRINTED)
+        clusters = self.cluster_summary.grid({"stability": self.verdict.stability}, MAX_PRINTED)
         return replace(self.opening(), grids=[clusters, self.choices.index_grid()])
 
     def opening(self) -> Summary:
@@ -65,7 +65,7 @@ class VerdictDisplay(Display):
 
     def sections(self) -> list[Section]:
         verdict = self.verdict
-        sections = self.portrait.sections(verdict.stability if verdict.k > 1 else None)
+        sections = self.cluster_summary.sections(verdict.stability if verdict.k > 1 else None)
         if len(verdict.levels) > 1:
             sections.append(self._other_levels)
         introduction = (
@@ -93,7 +93,7 @@ class VerdictDisplay(Display):
     def _other_levels(self) -> Section:
         verdict = self.verdict
         pictures = [
-            self.portrait_of(level).view_picture(counted(level.k, "cluster"))
+            self.cluster_summary_of(level).view_picture(counted(level.k, "cluster"))
             for level in verdict.levels[1:]
         ]
         ks = sorted(level.k for level in verdict.levels)
