@@ -1,8 +1,6 @@
 """The `clustval` command. Its modules import the library late, so that --help is quick."""
 
 import gc
-import io
-import os
 import sys
 from collections.abc import Callable, Sequence
 
@@ -15,6 +13,7 @@ from clustval.cli.indices import indices
 from clustval.cli.interrupting import INTERRUPTED, prompt_ctrl_c
 from clustval.cli.robustness import robustness
 from clustval.cli.score import score
+from clustval.cli.streams import discard, standard_streams
 from clustval.cli.study import study
 from clustval.cli.sweep import sweep
 from clustval.runtime.errors import InputError, UndefinedIndexError
@@ -43,8 +42,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 def run(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a pipe may have a legacy encoding
+    with standard_streams():
+        return _status(arguments)
+
+
+def _status(arguments: Sequence[str] | None) -> int:
     try:
         app(arguments, exit_on_error=False, print_error=False)
         sys.stdout.flush()
@@ -57,15 +59,10 @@ def run(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        _discard_output()
+        discard(sys.stdout)
     except OSError as error:  # such as a full disk behind standard output
-        _discard_output()
+        discard(sys.stdout)
         cause = ": ".join(map(str, filter(None, [error.filename, error.strerror]))) or error
         print(f"clustval: {cause}.", file=sys.stderr)
         return BAD_INPUT
     return 0
-
-
-def _discard_output() -> None:
-    """Keep Python from failing again when it flushes standard output at exit."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -7,6 +7,7 @@ from rich.text import Text
 
 from clustval.api.listing import KINDS, describe, facts, family
 from clustval.cli.output import print_json
+from clustval.cli.streams import print_styled
 from clustval.indices.evidence import COLUMNS, evidence
 from clustval.indices.registry import INDICES, Index
 from clustval.results.plain import plain
@@ -30,7 +31,7 @@ def show_catalogue(name: str | None, as_json: bool) -> None:
         else:
             console.width = min(console.width, PAGE_WIDTH)
             _print_entry(console, indices[0])
-    print("\n".join(line.rstrip() for line in page.get().splitlines()))
+    print_styled(Text.from_ansi(line.rstrip()) for line in page.get().splitlines())
 
 
 def _print_list(console: Console, indices: list[Index]) -> None:

@@ -1,11 +1,12 @@
 """Say why the first run is slow."""
 
-import sys
 import threading
 from contextlib import AbstractContextManager
 from typing import Any
 
 from numba.core import event
+
+from clustval.cli.output import tell
 
 NOTICE = "Compiling for this machine. This happens once, and later runs start sooner."
 
@@ -16,7 +17,7 @@ class _Announcer(event.Listener):  # type: ignore[misc]
 
     def on_start(self, compilation: Any) -> None:
         if self.first.acquire(blocking=False):
-            print(NOTICE, file=sys.stderr)
+            tell(NOTICE)
 
     def on_end(self, compilation: Any) -> None:
         """There is nothing to add."""

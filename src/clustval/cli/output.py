@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from cyclopts import Group, Parameter
 
+from clustval.cli.streams import discard, print_styled
 from clustval.runtime.errors import listed
 
 if TYPE_CHECKING:
@@ -114,24 +115,17 @@ def tell(*notes: str) -> None:
     """Print each on standard error, if anyone still reads it."""
     from clustval.report.wording import printable
 
-    with suppress(BrokenPipeError):
+    try:
         for note in notes:
             print(printable(note), file=sys.stderr)
+    except BrokenPipeError:
+        discard(sys.stderr)
 
 
 def _print_summary(summary: "Summary") -> None:
-    from rich.console import Console
+    from clustval.report.text import lines
 
-    from clustval.report.text import ASCII, lines
-
-    console = Console(highlight=False)
-    with console.capture() as page:
-        for line in lines(summary):
-            console.print(line, soft_wrap=True)
-    text = page.get()
-    if console.options.ascii_only:
-        text = text.translate(ASCII)
-    print(text, end="", flush=True)
+    print_styled(lines(summary))
     if summary.notes:
         tell("", *summary.notes)
 

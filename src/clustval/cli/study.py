@@ -50,11 +50,18 @@ def study(
     out
         A folder for the tables and plots. The same command resumes from it if it was interrupted.
     """
+    from clustval.studies.sources import table_files
+    from clustval.studies.store import check_folder
+
+    tables = [file for each in data for file in table_files(Path(each))]
+    inputs = list(map(str, [*tables, *(plugin or ())]))
+    if out:
+        check_folder(out, inputs)
     for path in plugin or ():
         if not path.is_file():
             raise InputError(f"There is no file {path}.")
         runpy.run_path(str(path))
-    with output.working():
+    with output.working(*inputs):
         result = cv.study(
             data[0] if len(data) == 1 else data or None,
             [parse_named(each) for each in algorithm or ()] or None,

@@ -23,7 +23,7 @@ from clustval.tables import read_labels, read_table
 
 # With one true cluster every candidate is equally wrong, so these tell no index from another.
 CLUSTERED_KINDS = tuple(kind for kind in KINDS if kind not in ("one_shape", "no_clusters"))
-TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".xls", ".parquet", ".arff")
+TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".xls", ".parquet", ".arff", ".jsonl", ".dta", ".sav")
 
 
 class Given(NamedTuple):
@@ -33,6 +33,7 @@ class Given(NamedTuple):
     kind: str
     X: Any
     levels: Iterable[Any]
+    path: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,7 @@ class StudySet:
     points: Points
     levels: tuple[Ints, ...]
     n_unknown: int
+    path: str | None
 
     @cached_property
     def ks(self) -> list[int]:
@@ -98,7 +100,7 @@ def _read(path: Path, truth: str) -> Iterator[Given]:
     """Read each table under a folder. Its kind is the name of the folder that it lies in."""
     if not path.exists():
         raise InputError(f"There is no folder or file {str(path)!r}.")
-    files = [path] if path.is_file() else sorted(filter(_is_table, path.rglob("[!.~]*")))
+    files = table_files(path)
     if not files:
         raise InputError(f"There are no tables in {path}.")
     for file in files:
@@ -111,7 +113,13 @@ def _read(path: Path, truth: str) -> Iterator[Given]:
         inside = Path(file.name) if file == path else file.relative_to(path)
         name = Path(str(inside).removesuffix(".gz")).with_suffix("").as_posix()
         levels = [read_labels(table, column) for column in columns]
-        yield Given(name, file.resolve().parent.name, table.select(ignore=columns), levels)
+        real = file.resolve()
+        yield Given(name, real.parent.name, table.select(ignore=columns), levels, str(real))
+
+
+def table_files(path: Path) -> list[Path]:
+    """Return the file, or the tables under the folder."""
+    return [path] if path.is_file() else sorted(filter(_is_table, path.rglob("[!.~]*")))
 
 
 def _is_table(path: Path) -> bool:
@@ -138,7 +146,8 @@ def prepare(
             is_unknown = is_unknown[rows]
         if any(np.count_nonzero(level >= 0) < 2 for level in levels):
             raise InputError(f"{given.name} has fewer than two labelled rows.")
-        sets.append(StudySet(given.name, given.kind, points, tuple(levels), int(is_unknown.sum())))
+        n_unknown = int(is_unknown.sum())
+        sets.append(StudySet(given.name, given.kind, points, tuple(levels), n_unknown, given.path))
     if not sets:
         raise InputError("There are no data sets to study.")
     name, times = Counter(each.name for each in sets).most_common(1)[0]

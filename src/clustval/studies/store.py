@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import json
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,9 +11,13 @@ from typing import Any
 import numpy as np
 
 from clustval.runtime.errors import InputError
-from clustval.tables.atomic import PathLike, atomic_path
+from clustval.tables.atomic import PathLike, atomic_path, protect_inputs
 
 FORMAT = 1
+SAVED_FILES = (
+    *(f"{name}.csv" for name in ("summary", "scores", "regression", "kinds", "picks", "failures")),
+    *("regression.txt", "summary.png", "kinds.png", "ranks.png"),
+)
 
 
 class Store:
@@ -41,6 +46,11 @@ class Store:
     def save(self, key: str, result: Any) -> None:
         with atomic_path(self.folder / f"{key}.json") as scratch:
             scratch.write_text(json.dumps({"format": FORMAT, "result": result}), encoding="utf-8")
+
+
+def check_folder(folder: PathLike, inputs: Sequence[PathLike]) -> None:
+    """Refuse a folder in which `Study.save` might replace an input."""
+    protect_inputs([Path(folder, name) for name in SAVED_FILES], inputs)
 
 
 def make_folder(folder: PathLike) -> Path:
