@@ -1,8 +1,8 @@
 """`sklearn.metrics`, with faster and more exact clustering functions.
 
 The names, signatures and meanings are scikit-learn's: -1 is a cluster, and rows match by position.
-What clustval refuses or leaves undefined goes to scikit-learn, which answers or raises as it always
-did. So does every other name, such as `contingency_matrix` or `pairwise_distances`.
+Unusual input, and what clustval leaves undefined, goes to scikit-learn, which answers, warns or
+raises as it always did. So does every other name, such as `contingency_matrix`.
 """
 
 import importlib
@@ -13,15 +13,17 @@ from typing import Any, ParamSpec, TypeVar, cast
 import numpy as np
 
 from clustval.api.scoring import index, open_labelings, score, score_in_detail, table_value
-from clustval.data.labels import as_labels
-from clustval.data.matrix import as_matrix
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.chunks import is_dask, refuse_dask
+from clustval.runtime.device import on_host
 from clustval.runtime.errors import InputError, UndefinedIndexError
+from clustval.runtime.ranges import require_whole
 from clustval.statistics.contingency import Contingency
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+
+_AS_GIVEN: dict[str, Any] = {"noise": "cluster", "scale": False}
 
 __all__ = [
     "adjusted_mutual_info_score",
@@ -62,11 +64,7 @@ def _stand_in(function: Callable[Arguments, Result]) -> Callable[Arguments, Resu
     return ours_or_theirs
 
 
-def _cells(X: Any) -> Any:
-    """scikit-learn measures every column of a frame, whatever it looks like."""
-    return as_matrix(X)[0] if hasattr(X, "columns") and not is_dask(X) else X
-
-
+@_stand_in
 def silhouette_score(
     X: Any,
     labels: Any,
@@ -78,26 +76,30 @@ def silhouette_score(
 ) -> float:
     """The mean silhouette, of the very rows that scikit-learn would sample if asked to."""
     if sample_size is not None:
-        from sklearn.utils import check_array, check_consistent_length, check_random_state
+        from sklearn.utils import check_random_state, check_X_y
 
         refuse_dask(X)
-        X = check_array(X, accept_sparse="csr")
-        check_consistent_length(X, labels)
+        require_whole("sample_size", sample_size, least=1)
+        X, labels = check_X_y(_points(X), _labels(labels), accept_sparse="csr")
         rows = check_random_state(random_state).permutation(X.shape[0])[:sample_size]
         X = X[np.ix_(rows, rows)] if metric == "precomputed" else X[rows]
-        labels = as_labels(labels)[rows]
-    return float(silhouette_samples(X, labels, metric=metric, **kwds).mean())
+        labels = labels[rows]
+    return float(_silhouettes(X, labels, metric, kwds).mean())
 
 
 @_stand_in
 def silhouette_samples(X: Any, labels: Any, *, metric: Any = "euclidean", **kwds: Any) -> Floats:
     """The silhouette of each row."""
+    return _silhouettes(X, labels, metric, kwds)
+
+
+def _silhouettes(X: Any, labels: Any, metric: Any, kwds: dict[str, Any]) -> Floats:
     if metric == "minkowski" and "p" in kwds:
         metric = f"minkowski:p={kwds.pop('p')}"
-    options = {"metric": metric, "n_jobs": kwds.pop("n_jobs", None), "noise": "cluster"}
+    options = {"metric": metric, "n_jobs": kwds.pop("n_jobs", None), **_AS_GIVEN}
     if kwds:
         raise InputError("The metric's other parameters are scikit-learn's to read.")
-    found = score_in_detail(_cells(X), as_labels(labels), "silhouette", options)
+    found = score_in_detail(_points(X), _labels(labels), "silhouette", options)
     assert found.per_point is not None
     return found.per_point
 
@@ -105,13 +107,13 @@ def silhouette_samples(X: Any, labels: Any, *, metric: Any = "euclidean", **kwds
 @_stand_in
 def calinski_harabasz_score(X: Any, labels: Any) -> float:
     """Scatter between clusters over scatter within. Infinite, not 1, if there is none within."""
-    return score(_cells(X), as_labels(labels), "calinski_harabasz", noise="cluster")
+    return score(_points(X), _labels(labels), "calinski_harabasz", **_AS_GIVEN)
 
 
 @_stand_in
 def davies_bouldin_score(X: Any, labels: Any) -> float:
     """The mean overlap of a cluster with its closest. Infinite, not 0, if two centres coincide."""
-    return score(_cells(X), as_labels(labels), "davies_bouldin", noise="cluster")
+    return score(_points(X), _labels(labels), "davies_bouldin", **_AS_GIVEN)
 
 
 @_stand_in
@@ -200,4 +202,39 @@ def _agreement(labels_true: Any, labels_pred: Any, name: str, **params: Any) -> 
 
 
 def _table(labels_true: Any, labels_pred: Any) -> Contingency:
-    return open_labelings(as_labels(labels_true), as_labels(labels_pred))
+    return open_labelings(_labels(labels_true), _labels(labels_pred))
+
+
+def _points(X: Any) -> Any:
+    """Return a matrix in which every column counts, since a frame's would be given roles."""
+    if is_dask(X) or hasattr(X, "tocsr"):
+        return X
+    matrix = _array(X)
+    if matrix.dtype == object and hasattr(X, "columns"):  # nullable columns, or flags among others
+        matrix = _array(matrix, float)
+    if matrix.ndim != 2 or matrix.dtype.kind not in "biuf" or isinstance(X, np.matrix):
+        raise InputError("X is not a matrix of numbers.")
+    return matrix
+
+
+def _labels(labels: Any) -> Any:
+    """Return labels about which scikit-learn has nothing to say: whole numbers, or text."""
+    if is_dask(labels) and labels.dtype.kind in "biu":
+        return labels
+    array = _array(labels)
+    if array.dtype.kind == "f":
+        is_discrete = bool(((abs(array) < np.float64(2**63)) & (array == array.round())).all())
+    elif array.dtype == object:
+        is_discrete = set(map(type, array.flat)) == {str}
+    else:
+        is_discrete = array.dtype.kind in "biuU"
+    if array.ndim != 1 or not is_discrete:
+        raise InputError("The labels are not one whole number or name for each row.")
+    return array
+
+
+def _array(values: Any, dtype: type | None = None) -> Any:
+    try:
+        return np.asarray(on_host(values), dtype)
+    except (TypeError, ValueError) as error:
+        raise InputError(str(error)) from error

@@ -2,18 +2,19 @@
 
 import math
 import warnings
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 from clustval.api.options import POINT_KEYWORDS, SETTING_KEYWORDS
 from clustval.api.scoring import agreement, score
+from clustval.clusterers.estimator import takes_weights, weighted_fit_predict
 from clustval.data.partition import Partition
 from clustval.indices.registry import Request
 from clustval.runtime.errors import InputError, UndefinedIndexError
 from clustval.selection.rules import MIN_COVERAGE, RULES
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Scorer:
     """Scores a fitted clusterer, so that greater is better. `scorer` makes one."""
 
@@ -21,11 +22,12 @@ class Scorer:
     params: dict[str, Any]
     min_coverage: float
     transformed: bool
+    weight_request: bool | str | None = field(default=None, repr=False)
 
     def __call__(self, estimator: Any, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         index = Request.parse(self.index).index
         seen, clusterer = _last_step(getattr(estimator, "best_estimator_", estimator), X)
-        partition = _partition(clusterer, seen, index.kind == "fuzzy")
+        partition = _partition(clusterer, seen, index.kind == "fuzzy", sample_weight)
         params = self.params | ({} if sample_weight is None else {"sample_weight": sample_weight})
         try:
             if index.kind == "external":
@@ -40,6 +42,29 @@ class Scorer:
             warnings.warn(f"{clusterer!r} scores NaN. {reason}", stacklevel=2)
             return math.nan
         return value if index.best == "max" else -value
+
+    def set_score_request(self, *, sample_weight: bool | str | None) -> Self:
+        """Say whether metadata routing passes the weights on, or under which name they come."""
+        from sklearn import get_config
+
+        if not get_config()["enable_metadata_routing"]:
+            raise RuntimeError(
+                "set_score_request needs sklearn.set_config(enable_metadata_routing=True)."
+            )
+        self.weight_request = sample_weight
+        return self
+
+    def get_metadata_routing(self) -> Any:
+        """As with scikit-learn's scorers, weights are an error until they are wanted or not."""
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        request = MetadataRequest(owner=type(self).__name__)
+        request.score.add_request(param="sample_weight", alias=self.weight_request)
+        return request
+
+    def _accept_sample_weight(self) -> bool:
+        """Without routing, a search with several scorers asks each of them this."""
+        return True
 
 
 def scorer(
@@ -93,7 +118,7 @@ def _last_step(estimator: Any, X: Any) -> tuple[Any, Any]:
     return X, estimator
 
 
-def _partition(clusterer: Any, X: Any, is_fuzzy: bool) -> Partition:
+def _partition(clusterer: Any, X: Any, is_fuzzy: bool, weights: Any) -> Partition:
     from sklearn.base import clone
 
     if is_fuzzy and hasattr(clusterer, "predict_proba"):
@@ -101,7 +126,8 @@ def _partition(clusterer: Any, X: Any, is_fuzzy: bool) -> Partition:
     if hasattr(clusterer, "predict"):
         return Partition(clusterer.predict(X))
     # Its labels_ describe the rows that it was trained on, which these need not be.
-    return Partition(clone(clusterer, safe=False).fit_predict(X))
+    weights = weights if takes_weights(clusterer) else None
+    return Partition(weighted_fit_predict(clone(clusterer, safe=False), X, weights))
 
 
 def _reference(y: Any, index: str) -> Any:

@@ -39,18 +39,44 @@ def _fit(estimator: Any, data: Dataset, **params: Any) -> Cut:
     current = _parameters(estimator)
     unseeded = [name for name in _named(current, "random_state") if current[name] is None]
     params = dict.fromkeys(unseeded, data.settings.random_state) | params
-    weights = {} if points.weights is None else {"sample_weight": points.weights}
 
     def cut(k: int | None) -> Partition:
         k_setting = {} if k is None else {_k_parameter(current): k}
         try:
             fitted = _configured(estimator, params | k_setting)
-            return _softened(Partition(fitted.fit_predict(X, **weights)), fitted, X)
+            return _softened(Partition(weighted_fit_predict(fitted, X, points.weights)), fitted, X)
         except Exception as error:  # whatever it was, the other candidates go on
             name = type(estimator).__name__
             raise NoPartitionError(f"{name} failed: {type(error).__name__}: {error}") from error
 
     return Stages(cut, Partition.parse)
+
+
+def weighted_fit_predict(estimator: Any, X: Any, weights: Any) -> Any:
+    """Cluster weighted rows. In a pipeline, each step that takes weights gets them."""
+    if weights is None:
+        return estimator.fit_predict(X)
+    from sklearn import config_context
+
+    # Routing is set for each thread, so it must not decide what a step gets.
+    with config_context(enable_metadata_routing=False):
+        return estimator.fit_predict(X, **dict.fromkeys(_weight_names(estimator), weights))
+
+
+def takes_weights(estimator: Any) -> bool:
+    from sklearn.utils.validation import has_fit_parameter
+
+    return bool(has_fit_parameter(estimator, "sample_weight"))
+
+
+def _weight_names(estimator: Any, is_last: bool = True) -> list[str]:
+    if not hasattr(estimator, "steps"):
+        return ["sample_weight"] if is_last or takes_weights(estimator) else []
+    return [
+        f"{name}__{inner}"
+        for place, (name, step) in enumerate(estimator.steps, 1)
+        for inner in _weight_names(step, is_last and place == len(estimator.steps))
+    ]
 
 
 def _softened(crisp: Partition, fitted: Any, X: Any) -> Partition:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any, Literal, TypeVar, get_args
 
 import numpy as np
@@ -42,8 +43,11 @@ class Settings:
         require_whole("random_state", self.random_state, least=0)
         if self.sample_size is not None:
             require_whole("sample_size", self.sample_size, least=10)
-        if self.n_jobs not in (None, -1):
-            require_whole("n_jobs", self.n_jobs, least=1)
+        if self.n_jobs is not None and (not isinstance(self.n_jobs, Integral) or not self.n_jobs):
+            raise InputError(
+                f"n_jobs must be a whole number other than 0, not {self.n_jobs!r}. "
+                "-1 means all cores, and -2 all but one."
+            )
         if self.budget < 2**20:
             raise InputError(f"memory={self.memory!r} is too little. Allow at least '1MB'.")
         if self.device == "cuda":
@@ -81,7 +85,8 @@ class Settings:
     def threads(self) -> int:
         if self.n_jobs is not None and self.n_jobs > 0:
             return self.n_jobs
-        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else _CORES
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else _CORES
+        return max(1, cores + 1 + (self.n_jobs or -1))
 
     def rng(self, *stream: int) -> np.random.Generator:
         """Return a generator that depends on the seed and on `stream` alone."""
