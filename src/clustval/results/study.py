@@ -8,7 +8,7 @@ import pandas as pd
 from clustval.results.contents.study import StudyContents
 from clustval.results.display.base import Displayed, in_pyplot
 from clustval.studies.measures import summarise
-from clustval.studies.store import make_folder
+from clustval.studies.store import check_folder, make_folder
 from clustval.tables.atomic import PathLike, atomic_path
 from clustval.tables.write import inert
 
@@ -36,6 +36,8 @@ class Study(StudyContents, Displayed):
         The sets in which the unit of one column decides the distances.
     n_unknown
         The number of rows, over all sets, that agreement leaves out for their unknown truth.
+    inputs
+        The files that were read, which `save` never writes over.
     """
 
     def plot(self, algorithm: str | None = None) -> "Figure":
@@ -56,6 +58,7 @@ class Study(StudyContents, Displayed):
 
     def save(self, folder: PathLike) -> list[Path]:
         """Write the tables as CSV files and the plots as PNG files. Return their paths."""
+        check_folder(folder, self.inputs)
         folder = make_folder(folder)
         tables = {"summary": self.table.rename_axis("index").reset_index(), "scores": self.scores}
         if self.picks.empty:

@@ -35,6 +35,7 @@ class StudyContents:
     failures: pd.DataFrame
     dominated: Sequence[str] = ()
     n_unknown: int = 0
+    inputs: Sequence[str] = ()
 
     @classmethod
     def of(cls, design: Design, sets: Sequence[StudySet], outcomes: Sequence[Outcome]) -> Self:
@@ -42,9 +43,9 @@ class StudyContents:
             tabulate(sets, outcomes, part) for part in ("scores", "picks", "failures")
         )
         dominated = [each.name for each in sets if each.points.dominant is not None]
-        result = cls(
-            design, scores, picks, failures, dominated, sum(each.n_unknown for each in sets)
-        )
+        n_unknown = sum(each.n_unknown for each in sets)
+        inputs = [each.path for each in sets if each.path]
+        result = cls(design, scores, picks, failures, dominated, n_unknown, inputs)
         if result.scores.empty:
             first = result.failures.iloc[0]
             raise InputError(f"No set could be clustered. {first['set']}: {first['reason']}")
