@@ -7,6 +7,7 @@ raises as it always did. So does every other name, such as `contingency_matrix`.
 
 import importlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar, cast
 
@@ -94,14 +95,24 @@ def silhouette_samples(X: Any, labels: Any, *, metric: Any = "euclidean", **kwds
 
 
 def _silhouettes(X: Any, labels: Any, metric: Any, kwds: dict[str, Any]) -> Floats:
-    if metric == "minkowski" and "p" in kwds:
-        metric = f"minkowski:p={kwds.pop('p')}"
-    options = {"metric": metric, "n_jobs": kwds.pop("n_jobs", None), **_AS_GIVEN}
-    if kwds:
-        raise InputError("The metric's other parameters are scikit-learn's to read.")
-    found = score_in_detail(_points(X), _labels(labels), "silhouette", options)
-    assert found.per_point is not None
-    return found.per_point
+    """Ask scikit-learn here where it must answer, so that a sample is not drawn again."""
+    X, labels = _points(X), _labels(labels)
+    diagonal = X.diagonal() if metric == "precomputed" and not is_dask(X) else np.zeros(1)
+    # scikit-learn is stricter about the diagonal than clustval is.
+    limit = 100 * np.finfo(X.dtype).eps if diagonal.any() and X.dtype.kind == "f" else 0
+    known = {"n_jobs", "p"} if metric == "minkowski" else {"n_jobs"}
+    if kwds.keys() <= known and (abs(diagonal) <= limit).all():
+        name = f"minkowski:p={kwds['p']}" if "p" in kwds else metric
+        options = {"metric": name, "n_jobs": kwds.get("n_jobs"), **_AS_GIVEN}
+        with suppress(InputError, UndefinedIndexError):
+            return cast(Floats, score_in_detail(X, labels, "silhouette", options).per_point)
+    refuse_dask(X)
+    if X.dtype == np.float32 and not diagonal.any():
+        X = X.astype(np.float64)
+    try:
+        return __getattr__("silhouette_samples")(X, labels, metric=metric, **kwds)
+    except TypeError as error:  # a bad parameter, whose message should name the function called
+        raise InputError(str(error)) from error
 
 
 @_stand_in
