@@ -13,7 +13,7 @@ import pytest
 from scipy import sparse
 
 from clustval.cli import run
-from clustval.data.sparse import MAX_DENSE_CELLS
+from clustval.data.storage.sparse import MAX_DENSE_CELLS
 
 # Public benchmark sets (data/) and values from other implementations (oracles/) are not ours to
 # ship. Tests that need them skip unless this folder holds them.

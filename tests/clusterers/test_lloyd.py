@@ -7,6 +7,7 @@ from scipy import sparse
 import clustval as cv
 from clustval.clusterers.centers.lloyd import lloyd
 from clustval.data.points import Points
+from clustval.data.storage.sparse import SparseRows
 
 ROUNDS = 8
 
@@ -34,7 +35,7 @@ def test_rounds_are_those_of_the_plain_algorithm(d, k):
 def test_sparse_rounds_are_too():
     rng = np.random.default_rng(0)
     X, weights = rng.random((200, 30)) * (rng.random((200, 30)) < 0.3), rng.uniform(0.5, 3, 200)
-    points = Points(sparse.csr_array(X), Points.parse(X).metric, weights)
+    points = Points(SparseRows(sparse.csr_array(X)), Points.parse(X).metric, weights)
     fit = lloyd(cv.Dataset(points), X[:5], ROUNDS, tol=0)
     labels, centers = plain_rounds(X, weights, X[:5])
     np.testing.assert_array_equal(fit.labels, labels)

@@ -10,6 +10,7 @@ from sklearn.metrics import silhouette_score
 import clustval as cv
 from clustval.data.metric import METRICS, SPARSE_METRICS, Metric
 from clustval.data.points import Points
+from clustval.data.storage.sparse import SparseRows
 from clustval.geometry.distances.between import between, paired
 
 SCIPY_METRICS = [name for name in METRICS if name not in ("gower", "haversine", "precomputed")]
@@ -39,7 +40,7 @@ def test_metric_matches_scipy(patchy, metric):
 def test_sparse_rows_match_scipy(patchy, widened, metric):
     points = np.vstack([patchy[0][:20], patchy[0][:3], patchy[0][:3] * (1 + 1e-9)])
     X = widened(points)
-    assert Points.parse(X, metric).is_sparse
+    assert isinstance(Points.parse(X, metric).storage, SparseRows)
     found = all_distances(X, metric)
     assert (found == found.T).all()
     assert squareform(found, checks=False) == pytest.approx(

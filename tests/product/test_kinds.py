@@ -10,7 +10,7 @@ import clustval as cv
 from clustval.clusterers.registry import CLUSTERERS
 from clustval.data.dataset import Takes
 from clustval.data.points import Points
-from clustval.data.sparse import lexicographic_ranks
+from clustval.data.storage.sparse import SparseRows
 from clustval.indices.registry import INDICES
 
 INTERNAL = [each for each in INDICES if each.kind == "internal"]
@@ -184,7 +184,7 @@ def test_a_sparse_matrix_of_zeros_is_identical_rows():
 def test_sparse_rows_sort_as_dense_ones_do():
     points = np.random.default_rng(0).integers(-2, 3, (200, 3)) * 1.5
     expected = np.lexsort(points.T[::-1]).argsort()
-    assert (lexicographic_ranks(sparse.csr_array(points)) == expected).all()
+    assert (SparseRows(sparse.csr_array(points)).coordinate_ranks() == expected).all()
 
 
 def test_what_sparse_rows_cannot_take_is_named(patchy, widened):

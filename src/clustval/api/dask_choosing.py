@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from clustval.api.options import new_points
-from clustval.data.dask_columns import DaskBlocks
-from clustval.data.dask_order import require_same_source
-from clustval.data.dask_points import dask_weights
+from clustval.data.dask.blocks import DaskBlocks, label_series
+from clustval.data.dask.order import require_same_source
+from clustval.data.dask.points import dask_weights
 from clustval.data.points import Points
 from clustval.judge.labelling.extension import Labeller
 from clustval.results.verdict import Verdict
@@ -54,11 +54,10 @@ def choose_on_sample(
         options["sample_weight"] = gathered(weights, rows)
     verdict, labeller = decide(sample, options | {"client": None})
     label = partial(_label, model=verdict.data.points.take(slice(0)), labeller=labeller)
-    label_piece = partial(run_packed, packed(label))
     if pieces.is_shuffled:
-        labels = X.map_partitions(partial(_as_series, label_piece), meta=("cluster", np.int64))
+        labels = label_series(X, label)
     else:
-        labels = pieces.joined(label_piece, np.int64)
+        labels = pieces.joined(partial(run_packed, packed(label)), np.int64)
     if len(rows) < (n_rows := sum(pieces.lengths)):
         note = (
             f"X has {n_rows:,} rows, and .labels covers them all. Everything else here "
@@ -82,10 +81,6 @@ def _sample(pieces: DaskBlocks, n_columns: int, rng: np.random.Generator) -> tup
 
 def _take(piece: Any, rows: Ints) -> Any:
     return piece.take(rows, axis=0)
-
-
-def _as_series(label: Callable[[Any], Ints], piece: Any) -> pd.Series:
-    return pd.Series(label(piece) if len(piece) else [], piece.index, np.int64, "cluster")
 
 
 def _label(piece: Any, model: Points, labeller: Labeller) -> Ints:

@@ -4,13 +4,12 @@ from collections.abc import Iterable
 from dataclasses import fields, replace
 from typing import Any
 
-from clustval.data.dask_order import require_same_source
-from clustval.data.dask_points import dask_points
+from clustval.data.dask.order import require_same_source
+from clustval.data.dask.points import dask_points
 from clustval.data.dataset import Dataset
 from clustval.data.empty_rows import unassign_empty_rows
 from clustval.data.labels import require_aligned
 from clustval.data.matrix import as_matrix, column_ranges, without_channel
-from clustval.data.metric import require_device_points
 from clustval.data.partition import Partition
 from clustval.data.points import Points
 from clustval.data.snapshots import snapshot
@@ -64,8 +63,10 @@ def open_data(
     if points is None:
         points = Points.parse(original, **for_points)
     if settings.device == "cuda":
-        require_device_points(points.metric, points.is_sparse)
-    is_euclidean = for_points.get("metric", "euclidean") == "euclidean" and not points.is_sparse
+        _require_device_points(points)
+    is_euclidean = (
+        for_points.get("metric", "euclidean") == "euclidean" and points.storage.array is not None
+    )
     may_rescale = is_euclidean and "scale" not in for_points
     points = replace(points, original=original, may_rescale=may_rescale)
     return Dataset(points, settings, owns_rows=is_kept), rest
@@ -88,10 +89,10 @@ def open_partition(X: Any, labels: Any, data: Dataset, whose: str = "") -> Parti
         labels = named_labels(X, labels)
     if is_dask(X) or is_dask(labels):
         require_same_source(X, labels)
-    if is_dask(labels) and not data.points.is_dask:
+    if is_dask(labels) and not is_dask(X):
         labels = labels.compute()  # the rows are in memory, so their labels fit
     partition = Partition.parse(labels)
-    if is_dask(partition.codes) and not data.points.is_dask:
+    if is_dask(partition.codes) and not is_dask(X):
         raise InputError("The partition lies in Dask arrays, so X must be a Dask collection too.")
     if len(partition) != len(data):
         found = counted(len(partition), "label")
@@ -124,4 +125,18 @@ def refuse_others(function: str, rest: dict[str, Any]) -> None:
         raise InputError(
             f"{function} has no keyword {next(iter(rest))!r}. "
             "To give an index parameters, name it as cv.index(name, ...)."
+        )
+
+
+def _require_device_points(points: Points) -> None:
+    """Raise for rows whose distances the GPU's kernels cannot measure."""
+    if not (metric := points.metric).is_euclidean_power:
+        raise InputError(
+            f"The {metric.name} metric does not run on a GPU. Set device to 'cpu', or use "
+            "euclidean, sqeuclidean, seuclidean, mahalanobis, cosine or correlation."
+        )
+    if points.storage.array is None:
+        raise InputError(
+            "Sparse rows do not run on a GPU. Set device to 'cpu', or pass X.toarray() if that "
+            "fits in memory."
         )

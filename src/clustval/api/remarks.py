@@ -54,7 +54,7 @@ def log_once(remark: str) -> None:
 def _has_scale(points: Points, scale: str) -> bool:
     if points.scale == scale:
         return True
-    values = points.values
+    values = points.storage.blockwise
     if scale == "minmax":
         misses = [values.min(axis=0), values.max(axis=0) - 1]
     else:

@@ -4,9 +4,9 @@ from typing import Any
 
 from clustval.api.options import open_data, open_partition, refuse_others
 from clustval.api.remarks import log_once, scale_remarks, with_remarks
-from clustval.data.dask_columns import dask_column
-from clustval.data.dask_order import require_same_source
-from clustval.data.dask_points import dask_weights
+from clustval.data.dask.blocks import dask_column
+from clustval.data.dask.order import require_same_source
+from clustval.data.dask.points import dask_weights
 from clustval.data.labels import as_labels, require_aligned
 from clustval.data.partition import Partition
 from clustval.data.points import parse_weights
@@ -83,7 +83,7 @@ def evaluate(
     remarks = scale_remarks(data.points, internal)
     if truth is not None:
         reference = open_partition(X, truth, data, "The truth has")
-        table = Contingency.of(reference.labels, partition.codes, data.points.weights)
+        table = Contingency.of(_column(reference.labels), partition.codes, data.points.weights)
         external = [each for each in requests if each.index.kind == "external"]
         details |= {str(each): score_table(table, each) for each in external}
         remarks += unknown_truth_remarks(table.n_unknown)

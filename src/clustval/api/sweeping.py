@@ -6,7 +6,7 @@ from typing import Any
 from clustval.api.options import open_data, open_partition, refuse_others
 from clustval.api.remarks import fit_remarks, scale_remarks, with_remarks
 from clustval.clusterers.estimator import find_clusterer
-from clustval.data.dataset import Dataset
+from clustval.data.dataset import Dataset, Takes
 from clustval.data.partition import Partition
 from clustval.indices.registry import Request
 from clustval.results.comparison import Comparison
@@ -88,7 +88,11 @@ def _on_presumed_scale(
     X: Any, params: dict[str, Any], data: Dataset, requests: Sequence[Request]
 ) -> Dataset:
     index = next((each.index for each in requests if each.index.scale), None)
-    if index is None or data.points.metric.name != "euclidean" or data.points.is_sparse:
+    if (
+        index is None
+        or data.points.metric.name != "euclidean"
+        or Takes.SPARSE in data.points.storage.needs
+    ):
         return data
     scaled, _ = open_data(X, params | {"scale": index.scale})
     remark = f"The choice of {index.name} depends on the units, so the sweep uses its scale."

@@ -10,7 +10,6 @@ import numpy as np
 from clustval.data.dataset import Dataset, Takes, Undefined
 from clustval.data.empty_rows import with_empty_rows, without_empty_rows
 from clustval.data.partition import Partition
-from clustval.runtime.chunks import refuse_dask
 from clustval.runtime.errors import InputError, NoPartitionError, counted
 from clustval.runtime.registry import Registry, check_parameters, keyword_defaults
 from clustval.runtime.settings import Settings
@@ -86,7 +85,7 @@ class Clusterer:
         self.check(data)
         repeats = data.points.weights is not None and Takes.WEIGHTS not in self.takes
         cut = self._fit_copies(data, params) if repeats else self.fit(data, **params)
-        if ks and isinstance(cut, Stages) and data.settings.has_cluster and not data.points.is_dask:
+        if ks and isinstance(cut, Stages) and data.can_be_sent:
             cut = cut.spread([k for k in ks if 1 < k <= len(data)], data.settings)
 
         def partition_at(k: int | None) -> Partition:
@@ -109,12 +108,12 @@ class Clusterer:
         """Raise if the data are of a kind that this clusterer would ignore."""
         points = data.points
         if Takes.DASK not in self.takes:
-            refuse_dask(points.values)
+            points.storage.require_in_memory()
         if Takes.ANY_METRIC not in self.takes and points.metric.name not in self.metrics:
             raise InputError(
                 f"{self.name} cannot use the {points.metric.name} metric; 'average' takes any."
             )
-        if points.is_sparse and Takes.SPARSE not in self.takes:
+        if points.storage.needs not in self.takes:
             raise InputError(f"{self.name} needs dense rows; 'kmeans' takes sparse ones.")
         if Takes.WEIGHTS not in self.takes and points.weights is not None:
             try:

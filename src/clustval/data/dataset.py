@@ -11,6 +11,7 @@ import numpy as np
 from clustval.data.column_kernels import label_sums
 from clustval.data.partition import Partition
 from clustval.data.points import Points
+from clustval.data.storage.base import Takes as Takes
 from clustval.runtime.arrays import Bools, Floats, Ints
 from clustval.runtime.chunks import gathered
 from clustval.runtime.errors import InputError, counted
@@ -23,18 +24,6 @@ Owner = TypeVar("Owner", "Dataset", "Clustering")
 
 class Undefined(Exception):
     """Raised by an index or a statistic that has no value here. The argument says why."""
-
-
-class Takes(enum.Flag):
-    """What a statistic or clusterer handles beyond dense, unweighted, Euclidean rows."""
-
-    PLAIN = 0
-    ANY_METRIC = enum.auto()
-    SPARSE = enum.auto()
-    WEIGHTS = enum.auto()
-    DASK = enum.auto()  # rows in a Dask array, which it reduces block by block
-    DISTANCES = ANY_METRIC | SPARSE  # it sees the rows only through `geometry.distances.between`
-    EVERYTHING = DISTANCES | WEIGHTS  # that is in memory
 
 
 class Cost(enum.StrEnum):
@@ -66,6 +55,15 @@ class Dataset:
 
     def take(self, rows: Ints | slice) -> "Dataset":
         return Dataset(self.points.take(rows), self.settings)
+
+    def in_memory(self) -> "Dataset":
+        """Return all rows in memory. The caller knows that they are few."""
+        return self
+
+    @property
+    def can_be_sent(self) -> bool:
+        """Whether a cluster is running whose tasks can each hold all the rows."""
+        return self.settings.has_cluster
 
     @cached_property
     def weights(self) -> Floats:

@@ -1,4 +1,4 @@
-"""What a distance means. `geometry.distances.between` computes it."""
+"""What a distance means. Each kind of storage computes it."""
 
 import math
 import re
@@ -32,16 +32,14 @@ METRICS = (*_OF_DIFFERENCES, *WHITENING, *_OF_ANGLES, *_OF_SETS, *_OTHERS)
 
 @dataclass(frozen=True, eq=False)
 class Metric:
-    """A named metric, a user's function of two rows, or a matrix of distances.
+    """A named metric, or a user's function of two rows.
 
-    Under a matrix, the only coordinate of a point is its row number in that matrix, which
-    is flat if it is condensed. `p` is Minkowski's exponent. Under haversine, rows are stored as
-    unit vectors, `latitude` is a column's number, and `radius` is 1 if the angles are in radians.
+    `p` is Minkowski's exponent. Under haversine, rows are stored as unit vectors, `latitude` is a
+    column's number, and `radius` is 1 if the angles are in radians.
     """
 
     name: str = "euclidean"
     function: Callable[[Any, Any], float] | None = None
-    matrix: Floats | None = None
     p: float = 2.0
     latitude: int = 0
     radius: float = 1.0
@@ -112,17 +110,3 @@ class Metric:
             return 2 * np.sin(np.minimum(distances / self.radius, math.pi) / 2)
         factor = self.square_factor
         return distances if factor is None else np.sqrt(distances / factor)
-
-
-def require_device_points(metric: Metric, is_sparse: bool) -> None:
-    """Raise for rows whose distances the GPU's kernels cannot measure."""
-    if not metric.is_euclidean_power:
-        raise InputError(
-            f"The {metric.name} metric does not run on a GPU. Set device to 'cpu', or use "
-            "euclidean, sqeuclidean, seuclidean, mahalanobis, cosine or correlation."
-        )
-    if is_sparse:
-        raise InputError(
-            "Sparse rows do not run on a GPU. Set device to 'cpu', or pass X.toarray() if that "
-            "fits in memory."
-        )

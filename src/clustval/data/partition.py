@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from clustval.data.dask_columns import dask_column, dask_memberships, encode_chunks
+from clustval.data.dask.blocks import dask_column, dask_memberships, encode_chunks
+from clustval.data.dask.order import is_shuffled
 from clustval.data.labels import as_labels, encode_with_sizes, row_index
 from clustval.data.memberships import (
     LazyMemberships,
@@ -78,8 +79,11 @@ class Partition:
         if centers is not None and memberships is None:
             raise InputError("Centres go with memberships. Labels have their centroids as centres.")
         if is_dask(labels):
-            self.labels = dask_column(labels)
-            self.codes, self.names, self.sizes = encode_chunks(self.labels)
+            column = dask_column(labels)
+            self.codes, self.names, self.sizes = encode_chunks(column)
+            self.labels = (
+                labels if is_shuffled(labels) else column
+            )  # only a series follows its rows
         else:
             given = as_labels(labels)
             self.codes, self.names, self.sizes = encode_with_sizes(given)

@@ -6,13 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from clustval.data.gower import gower_codes, mixed_frame
 from clustval.data.matrix import as_matrix, column_name, column_ranges, require_resolved, with_gaps
 from clustval.data.metric import SPARSE_METRICS, WHITENING, Metric
 from clustval.data.not_distances import check_function, refuse_distance_matrix
-from clustval.data.precomputed import as_distances
 from clustval.data.provenance import ColumnKind, Provenance
-from clustval.data.rows import stored_rows
 from clustval.data.scaling import (
     Coordinates,
     Scale,
@@ -21,17 +18,20 @@ from clustval.data.scaling import (
     scaled_coordinates,
     whitened_coordinates,
 )
-from clustval.data.sparse import (
+from clustval.data.sphere import sphere_metric, sphere_note
+from clustval.data.storage.base import Storage
+from clustval.data.storage.dense import DenseRows
+from clustval.data.storage.gower import GowerRows, gower_codes, mixed_frame
+from clustval.data.storage.precomputed import as_distances
+from clustval.data.storage.sparse import (
+    SparseRows,
     as_sparse,
-    dense_rows,
     is_large_sparse,
     sparse_ranges,
-    sparse_working,
 )
-from clustval.data.sphere import sphere_metric, sphere_note
 from clustval.runtime.arrays import Bools, Floats, Ints
 from clustval.runtime.caller import setting
-from clustval.runtime.chunks import gathered, is_dask, refuse_dask
+from clustval.runtime.chunks import gathered, refuse_dask
 from clustval.runtime.errors import InputError, counted, listed, require_choice
 
 FARTHEST = 1e100  # for a row of weight 0, which sets no unit, so that its squares stay finite
@@ -41,15 +41,13 @@ FARTHEST = 1e100  # for a row of weight 0, which sets no unit, so that its squar
 class Points:
     """Rows ready for computing. Build them with `Points.parse`.
 
-    `values` is finite, C-contiguous float64 and must not be written to: it may be the user's own
-    array. If `is_sparse` it is a `csr_array` instead, and from `dask_points` a Dask array.
-    `coordinates` maps between it and the user's columns.
+    `coordinates` maps between the rows in `storage` and the user's columns.
     `given` is X as the user passed it, unless it was scaled. For a table, `provenance` has
     the user's column behind each of `names`. `may_rescale` says that the user set no scale, so
     that a verdict on clusters may try other preparations of the columns.
     """
 
-    values: Floats
+    storage: Storage
     metric: Metric
     weights: Floats | None = None
     coordinates: Coordinates | None = None
@@ -78,69 +76,59 @@ class Points:
         if parsed.name in ("precomputed", "haversine") or parsed.is_boolean:
             scale = unscaled(scale, f"The {parsed.name} metric has no columns of measurements")
         if parsed.name == "precomputed":
-            matrix, n = as_distances(X)
-            row_numbers = np.arange(n, dtype=np.float64)[:, None]
-            weights = parse_weights(sample_weight, n)
-            return cls(row_numbers, replace(parsed, matrix=matrix), weights, given=matrix)
+            rows = as_distances(X)
+            return cls(rows, parsed, parse_weights(sample_weight, len(rows)), given=rows.matrix)
         if is_large_sparse(X):
             unscaled(scale, "Centring its columns would fill a sparse matrix")
             return _sparse_points(X, parsed, sample_weight)
         could_be_distances = metric == "euclidean" and not hasattr(X, "tocsr")
         return _dense_points(X, parsed, scale, sample_weight, provenance, could_be_distances)
 
+    @classmethod
+    def of_array(cls, values: Floats) -> "Points":
+        """Take finite, C-contiguous float64 rows on trust, under the Euclidean metric."""
+        return cls(DenseRows(values), Metric())
+
     def like(self, given: Any) -> "Points":
         """Return rows in the user's columns as points, prepared as these were."""
-        if self.metric.name in ("gower", "precomputed"):
-            raise InputError(f"New rows cannot be placed under the {self.metric.name} metric.")
-        working = _working(
-            as_sparse(given) if self.is_sparse else given, self.coordinates, self.metric
+        return self._derived(
+            self.storage.like(given, self.coordinates, self.metric), slice(0), None
         )
-        return replace(self.take(slice(0)), values=working, weights=None)
+
+    def with_values(self, values: Floats) -> "Points":
+        """Return the same points, moved to other working coordinates."""
+        return replace(self, storage=DenseRows(values), given=None)
 
     def for_estimator(self) -> Any:
         """Return X for a user's own clusterer: as they gave it, or else as near as can be."""
-        matrix = self.metric.matrix
-        if matrix is None:
-            return self.values if self.given is None else self.given
-        if matrix.ndim == 1:
-            from scipy.spatial.distance import squareform
-
-            matrix = squareform(matrix)
-        return matrix[np.ix_(self.row_numbers, self.row_numbers)] if self.given is None else matrix
+        return self.storage.for_estimator(self.given)
 
     def __len__(self) -> int:
-        return int(self.values.shape[0])
+        return len(self.storage)
 
     def take(self, rows: Ints | slice) -> "Points":
         weights = None if self.weights is None else gathered(self.weights, rows)
-        values = gathered(self.values, rows)
+        return self._derived(self.storage.take(rows), rows, weights)
+
+    def _derived(self, storage: Storage, rows: Ints | slice, weights: Floats | None) -> "Points":
         provenance = self.provenance and self.provenance.take(rows)
         return replace(
-            self, values=values, weights=weights, provenance=provenance, given=None, original=None
+            self, storage=storage, weights=weights, provenance=provenance, given=None, original=None
         )
 
-    def dense(self, rows: Any) -> Floats:
-        """Return the coordinates of a few rows as an array, even if the points are sparse."""
-        if self.is_sparse:
-            return dense_rows(self.values, np.arange(len(self))[rows])
-        return self.values[rows]
-
     @property
-    def is_sparse(self) -> bool:
-        return hasattr(self.values, "tocsr")
+    def values(self) -> Floats:
+        """The rows as finite, C-contiguous float64, for code that takes only dense rows.
 
-    @property
-    def is_dask(self) -> bool:
-        return is_dask(self.values)
-
-    @property
-    def row_numbers(self) -> Ints:
-        """The points' rows in a precomputed matrix."""
-        return self.values[:, 0].astype(np.int64)
+        Do not write to them: they may be the user's own array.
+        """
+        if (values := self.storage.array) is None:
+            raise TypeError(f"{type(self.storage).__name__} has no dense array of values.")
+        return values
 
     @property
     def n_columns(self) -> int:
-        return int(self.values.shape[1])
+        return self.storage.n_columns
 
     @property
     def empty(self) -> Bools | None:
@@ -176,18 +164,18 @@ class Points:
     @property
     def euclidean_values(self) -> Floats | None:
         """Dense coordinates whose Euclidean distances are in the metric's order, if any."""
-        return self.values if self.metric.follows_euclidean and not self.is_sparse else None
+        return self.storage.array if self.metric.follows_euclidean else None
 
     @property
     def dominant(self) -> int | None:
         """The column of `values` whose unit decides the distances, if one does."""
-        is_raw = self.coordinates is not None and not (self.scale or self.is_sparse)
+        is_raw = self.coordinates is not None and not self.scale and self.storage.array is not None
         return dominant_column(self.values) if is_raw else None
 
     @property
     def remarks(self) -> list[str]:
         """What was done to the columns, or should be."""
-        return [*self.notes, *([] if self.is_dask else self._scale_remarks())]
+        return [*self.notes, *self._scale_remarks()]
 
     def _scale_remarks(self) -> list[str]:
         if self.metric.name == "haversine":
@@ -218,7 +206,7 @@ def _dense_points(
     weights = parse_weights(sample_weight, len(values))
     given, coordinates = X if names else values, None
     if only_directions:
-        rows = stored_rows(values, metric)
+        rows = DenseRows.of(values, None, metric)
         return Points(rows, metric, weights, names=names, given=given, provenance=provenance)
     low, high = column_ranges(values, names)
     if could_be_distances:
@@ -239,12 +227,12 @@ def _dense_points(
         coordinates = exact_coordinates(low, high)
         if coordinates.unit > 1:
             require_resolved(values, names)
-    working = _working(values, coordinates, metric)
+    rows = DenseRows.of(values, coordinates, metric)
     if coordinates and weights is not None and not weights.all():
-        working = working.clip(-FARTHEST, FARTHEST)
+        rows = DenseRows(rows.values.clip(-FARTHEST, FARTHEST))
     if metric.function:
-        check_function(metric.function, working)
-    return Points(working, metric, weights, coordinates, names, scale, given, provenance=provenance)
+        check_function(metric.function, rows.values)
+    return Points(rows, metric, weights, coordinates, names, scale, given, provenance=provenance)
 
 
 def _sparse_points(X: Any, metric: Metric, sample_weight: Any) -> Points:
@@ -262,27 +250,20 @@ def _sparse_points(X: Any, metric: Metric, sample_weight: Any) -> Points:
     elif metric.is_angular:
         is_used = np.bincount(rows.indices, minlength=rows.shape[1]) > 0
         coordinates = Coordinates(is_used, np.zeros(len(is_used)), np.ones(len(is_used)))
-    return Points(_working(rows, coordinates, metric), metric, weights, coordinates, given=X)
+    return Points(SparseRows.of(rows, coordinates, metric), metric, weights, coordinates, given=X)
 
 
 def _mixed_points(X: Any, metric: Metric, sample_weight: Any) -> Points:
     frame = mixed_frame(X)
     weights = parse_weights(sample_weight, len(frame))
     codes, names = gower_codes(frame, slice(None) if weights is None else weights > 0)
-    return Points(codes, metric, weights, names=names, given=X)
+    return Points(GowerRows(codes), metric, weights, names=names, given=X)
 
 
 def unscaled(scale: Scale, obstacle: str) -> Scale:
     if scale and scale != "auto":
         raise InputError(f"{obstacle}, so scale={scale!r} cannot be used.")
     return False
-
-
-def _working(given: Floats, coordinates: Coordinates | None, metric: Metric) -> Floats:
-    if coordinates:
-        is_dense = isinstance(given, np.ndarray)
-        given = coordinates.to_working(given) if is_dense else sparse_working(given, coordinates)
-    return stored_rows(given, metric)
 
 
 def parse_weights(sample_weight: Any, n_rows: int) -> Floats | None:

@@ -28,10 +28,14 @@ def is_dask(thing: object) -> bool:
 
 def refuse_dask(X: object) -> None:
     if is_dask(X):
-        raise InputError(
-            "This needs the rows in memory, and X is a Dask collection. Pass X.compute(), or a "
-            "sample. Scoring, cv.choose and the algorithm 'fcm' take X as it is."
-        )
+        raise not_in_memory()
+
+
+def not_in_memory() -> InputError:
+    return InputError(
+        "This needs the rows in memory, and X is a Dask collection. Pass X.compute(), or a "
+        "sample. Scoring, cv.choose and the algorithm 'fcm' take X as it is."
+    )
 
 
 def fold(

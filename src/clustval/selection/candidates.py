@@ -148,8 +148,7 @@ def make_candidates(
     """
     plan = _plan(data, methods, ks, grid, params, {0, *steps})
     # On a cluster each series is a task, except one that hands out its own k.
-    is_spread = data.settings.has_cluster and not data.points.is_dask
-    sent = [each for each in plan if is_spread and not each.is_wide]
+    sent = [each for each in plan if data.can_be_sent and not each.is_wide]
     results = data.settings.map_distributed(partial(_Series.run, data=data), sent, "Clustering")
     done = dict(zip(sent, results))
     candidates: list[Candidate] = []

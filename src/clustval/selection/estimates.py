@@ -52,7 +52,7 @@ class _Sample:
 @cached_on_data
 def _pair_sums(clustering: Clustering) -> list[Statistic]:
     sample, k = _stratified_sample(clustering), clustering.n_clusters
-    if not (sample.is_drawn.any() or clustering.data.points.is_dask):
+    if not sample.is_drawn.any() and clustering.data.points.storage.needs in PairSums.takes:
         return [PairSums.of(clustering)]
     points = replace(clustering.data.points.take(sample.rows), weights=sample.weights)
     data = Dataset(points, clustering.data.settings)
@@ -143,7 +143,7 @@ def _pair_replicates(clustering: Clustering) -> Iterator[tuple[Floats, Bools]]:
     count = GROUPS * (min(PAIRS_PER_ROW * _sample_size(clustering.data), MAX_PAIRS) // GROUPS)
     first, second = _random_pairs(clustering, count)
     lengths = np.empty(2 * count)
-    for part in blocks(2 * count, 2**20 * len(points) // max(len(points), points.values.size)):
+    for part in blocks(2 * count, 2**20 * len(points) // max(len(points), points.storage.size)):
         lengths[part] = paired(points.take(first[part]), points.take(second[part]))
     order = lengths.argsort()
     lengths, is_within, groups = lengths[order], order < count, order % GROUPS

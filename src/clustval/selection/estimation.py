@@ -14,7 +14,7 @@ from clustval.statistics.pairs.sums import PairSums
 def needs_estimate(index: Index, data: Dataset) -> bool:
     """Whether a sample was asked for, and the exact value would measure all pairs of rows."""
     size = data.settings.sample_size
-    if data.points.is_dask:
+    if data.points.storage.needs not in PairSums.takes:  # so even few rows are drawn from it
         return size is not None and index.statistics == (PairSums,)
     if size is None or len(data) <= size:
         return False

@@ -11,14 +11,14 @@ from clustval.selection.estimation import needs_estimate
 from clustval.statistics.pairs.sums import PairSums
 
 DEFAULT_INDICES = ("silhouette", "cip", "grid_valley")  # see docs/which-index.md
-DASK_INDICES = ("cip", "calinski_harabasz", "davies_bouldin")
+DEFAULTS_BY_NEEDS = {Takes.DASK: ("cip", "calinski_harabasz", "davies_bouldin")}
 DEFAULT_EXTERNAL = "adjusted_rand"
 
 
 def parse_indices(indices: Any, points: Points, has_truth: bool = False) -> list[Request]:
     """Turn None (the defaults), "all", one index or several into requests."""
     if indices is None:
-        defaults = map(Request.parse, DASK_INDICES if points.is_dask else DEFAULT_INDICES)
+        defaults = map(Request.parse, DEFAULTS_BY_NEEDS.get(points.storage.needs, DEFAULT_INDICES))
         indices = [each for each in defaults if refusal(each.index, points) is None] or "silhouette"
     elif is_all(indices):
         indices = [Request(each) for each in INDICES if has_truth or each.kind != "external"]
@@ -44,7 +44,7 @@ def refusal(index: Index, points: Points) -> str | None:
     """Say why the index cannot take this kind of data, if it cannot."""
     if points.metric.name != "euclidean" and Takes.ANY_METRIC not in index.takes:
         return f"it is defined for Euclidean coordinates, not for the {points.metric.name} metric"
-    if points.is_sparse and Takes.SPARSE not in index.takes:
+    if Takes.SPARSE in points.storage.needs & ~index.takes:
         return "it needs dense coordinates; pass X.toarray() if that fits in memory"
     if index.degree is None and points.unit != 1:
         return "it depends on the unit, and these numbers are too extreme for it; rescale them"
@@ -53,7 +53,7 @@ def refusal(index: Index, points: Points) -> str | None:
 
 def dask_refusal(index: Index, data: Dataset) -> str | None:
     """Say why the index cannot take rows that lie in a Dask collection, if they do."""
-    if not data.points.is_dask or Takes.DASK in index.takes or needs_estimate(index, data):
+    if Takes.DASK not in data.points.storage.needs & ~index.takes or needs_estimate(index, data):
         return None
     if index.statistics == (PairSums,):
         return "it measures all pairs of rows, so for a Dask X set sample_size to estimate it"

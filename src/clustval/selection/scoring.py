@@ -18,7 +18,6 @@ from clustval.selection.candidates import Candidate, Method
 from clustval.selection.estimation import estimate, needs_estimate
 from clustval.selection.requests import dask_refusal, refusal
 from clustval.statistics.contingency import Contingency
-from clustval.statistics.dask_dataset import resolve_chunks
 from clustval.statistics.noise import repeat_rows, resolve
 
 BYTES_PER_ROW = 96  # about what the statistics of one clustering hold
@@ -73,8 +72,7 @@ def _view(
 ) -> Clustering | str:
     """Return the clustering that indices see, or why there is none."""
     try:
-        apply_policy = resolve_chunks if data.points.is_dask else resolve
-        clustering = apply_policy(data, candidate.partition, noise)
+        clustering = resolve(data, candidate.partition, noise)
         return repeat_rows(clustering) if repeats else clustering
     except Undefined as reason:
         return str(reason)

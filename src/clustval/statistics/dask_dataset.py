@@ -13,9 +13,9 @@ from clustval.data.dataset import Clustering, Dataset, Undefined
 from clustval.data.partition import Partition
 from clustval.geometry.neighbors.graph import nearest_rows
 from clustval.runtime.arrays import Bools, Floats, Ints
-from clustval.runtime.chunks import by_chunk, cut_like, gathered, mapped, row_numbers
+from clustval.runtime.chunks import by_chunk, gathered, mapped, row_numbers
 from clustval.runtime.settings import NoisePolicy
-from clustval.statistics.noise import assign_to_nearest
+from clustval.statistics.noise import assign_to_nearest, resolve
 
 MAX_PLACED_ROWS = 10_000
 
@@ -23,13 +23,24 @@ MAX_PLACED_ROWS = 10_000
 class DaskDataset(Dataset):
     """`take` brings rows into memory, and gives a plain `Dataset`."""
 
+    def in_memory(self) -> Dataset:
+        return self.take(slice(None))
+
+    @property
+    def can_be_sent(self) -> bool:
+        return False
+
     @cached_property
     def weights(self) -> Any:
         given = self.points.weights
-        return np.ones_like(row_numbers(self.points.values), float) if given is None else given
+        return (
+            np.ones_like(row_numbers(self.points.storage.blockwise), float)
+            if given is None
+            else given
+        )
 
     def as_one_cluster(self) -> Clustering:
-        labels = np.zeros_like(row_numbers(self.points.values))
+        labels = np.zeros_like(row_numbers(self.points.storage.blockwise))
         return DaskClustering(self, labels, 1, Partition([0]), given_codes=np.zeros(1, np.int64))
 
 
@@ -105,9 +116,9 @@ class DaskClustering(Clustering):
         return np.array(by_chunk(lambda labels, weights: np.bincount(labels, weights, k), arrays))
 
 
-def resolve_chunks(data: Dataset, partition: Partition, noise: NoisePolicy) -> Clustering:
-    """Like `noise.resolve`."""
-    given, n_names = cut_like(partition.codes, data.points.values), len(partition.names)
+@resolve.register(DaskDataset)
+def _resolve_chunks(data: Dataset, partition: Partition, noise: NoisePolicy) -> Clustering:
+    given, n_names = data.points.storage.aligned(partition.codes), len(partition.names)
     sizes = np.append(len(data) - partition.sizes.sum(), partition.sizes).astype(np.float64)
     if data.points.weights is not None:
         found = by_chunk(lambda c, w: np.bincount(c + 1, w, n_names + 1), [given, data.weights])
@@ -166,10 +177,10 @@ def _nearest(data: Dataset, labels: Any, rows: Ints) -> Ints:
         assigned = np.flatnonzero((own >= 0) & (weights > 0))
         if not len(assigned):
             return assigned
-        chunk = Dataset(replace(strays.points, values=values[assigned], weights=None))
+        chunk = Dataset(replace(strays.points.with_values(values[assigned]), weights=None))
         return numbers[assigned[np.unique(nearest_rows(chunk, strays.points).rows)]]
 
-    arrays = [data.points.values, labels, data.weights, row_numbers(labels)]
+    arrays = [data.points.storage.blockwise, labels, data.weights, row_numbers(labels)]
     everyone = np.concatenate([rows, *by_chunk(nominate, arrays)])
     return assign_to_nearest(data.take(everyone), gathered(labels, everyone))[: len(rows)]
 

@@ -1,6 +1,7 @@
 """From a partition as the user gave it to a clustering that indices can score."""
 
 from dataclasses import replace
+from functools import singledispatch
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from clustval.runtime.settings import NoisePolicy
 MAX_REPEATED_ROWS = 20_000_000
 
 
+@singledispatch
 def resolve(data: Dataset, partition: Partition, noise: NoisePolicy) -> Clustering:
     """Apply the noise policy, and leave out rows of weight zero."""
     labels, k, rows = partition.codes, len(partition.names), None

@@ -67,6 +67,12 @@ def test_fuzzy_labels_belong_to_their_rows(stored):
     frame = MOVES["merge"](stored)
     soft = cv.cluster(frame[COLUMNS], "fcm", k=3, n_init=2, max_iter=3)
     assert cv.agreement(frame.label, soft) > 0.99
+    assert (
+        cv.evaluate(frame[COLUMNS], frame.label, "adjusted_rand", truth=soft)["adjusted_rand"]
+        > 0.99
+    )
+    both = frame.assign(cluster=soft.labels).compute()
+    assert cv.agreement(both.label, both.cluster) > 0.99
 
 
 def test_what_cannot_be_matched_is_refused(rows, stored):

@@ -72,7 +72,7 @@ class FuzzySearch:
         try:
             fit = self._best_start(data, trial_rows(data, k), k)
         except NoPartitionError:
-            if data.points.is_dask:
+            if data.points.storage.array is None:
                 raise
             fit = self._best_start(data, data, k)  # the sample lacked some rare distinct rows
         # In order of their coordinates, the clusters keep their numbers from one seed to the next.
@@ -88,7 +88,9 @@ class FuzzySearch:
             rounds = counted(fit.n_iter, "round")
             notes.append(f"The fit did not converge in {rounds}; raise max_iter.")
         return Partition(
-            nearest_centers(points.values, fit.centers, data.settings),
+            points.storage.labelled(
+                partial(nearest_centers, centers=fit.centers, settings=data.settings)
+            ),
             memberships=CenterMemberships(_lasting_values(data), fit.centers, self.fuzzifier),
             centers=points.coordinates.to_given(fit.centers),
             fuzzifier=self.fuzzifier,
@@ -125,7 +127,6 @@ def _is_collapsed(data: Dataset, centers: Floats) -> bool:
 @cached_on_data
 def _lasting_values(data: Dataset) -> Floats:
     """Memberships are computed later, so copy rows that the user may change."""
-    values = data.points.values
-    return (
-        values if data.owns_rows or data.points.is_dask or data.points.scale else snapshot(values)
-    )
+    points = data.points
+    is_borrowed = points.storage.array is not None and not (data.owns_rows or points.scale)
+    return snapshot(points.values) if is_borrowed else points.storage.blockwise

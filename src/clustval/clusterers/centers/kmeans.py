@@ -76,9 +76,9 @@ def kmeans(
 def trial_rows(data: Dataset, k: int) -> Dataset:
     size = max(TRIAL_ROWS, TRIAL_ROWS_PER_CLUSTER * k)
     if len(data) <= 2 * size:
-        return data.take(slice(None)) if data.points.is_dask else data
+        return data.in_memory()
     rng = data.settings.rng(k)
-    if data.points.weights is None or data.points.is_dask:
+    if not isinstance(data.points.weights, np.ndarray):  # there are none, or they are not at hand
         return data.take(np.sort(rng.choice(len(data), size, replace=False)))
     rows = np.flatnonzero(data.weights)
     return data.take(np.sort(rng.choice(rows, min(size, len(rows)), replace=False)))
@@ -88,7 +88,7 @@ def _random_seeds(data: Dataset, k: int, rng: np.random.Generator) -> Floats:
     rows = np.flatnonzero(data.weights)
     if len(rows) < k:
         raise NoPartitionError(f"Fewer than {k} rows have any weight.")
-    return data.points.dense(rng.choice(rows, k, replace=False))
+    return data.points.storage.dense(rng.choice(rows, k, replace=False))
 
 
 def _split(data: Dataset, fit: Means) -> Floats:
@@ -98,7 +98,8 @@ def _split(data: Dataset, fit: Means) -> Floats:
     loosest = int(by_cluster.argmax())
     centers = np.vstack([fit.centers, fit.centers[loosest]])
     # Towards its costliest row: that is along a long cluster, or at a small group that it hides.
-    costliest = data.points.dense([np.where(fit.labels == loosest, costs, -1).argmax()])[0]
+    row = np.where(fit.labels == loosest, costs, -1).argmax()
+    costliest = data.points.storage.dense(np.array([row]))[0]
     centers[-1] += 0.5 * (costliest - centers[-1])
     return centers
 

@@ -1,13 +1,15 @@
 """One run of k-means: its seeds and its rounds. Several clusterers start from it."""
 
 import math
+from functools import singledispatch
 from typing import NamedTuple
 
 import numpy as np
 
 from clustval.clusterers.centers import lloyd_kernels as kernels
 from clustval.data.dataset import Dataset, cached_on_data
-from clustval.geometry.distances.between import csr_parts, squares_to_centers
+from clustval.data.storage.base import Storage
+from clustval.data.storage.sparse import SparseRows
 from clustval.geometry.distances.center_kernels import own_center_squares
 from clustval.geometry.distances.nearest_center_kernels import MAX_DIRECT_COLUMNS
 from clustval.geometry.spanning_tree.merges import too_few_distinct
@@ -32,16 +34,19 @@ def plus_plus_seeds(data: Dataset, k: int, rng: np.random.Generator) -> Floats:
     weights, seeds = data.weights, np.full(k, -1)
     seeds[0] = np.searchsorted(weights.cumsum(), rng.random() * weights.sum(), side="right")
     draws = rng.random((k, 2 + int(math.log(k))))
-    (_add_sparse_seeds if data.points.is_sparse else _add_seeds)(data, draws, seeds)
+    _add_seeds(data.points.storage, data, draws, seeds)
     if (seeds < 0).any():
         raise too_few_distinct(int((seeds >= 0).sum()), k)
-    return data.points.dense(seeds)
+    return data.points.storage.dense(seeds)
 
 
 def lloyd(data: Dataset, centers: Floats, max_iter: int = 300, tol: float = 1e-4) -> Means:
     """Improve the centres until a round moves at most the share `tol` of the rows."""
-    if data.points.is_sparse:
-        return _sparse_lloyd(data, centers.copy(), max_iter, tol)
+    return _lloyd(data.points.storage, data, centers, max_iter, tol)
+
+
+@singledispatch
+def _lloyd(storage: Storage, data: Dataset, centers: Floats, max_iter: int, tol: float) -> Means:
     values, weights = data.points.values, data.weights
     (n, d), k = values.shape, len(centers)
     centers = np.array(centers, dtype=np.float64, order="C")
@@ -57,16 +62,18 @@ def lloyd(data: Dataset, centers: Floats, max_iter: int = 300, tol: float = 1e-4
     return Means(centers, labels, squared, float((squared * weights).sum()))
 
 
-def _add_seeds(data: Dataset, draws: Floats, seeds: Ints) -> None:
+@singledispatch
+def _add_seeds(storage: Storage, data: Dataset, draws: Floats, seeds: Ints) -> None:
     values, columns, nearest = data.points.values, _columns(data), np.empty(len(data))
     kernels.squares_to_rows(values, columns, seeds[:1], nearest[None])
     for steps in blocks(len(seeds), CALL_WORK // (values.size * draws.shape[1]), start=1):
         kernels.add_seeds(values, columns, data.weights, draws[steps], nearest, seeds[steps])
 
 
-def _add_sparse_seeds(data: Dataset, draws: Floats, seeds: Ints) -> None:
+@_add_seeds.register
+def _add_sparse_seeds(storage: SparseRows, data: Dataset, draws: Floats, seeds: Ints) -> None:
     def squares_to(rows: Ints) -> Floats:
-        return squares_to_centers(data.points, data.points.dense(rows))(slice(0, len(data)))
+        return storage.squares_to_centers(storage.dense(rows))(slice(0, len(data)))
 
     nearest = squares_to(seeds[:1])
     for step in range(1, len(seeds)):
@@ -79,12 +86,15 @@ def _add_sparse_seeds(data: Dataset, draws: Floats, seeds: Ints) -> None:
         seeds[step], nearest = rows[best], trials[:, [best]]
 
 
-def _sparse_lloyd(data: Dataset, centers: Floats, max_iter: int, tol: float) -> Means:
-    n, k = len(data), len(centers)
+@_lloyd.register
+def _sparse_lloyd(
+    storage: SparseRows, data: Dataset, centers: Floats, max_iter: int, tol: float
+) -> Means:
+    n, k, centers = len(data), len(centers), centers.copy()
     labels, squared = np.full(n, -1), np.empty(n)
     for _ in range(max_iter):
         stop_if_abandoned()
-        measure, before = squares_to_centers(data.points, centers), labels.copy()
+        measure, before = storage.squares_to_centers(centers), labels.copy()
         for rows in blocks(n, BLOCK_CELLS // k):
             squares = measure(rows)
             labels[rows] = squares.argmin(axis=1)
@@ -92,7 +102,7 @@ def _sparse_lloyd(data: Dataset, centers: Floats, max_iter: int, tol: float) -> 
         if np.count_nonzero(labels != before) <= tol * n:
             break
         sums, sizes = np.zeros(centers.shape), np.bincount(labels, data.weights, k)[:, None]
-        kernels.add_sparse_rows(csr_parts(data.points.values), labels, data.weights, sums)
+        kernels.add_sparse_rows(storage.packed(), labels, data.weights, sums)
         np.divide(sums, sizes, out=centers, where=sizes > 0)
     return Means(centers, labels, squared, float(squared @ data.weights))
 

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from clustval.data.storage.sparse_kernels import Packed
 from clustval.geometry.distances.center_kernels import square_to_center
 from clustval.geometry.distances.nearest_center_kernels import (
     BATCH,
@@ -14,7 +15,6 @@ from clustval.geometry.distances.nearest_center_kernels import (
     by_products,
     by_subtracting,
 )
-from clustval.geometry.distances.sparse_kernels import Packed
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.compile import inner_step, kernel, summing_kernel
 from clustval.runtime.simd import smaller

@@ -10,7 +10,6 @@ from clustval.data.dataset import Dataset
 from clustval.geometry.distances.between import between
 from clustval.geometry.distances.lower_bounds import SquareBounds
 from clustval.geometry.neighbors.graph import NeighborGraph, require_few_edges
-from clustval.geometry.neighbors.nearest_kernels import Tags
 from clustval.geometry.neighbors.search import (
     Search,
     blank_answers,
@@ -20,6 +19,7 @@ from clustval.geometry.neighbors.search import (
     search_order,
 )
 from clustval.geometry.neighbors.tree_search_kernels import count_pairs
+from clustval.geometry.tags import Tags
 from clustval.geometry.union_find import components
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.threads import blocks
@@ -34,7 +34,7 @@ def pairs_within(data: Dataset, radius: float) -> int:
         parts = blocks(len(data), data.settings.budget // (16 * len(data)))
         return sum(int((between(points.take(rows), points) <= radius).sum()) for rows in parts)
     bound = np.nextafter(_to_reach(data, radius) ** 2, np.inf)
-    parts = blocks(len(data), min(8192, 2**31 // points.values.size))
+    parts = blocks(len(data), min(8192, 2**31 // points.storage.size))
     return sum(
         data.settings.map(lambda rows: count_pairs(tree, rows.start, rows.stop, bound), parts)
     )

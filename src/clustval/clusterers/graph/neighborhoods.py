@@ -7,9 +7,9 @@ import numpy as np
 
 from clustval.data.dataset import Dataset
 from clustval.geometry.neighbors.graph import NeighborGraph, neighbor_blocks, neighbor_graph
-from clustval.geometry.neighbors.nearest_kernels import Tags
 from clustval.geometry.neighbors.search import Search, in_metric, search_order
 from clustval.geometry.spanning_tree.tree import spanning_tree
+from clustval.geometry.tags import Tags
 from clustval.geometry.union_find import components
 from clustval.runtime.arrays import Bools, Floats, Ints
 from clustval.runtime.errors import NoPartitionError
@@ -83,14 +83,12 @@ def tied_neighborhoods(data: Dataset, n_neighbors: int) -> Links:
     require_whole("n_neighbors", n_neighbors, least=1)
     distances = neighbor_graph(data, n_neighbors + 1).distances
     radii = distances[:, :n_neighbors].max(axis=1, initial=0.0)
-    if distances.all() or data.points.is_sparse:
+    if distances.all() or (found := data.points.storage.distinct()) is None:
         return _within(data, radii, n_neighbors)
     # Long lists are slow to search for, so search among the distinct rows and add the copies.
-    _, originals, twins = np.unique(
-        data.points.values, return_index=True, return_inverse=True, axis=0
-    )
+    originals, twins = found
     distinct = _within(data.take(originals), radii[originals], n_neighbors)
-    return _with_copies(distinct, twins.ravel(), n_neighbors)
+    return _with_copies(distinct, twins, n_neighbors)
 
 
 def _within(data: Dataset, radii: Floats, n_neighbors: int) -> Links:

@@ -64,7 +64,7 @@ def euclidean_matrix(data: Dataset, factor: float) -> Floats:
 
 def euclidean_factor(points: Points) -> float | None:
     """Return the factor with which `euclidean_matrix` gives the metric, if there is one."""
-    if points.is_sparse or not points.metric.is_euclidean_power:
+    if points.storage.array is None or not points.metric.is_euclidean_power:
         return None
     return points.metric.square_factor or 0.0
 

@@ -15,7 +15,7 @@ from numba import cuda
 from clustval.data.dataset import Dataset, cached_on_data
 from clustval.data.points import Points
 from clustval.geometry.gpu import kernels
-from clustval.geometry.neighbors.nearest_kernels import Tags
+from clustval.geometry.tags import Tags
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.errors import InputError
 from clustval.runtime.threads import blocks, stop_if_abandoned
@@ -52,7 +52,13 @@ class DeviceRows:
         return near.copy_to_host()
 
     def shortlists(
-        self, tags: Tags, queries: Points, asking: Tags, picks: Ints, size: int, room: int
+        self,
+        tags: Tags,
+        queries: Points,
+        asking: Tags,
+        picks: Ints,
+        size: int,
+        room: int,
     ) -> Ints:
         """Return for each pick some rows, or -1, among which are its `size` answers.
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from clustval.data.dataset import Clustering, Cost, Dataset, Statistic, Takes
 from clustval.data.points import Points
-from clustval.geometry.neighbors.nearest_kernels import Tags
 from clustval.geometry.neighbors.search import (
     Search,
     coordinate_ranks,
@@ -15,6 +14,7 @@ from clustval.geometry.neighbors.search import (
     search_order,
     take_tags,
 )
+from clustval.geometry.tags import Tags
 from clustval.runtime.arrays import Bools, Floats, Ints
 from clustval.runtime.errors import InputError
 from clustval.runtime.ranges import require_whole

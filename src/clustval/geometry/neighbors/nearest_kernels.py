@@ -11,24 +11,16 @@ same ties as the plain formula does.
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
+from clustval.geometry.tags import Tags
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.compile import kernel
 from clustval.runtime.simd import Lanes
 
 LAST_RANK = 2**62  # that of an empty place
 _RUN = 64  # entries of a block that are ruled out together
-
-
-class Tags(NamedTuple):
-    """What a search knows of each row besides its position."""
-
-    groups: Ints
-    cores: Floats
-    ranks: Ints
 
 
 @kernel

@@ -6,19 +6,17 @@ Euclidean lengths, and `in_metric` converts them.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import chain
 
 import numpy as np
 
 from clustval.data.dataset import Dataset, cached_on_data
 from clustval.data.points import Points
-from clustval.data.sparse import lexicographic_ranks
 from clustval.geometry.distances.between import between
 from clustval.geometry.distances.lower_bounds import SquareBounds
 from clustval.geometry.neighbors import nearest_kernels as kernels
 from clustval.geometry.neighbors.kd_tree_kernels import KdTree, build_kd_tree, find_homes
-from clustval.geometry.neighbors.nearest_kernels import Tags
 from clustval.geometry.neighbors.tree_search_kernels import search_tree, tag_nodes
+from clustval.geometry.tags import Tags
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.simd import LANES
 from clustval.runtime.threads import blocks
@@ -35,25 +33,7 @@ LEAST_DEVICE_PAIRS = 2**20  # a smaller search is over before its copies could r
 @cached_on_data
 def coordinate_ranks(data: Dataset) -> Ints:
     """Return each row's place when rows are sorted by their coordinates, then by row."""
-    values = data.points.values
-    if data.points.is_sparse:
-        return lexicographic_ranks(values)
-    order = values[:, 0].argsort()
-    tied, runs, keys = np.arange(len(data)), np.zeros(len(data), np.int64), values[order, 0]
-    for column in chain(values.T[1:], [np.arange(len(data))]):  # each sorts only what is still tied
-        starts = np.ones(len(tied) + 1, np.bool_)
-        starts[1:-1] = (keys[1:] != keys[:-1]) | (runs[1:] != runs[:-1])
-        if starts.all():
-            break
-        still = ~(starts[:-1] & starts[1:])
-        tied, runs = tied[still], starts[:-1].cumsum()[still]
-        keys = column[order[tied]]
-        by_key = keys.argsort()
-        by_key = by_key[runs[by_key].argsort(kind="stable")]
-        order[tied], keys = order[tied[by_key]], keys[by_key]
-    ranks = np.empty_like(order)
-    ranks[order] = np.arange(len(data))
-    return ranks
+    return data.points.storage.coordinate_ranks()
 
 
 def kd_tree(data: Dataset) -> KdTree | None:

@@ -7,13 +7,8 @@ other visit nearly the same nodes, so they share the cost of each step and of ea
 import numpy as np
 
 from clustval.geometry.neighbors.kd_tree_kernels import HIGH, LOW, START, STOP, KdTree
-from clustval.geometry.neighbors.nearest_kernels import (
-    LAST_RANK,
-    Tags,
-    just_below,
-    square,
-    square_bound,
-)
+from clustval.geometry.neighbors.nearest_kernels import LAST_RANK, just_below, square, square_bound
+from clustval.geometry.tags import Tags
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.compile import kernel
 from clustval.runtime.simd import (

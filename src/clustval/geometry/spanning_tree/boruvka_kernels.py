@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustval.geometry.neighbors.nearest_kernels import Tags
+from clustval.geometry.tags import Tags
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.compile import kernel
 

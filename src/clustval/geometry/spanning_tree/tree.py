@@ -14,7 +14,6 @@ from clustval.data.metric import Metric
 from clustval.data.points import Points
 from clustval.geometry.distances.between import between
 from clustval.geometry.neighbors.graph import widest_graph
-from clustval.geometry.neighbors.nearest_kernels import Tags
 from clustval.geometry.neighbors.search import (
     FEW_COLUMNS,
     Search,
@@ -26,6 +25,7 @@ from clustval.geometry.neighbors.search import (
 )
 from clustval.geometry.spanning_tree import boruvka_kernels as kernels
 from clustval.geometry.spanning_tree import prim_kernels as prim
+from clustval.geometry.tags import Tags
 from clustval.geometry.union_find import join_groups
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.ranges import require_whole
@@ -105,7 +105,7 @@ def prim_tree(points: Points, cores: Floats, by_ends: bool = False) -> tuple[Int
             distances[:left] = between(points.take(rows[-1:]), points.take(rows[:left]))[0]
             prim.grow(frontier, edges, left, distances, by_ends)
 
-    list(ordered_map(grow, blocks(n - 1, BLOCK_WORK // max(n, points.values.size)), threads=1))
+    list(ordered_map(grow, blocks(n - 1, BLOCK_WORK // max(n, points.storage.size)), threads=1))
     return edges[prim.ROW].astype(np.int64), edges[prim.PARENT].astype(np.int64), edges[prim.REACH]
 
 

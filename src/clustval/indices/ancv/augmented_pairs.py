@@ -99,6 +99,6 @@ def _distances(points: Points, first: Ints, second: Ints) -> Floats:
     if (values := points.euclidean_values) is not None:
         kernels.measure_pairs(values, first, second, lengths)
         return points.metric.from_euclidean(lengths)
-    for part in blocks(len(first), BLOCK_PAIRS * len(points) // max(1, points.values.size)):
+    for part in blocks(len(first), BLOCK_PAIRS * len(points) // max(1, points.storage.size)):
         lengths[part] = paired(points.take(first[part]), points.take(second[part]))
     return lengths

@@ -6,9 +6,9 @@ import numpy as np
 
 from clustval.data.dataset import Cost, Dataset, Statistic, Takes, Undefined
 from clustval.geometry.distances.between import between
-from clustval.geometry.neighbors.nearest_kernels import Tags
 from clustval.geometry.neighbors.search import Search, coordinate_ranks, in_metric, search_order
 from clustval.geometry.spanning_tree.tree import prim_tree
+from clustval.geometry.tags import Tags
 from clustval.indices.dbcv import kernels
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.threads import blocks
@@ -91,7 +91,7 @@ def _core_distances(cluster: Dataset, dimension: int) -> Floats:
                 kernels.measure_squares(columns, part.start, block)
             kernels.power_means(block, halves, means[part])
 
-    list(cluster.settings.map(fill, blocks(n, BLOCK_WORK // max(n, points.values.size))))
+    list(cluster.settings.map(fill, blocks(n, BLOCK_WORK // max(n, points.storage.size))))
     if columns is not None:
         return np.sqrt(means)
     return means if values is None else points.metric.to_euclidean(means)

@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from clustval.data.dataset import Dataset, Undefined, cached_on_data
+from clustval.data.metric import Metric
 from clustval.data.points import Points
+from clustval.data.storage.precomputed import PrecomputedRows
 from clustval.geometry.neighbors.graph import neighbor_blocks, neighbor_graph
 from clustval.geometry.neighbors.search import coordinate_ranks, search_order
 from clustval.indices.density_cores.kernels import offer_cores
@@ -62,7 +64,8 @@ def local_cores(data: Dataset) -> LocalCores:
             f"it needs the paths between {len(rows):,} local cores, and the limit is "
             f"{MAX_LOCAL_CORES:,}; use ancv"
         )
-    paths = Points.parse(_path_lengths(data, rows), "precomputed")
+    lengths = _path_lengths(data, rows)
+    paths = Points(PrecomputedRows(lengths, np.arange(len(rows))), Metric("precomputed"))
     return LocalCores(rows, weights, Dataset(paths, data.settings))
 
 
@@ -106,4 +109,4 @@ def _path_lengths(data: Dataset, cores: Ints) -> Floats:
     lengths = np.concatenate(list(parts))
     is_apart = np.isinf(lengths)
     lengths[is_apart] = lengths[~is_apart].max() or 1.0
-    return lengths
+    return lengths.T if lengths.flags.f_contiguous else lengths  # kernels read along rows

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
@@ -49,7 +48,7 @@ def _scatters(
             return
         shares = data.settings.rng(STREAM, draw).random((len(data), len(sides)))
         values = corner + (shares * sides if sides.ndim == 1 else shares @ sides)
-        uniform = Dataset(replace(data.points, values=values, given=None), data.settings)
+        uniform = Dataset(data.points.with_values(values), data.settings)
         partition_at = algorithm(uniform)
         for column, k in enumerate(ks):
             try:

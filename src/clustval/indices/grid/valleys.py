@@ -59,7 +59,7 @@ def _cell_graphs(data: Dataset) -> tuple[Ints, list[CellGraph]]:
     by_cell = Clustering.of(data, occupied_cells(data, MAX_CELLS))
     if by_cell.n_clusters == 1:
         raise Undefined("all points coincide")
-    centers = replace(data.points, values=Scatter(by_cell).centers, weights=None, given=None)
+    centers = replace(data.points.with_values(Scatter(by_cell).centers), weights=None)
     cells = Dataset(centers, data.settings)
     neighbors, distances = neighbor_graph(cells, max(SCALES))
     first, second, lengths = _links(cells)

@@ -1,7 +1,5 @@
 """How near each point's mirror image in its centre comes to the members of its cluster."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from clustval.data.dataset import Clustering, Dataset
@@ -34,6 +32,6 @@ def mirror_gaps(clustering: Clustering, centers: Floats) -> Floats:
 
 def _by_search(cluster: Dataset, mirrored: Floats) -> Floats:
     order, gaps = search_order(cluster), np.empty(len(cluster))
-    images = replace(cluster.points, values=mirrored[order])
+    images = cluster.points.with_values(mirrored[order])
     gaps[order] = nearest_rows(cluster, images, 2).distances.mean(axis=1)
     return gaps

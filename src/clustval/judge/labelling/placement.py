@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from clustval.data.dataset import Dataset
-from clustval.data.metric import Metric
 from clustval.data.points import Points
 from clustval.geometry.distances.between import between
 from clustval.geometry.neighbors.graph import nearest_rows
@@ -50,9 +49,7 @@ class Anchors:
         if self.landscape is None:
             return points
         parts = (points.values[rows] for rows in blocks(len(points), 2**22 // points.n_columns))
-        return Points(
-            np.vstack([self.landscape.place(self.view.apply(p)) for p in parts]), Metric()
-        )
+        return Points.of_array(np.vstack([self.landscape.place(self.view.apply(p)) for p in parts]))
 
     def around(self, placed: Points) -> Surroundings:
         anchors = np.empty((len(placed), min(NEIGHBORS, len(self.data))), np.int32)

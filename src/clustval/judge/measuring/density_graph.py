@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from clustval.data.dataset import Dataset
-from clustval.data.metric import Metric
 from clustval.data.points import Points
 from clustval.geometry.neighbors.graph import neighbor_graph
 from clustval.geometry.spanning_tree.tree import spanning_tree
@@ -60,7 +59,7 @@ class Landscape:
         local = replace(settings, n_jobs=1, progress=False, device="cpu", client=None)
         self.values = _parted(centered @ self._axes, local)
         self.flags = None if flags is None else flags / unit
-        self.data = Dataset(Points(self.values, Metric()), local)
+        self.data = Dataset(Points.of_array(self.values), local)
         self.n_rows, self.n_axes = self.values.shape
         neighbors, distances = neighbor_graph(self.data, SCALES[-1])
         self.neighbors = np.ascontiguousarray(neighbors[:, :GRAPH_NEIGHBORS])
@@ -154,7 +153,7 @@ def _parted(values: Floats, settings: Settings) -> Floats:
     _, firsts, owners = np.unique(values.round(9), axis=0, return_index=True, return_inverse=True)
     if len(firsts) == len(values):
         return values
-    distances = neighbor_graph(Dataset(Points(values[firsts], Metric()), settings), 2).distances
+    distances = neighbor_graph(Dataset(Points.of_array(values[firsts]), settings), 2).distances
     reach = distances[:, -1] if distances.size else np.ones(1)
     # Many copies of few rows are clusters in themselves, and stay tight.
     width = np.minimum(reach, np.median(reach)) * min(0.6, len(firsts) / 100)

@@ -15,6 +15,7 @@ from clustval.runtime.errors import InputError, UndefinedIndexError, listed
 from clustval.selection.candidates import Candidate
 from clustval.selection.rules import MIN_COVERAGE, select
 from clustval.selection.vote import Vote, count_votes
+from clustval.statistics.dask_dataset import DaskDataset
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -171,7 +172,7 @@ class ComparisonContents:
 
     @cached_property
     def _judged(self) -> Recommendation:
-        judge = recommend_on_sample if self.data.points.is_dask else recommend
+        judge = recommend_on_sample if isinstance(self.data, DaskDataset) else recommend
         return judge(self.data, self.candidates)
 
     def _errors(self, row: int) -> dict[str, float]:

@@ -20,7 +20,6 @@ from clustval.report.wording import NOTHING, clipped, percent
 from clustval.results.display.base import new_figure
 from clustval.results.display.columns import count_columns, own_columns
 from clustval.runtime.arrays import Floats, Ints
-from clustval.runtime.chunks import refuse_dask
 from clustval.runtime.errors import counted
 from clustval.selection.candidates import Candidate
 from clustval.selection.sampling import sample_rows
@@ -58,7 +57,7 @@ class ClusterSummary:
     silhouette: Score | None = None
 
     def __post_init__(self) -> None:
-        refuse_dask(self.data.points.values)
+        self.data.points.storage.require_in_memory()
 
     @cached_property
     def shown(self) -> Ints:

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clustval.data.gower import mixed_frame
 from clustval.data.matrix import as_matrix
 from clustval.data.points import Points
+from clustval.data.storage.gower import mixed_frame
 from clustval.runtime.arrays import Ints
 
 MAX_SPARSE_COLUMNS = 500

@@ -40,7 +40,10 @@ class Probes(Statistic):
     ) -> Floats:
         """Add up the points' distances to each place, or the `term` that each distance gives."""
         data, members = self.clustering.data, self.members[cluster]
-        measure, weights = squares_to_centers(data.points.take(members), places), data.weights
+        measure, weights = (
+            squares_to_centers(data.points.take(members).storage, places),
+            data.weights,
+        )
         parts = data.settings.map(
             lambda rows: weights[members[rows]] @ term(np.sqrt(measure(rows))),
             blocks(len(members), BLOCK_CELLS // len(places)),

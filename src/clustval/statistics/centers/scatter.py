@@ -1,13 +1,14 @@
 """Sizes, centres and sums of squares."""
 
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cached_property, partial, singledispatch
 from typing import NamedTuple
 
 import numpy as np
 
 from clustval.data.dataset import Clustering, Statistic, Takes, Undefined
-from clustval.data.sparse import Sparse, entry_rows
+from clustval.data.storage.base import Storage
+from clustval.data.storage.sparse import Sparse, SparseRows, entry_rows
 from clustval.geometry.distances import center_kernels as kernels
 from clustval.geometry.distances.nearest_center_kernels import nearest_center_distances
 from clustval.runtime.arrays import Floats, Ints
@@ -17,7 +18,6 @@ from clustval.statistics.centers.moment_kernels import moments
 
 MAX_TABLE_CLUSTERS = 15_000
 MAX_PAIRED_CLUSTERS = 100_000
-MAX_SPARSE_CENTER_CELLS = 2**26
 BLOCK_CELLS = 2**18  # few enough to stay in cache
 GAP_CELLS = 2**14
 NO_WEIGHTS = np.empty(0)
@@ -83,7 +83,7 @@ class Scatter(Statistic):
     def __init__(self, clustering: Clustering) -> None:
         super().__init__(clustering)
         self.n_columns = clustering.data.points.n_columns
-        _, self.centers, self.squares = _moments(clustering)
+        _, self.centers, self.squares = _moments(clustering.data.points.storage, clustering)
         offsets = self.centers - self.centers[0]
         self.mean = self.centers[0] + self.sizes @ offsets / self.n_points
         self.within_by_cluster = self.squares.sum(axis=1)
@@ -123,26 +123,31 @@ class Scatter(Statistic):
         return gaps
 
 
-def _moments(clustering: Clustering) -> Moments:
-    data, values, k = clustering.data, clustering.values, clustering.n_clusters
+@singledispatch
+def _moments(storage: Storage, clustering: Clustering) -> Moments:
+    data, k = clustering.data, clustering.n_clusters
+    arrays = [storage.blockwise, clustering.labels, data.points.weights]
+    size = max(BLOCK_CELLS // storage.n_columns, 32 * k)
+    of_block = partial(Moments.of_block, n_clusters=k)
+    return fold(data.settings, of_block, Moments.merge, [a for a in arrays if a is not None], size)
+
+
+@_moments.register
+def _sparse_moments(storage: SparseRows, clustering: Clustering) -> Moments:
+    k = clustering.n_clusters
     if not has_centers(clustering):
         raise Undefined(
-            f"{k:,} dense centres of {data.points.n_columns:,} columns take too much memory; the "
+            f"{k:,} dense centres of {storage.n_columns:,} columns take too much memory; the "
             "silhouette needs none"
         )
-    if data.points.is_sparse:
-        return Moments.of_sparse(values, clustering.labels, data.weights, k)
-    arrays = [each for each in (values, clustering.labels, data.points.weights) if each is not None]
-    size = max(BLOCK_CELLS // data.points.n_columns, 32 * k)
-    of_block = partial(Moments.of_block, n_clusters=k)
-    return fold(data.settings, of_block, Moments.merge, arrays, size)
+    return Moments.of_sparse(storage.matrix, clustering.labels, clustering.data.weights, k)
 
 
 def has_centers(clustering: Clustering) -> bool:
     """Whether the centres fit in memory. Those of sparse rows are dense, and may not."""
     points = clustering.data.points
     cells = clustering.n_clusters * points.n_columns
-    return not points.is_sparse or cells <= MAX_SPARSE_CENTER_CELLS
+    return cells <= points.storage.max_center_cells
 
 
 def require_table(n_clusters: int) -> None:

@@ -90,7 +90,10 @@ class ScatterMatrices(Statistic):
                 offsets *= np.sqrt(weights)[:, None]
             return offsets.T @ offsets
 
-        arrays = [each[rows] for each in (self.clustering.labels, data.points.values, data.weights)]
+        arrays = [
+            each[rows]
+            for each in (self.clustering.labels, data.points.storage.blockwise, data.weights)
+        ]
         return fold(data.settings, of_block, np.add, arrays, max(d, BLOCK_CELLS // d))
 
 

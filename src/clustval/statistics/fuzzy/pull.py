@@ -7,7 +7,7 @@ import numpy as np
 
 from clustval.data.dataset import Dataset, cached_on_data
 from clustval.runtime.arrays import Floats
-from clustval.runtime.chunks import fold, gathered
+from clustval.runtime.chunks import fold
 from clustval.runtime.threads import blocks
 from clustval.statistics.fuzzy import kernels
 
@@ -52,7 +52,7 @@ def block_size(centers: Floats) -> int:
 @cached_on_data
 def spread(data: Dataset) -> Spread:
     # With one centre every membership is 1, so a round sums the offsets and squares about it.
-    first = gathered(data.points.values, slice(1)).copy()
+    first = data.points.storage.dense(np.arange(1))
     pull = total_pull(data, first, 2.0)
     mean = first + pull.offsets / pull.masses
     return Spread(mean[0], float(np.sqrt(total_pull(data, mean, 2.0).cost / pull.masses[0])))
@@ -70,5 +70,5 @@ def total_pull(data: Dataset, centers: Floats, fuzzifier: float) -> Pull:
     if data.settings.device == "cuda":
         return _pull_on_device(data, centers, fuzzifier)
     of_block = partial(Pull.of_block, centers=centers, fuzzifier=fuzzifier)
-    arrays = data.points.values, data.weights
+    arrays = data.points.storage.blockwise, data.weights
     return fold(data.settings, of_block, Pull.merge, arrays, block_size(centers))

@@ -10,7 +10,7 @@ from clustval.data.dataset import Clustering, Cost, Statistic, Takes, Undefined
 from clustval.data.memberships import LazyMemberships
 from clustval.data.points import Points
 from clustval.runtime.arrays import Floats
-from clustval.runtime.chunks import cut_like, fold, gathered
+from clustval.runtime.chunks import fold, gathered
 from clustval.runtime.errors import InputError, counted
 from clustval.statistics.centers.scatter import Scatter, require_table
 from clustval.statistics.fuzzy import kernels
@@ -120,9 +120,8 @@ def each_pair(table: Floats) -> Floats:
 
 def _soft_sums(clustering: Clustering, soft: Floats | LazyMemberships) -> tuple[Floats, FuzzySums]:
     data, partition, kept = clustering.data, clustering.partition, clustering.rows
-    values, k, m = clustering.values, partition.k, partition.fuzzifier
-    if data.points.is_dask:
-        soft = cut_like(soft[:], values)
+    values, k, m = data.points.storage.blockwise, partition.k, partition.fuzzifier
+    soft = data.points.storage.aligned(soft)
     arrays = values, soft if kept is None else soft[kept], data.weights
     size = max(kernels.TILE, BLOCK_WORK // (k * (values.shape[1] + k + 32)))
     if partition.centers is None:

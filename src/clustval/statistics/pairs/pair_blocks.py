@@ -10,6 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from clustval.data.points import Points
+from clustval.data.storage.precomputed import PrecomputedRows
 from clustval.geometry.distances.between import distances_to, middle
 from clustval.geometry.distances.product_kernels import in_groups
 from clustval.geometry.distances.reductions import GREATEST, LEAST, SUM
@@ -39,16 +40,16 @@ class PairBlocks:
         self.points, self.cells, self.layers = points, cells, layers
         self.n_cells = int(cells.max()) + 1
         self.weights = np.ones(len(points)) if points.weights is None else points.weights
-        self.dense_metric = None if points.is_sparse else points.metric.name
+        self.dense_metric = None if points.storage.array is None else points.metric.name
         self.centered = None
         if self.dense_metric == "euclidean" and points.n_columns > MAX_OWN_PRODUCT_COLUMNS:
             self.centered = _centered(points.values)
 
     def reduce(self, block: slice, start: int = 0) -> tuple[Floats, Floats]:
         """Return `near` and `far` (see `block_kernels`) for a block against rows from `start`."""
-        values, width = self.points.values, block.stop - block.start
+        width = block.stop - block.start
         is_manhattan = self.dense_metric == "manhattan"
-        is_direct = is_manhattan or values.shape[1] <= MAX_DIRECT_COLUMNS
+        is_direct = is_manhattan or self.points.n_columns <= MAX_DIRECT_COLUMNS
         own = np.arange(block.start, block.stop + -width % (kernels.STEP if is_direct else LANES))
         own[width:] = block.stop - 1
         weights = self.weights[own]
@@ -61,10 +62,12 @@ class PairBlocks:
         elif self.centered is not None:
             self._reduce_by_blas(own, start, reduction, *self.centered)
         elif is_direct:
+            values = self.points.values
             columns = aligned_zeros(values.shape[1], len(own) + LANES)  # or they share cache sets
             columns[:, :-LANES] = values.take(own, axis=0).T
             kernels.reduce_directly(values, columns, start, reduction, is_manhattan)
         else:
+            values = self.points.values
             kernels.reduce_by_products(values, values.take(own, axis=0), start, reduction)
         return np.ascontiguousarray(near[:, :, :width]), far
 
@@ -80,8 +83,9 @@ class PairBlocks:
             )
 
     def _reduce_any_metric(self, own: Ints, start: int, reduction: Reduction) -> None:
-        matrix = self.points.metric.matrix
-        if matrix is not None and self.layers == 1 and _is_whole_square(self.points, matrix):
+        storage = self.points.storage
+        matrix = storage.whole_square if isinstance(storage, PrecomputedRows) else None
+        if matrix is not None and self.layers == 1:
             kernels.sum_square(
                 matrix, own[0], own[-1] + 1, self.cells, self.weights, reduction.near[SUM]
             )
@@ -98,7 +102,7 @@ class PairBlocks:
 
 def block_order(points: Points, cells: Ints) -> Ints:
     """Return the rows sorted by cell or, for a matrix, which is quickest read so, as they are."""
-    if points.metric.matrix is not None:
+    if points.storage.is_read_in_order:
         return np.arange(len(cells))
     # NumPy sorts 16-bit numbers by radix, in linear time.
     return (cells.astype(np.uint16) if len(cells) <= 2**16 else cells).argsort(kind="stable")
@@ -115,8 +119,8 @@ def scan(
     column_bytes = 8 * pairs.layers * pairs.n_cells
     # The width must not depend on the number of threads, or the rounding would.
     by_memory = settings.budget // (16 * column_bytes)
-    by_time = max(32, 10**10 // max(n, pairs.points.values.size))
-    is_sorted = pairs.points.metric.matrix is None
+    by_time = max(32, 10**10 // max(n, pairs.points.storage.size))
+    is_sorted = not pairs.points.storage.is_read_in_order
     usual = n if n <= MAX_BLOCK_ROWS else BLOCK_ROWS if is_sorted else MATRIX_BLOCK_ROWS
     by_cells = 32 + 8 * n // pairs.n_cells  # with tiny cells, fresh memory costs more than pairs
     width = max(
@@ -201,10 +205,6 @@ def _scan_on_device(
         near = device.reduce(block, bounds, blank(*shape, block.stop - block.start))
         pieces = blocks(block.stop, min(MATRIX_BLOCK_ROWS, width // 16), block.start)
         yield from zip(pieces, settings.map(partial(finish_piece, near, block.start), pieces))
-
-
-def _is_whole_square(points: Points, matrix: Floats) -> bool:
-    return matrix.ndim == 2 and np.array_equal(points.row_numbers, np.arange(len(matrix)))
 
 
 def _combine(into: Floats, part: Floats) -> None:

@@ -188,7 +188,7 @@ def _square_passes(clusterings: Sequence[Clustering], level: int, factor: float)
 def _fill_square_sums(clustering: Clustering, result: _Pass, factor: float) -> None:
     """The squares from x to a cluster add up to size * |x - centre|² + the cluster's own."""
     data, scatter, sizes = clustering.data, Scatter.of(clustering), clustering.sizes
-    measure = squares_to_centers(data.points, scatter.centers)
+    measure = squares_to_centers(data.points.storage, scatter.centers)
 
     def summarise(rows: slice) -> None:
         sums = factor * (measure(rows) * sizes + scatter.within_by_cluster)

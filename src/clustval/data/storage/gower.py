@@ -5,15 +5,32 @@ cells of either kind. A gap is the only negative value.
 """
 
 from contextlib import suppress
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
 from clustval.data.matrix import refuse_path
+from clustval.data.metric import Metric
+from clustval.data.scaling import Coordinates
+from clustval.data.storage.base import Storage
+from clustval.data.storage.dense import DenseRows
+from clustval.data.storage.kernels import gower
 from clustval.runtime.arrays import Bools, Floats
 from clustval.runtime.errors import InputError
 
 GAP = -1.0
+
+
+@dataclass(frozen=True, eq=False)
+class GowerRows(DenseRows):
+    def like(self, given: Any, coordinates: Coordinates | None, metric: Metric) -> Storage:
+        return Storage.like(self, given, coordinates, metric)  # the codes' ranges are not kept
+
+    def between(self, others: Self, metric: Metric) -> Floats:
+        out = np.empty((len(self), len(others)))
+        gower(self.values, np.ascontiguousarray(others.values.T), out)
+        return out
 
 
 def mixed_frame(X: Any) -> Any:

@@ -30,7 +30,7 @@ def manhattan(rows: Floats, columns: Floats, out: Floats) -> None:
 
 @kernel
 def gower(rows: Floats, columns: Floats, out: Floats) -> None:
-    """Like `manhattan`, for the codes of `data.gower`. Rows that share no column are 1 apart."""
+    """Like `manhattan`, for the codes of `gower.py`. Rows that share no column are 1 apart."""
     d, width = columns.shape
     shared = np.empty(width)
     for i in range(len(rows)):

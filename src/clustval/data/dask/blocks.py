@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from clustval.data.dask_order import is_shuffled, partitions_in_fixed_order, require_fixed_graph
+from clustval.data.dask.order import is_shuffled, partitions_in_fixed_order, require_fixed_graph
 from clustval.data.labels import UNASSIGNED, as_labels, encode_labels
 from clustval.data.matrix import without_channel
 from clustval.data.memberships import parse_memberships
 from clustval.runtime.arrays import Ints
-from clustval.runtime.chunks import by_chunk, mapped
+from clustval.runtime.chunks import by_chunk, mapped, run_packed
 from clustval.runtime.errors import InputError
-from clustval.runtime.workers import sending_data
+from clustval.runtime.workers import packed, sending_data
 
 
 class DaskBlocks:
@@ -85,6 +85,11 @@ def dask_column(column: Any, what: str = "the labels") -> Any:
     return pieces.joined(partial(_flat, dtype=dtype), dtype)
 
 
+def label_series(frame: Any, label: Callable[[Any], Ints]) -> Any:
+    """Return label(piece) as a series of the frame, which follows its rows in any order."""
+    return frame.map_partitions(partial(_series, packed(label)), meta=("cluster", np.int64))
+
+
 def dask_memberships(memberships: Any) -> Any:
     """Return memberships as a Dask array that checks each block as it is read."""
     pieces = DaskBlocks(memberships, "the memberships")
@@ -110,6 +115,14 @@ def _visit(function: Callable[..., Any], where: str, piece: Any, *rest: Any) -> 
         return len(piece), function(piece, *rest) if len(piece) else None
     except InputError as error:
         raise InputError(f"In {where}: {error}") from None
+
+
+def _series(label: bytes, piece: Any) -> Any:
+    import pandas as pd
+
+    return pd.Series(
+        run_packed(label, piece) if len(piece) else [], piece.index, np.int64, "cluster"
+    )
 
 
 def _flat(piece: Any, dtype: Any) -> Any:

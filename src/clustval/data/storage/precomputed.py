@@ -1,13 +1,17 @@
-"""A user's matrix of distances, square or condensed: checked in blocks, and never copied."""
+"""A user's matrix of distances, square or condensed: checked in blocks, and read in place."""
 
 import math
+from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from clustval.data.matrix import as_matrix
+from clustval.data.metric import Metric
 from clustval.data.not_distances import ROUNDING, refuse_graph, refuse_similarities
+from clustval.data.storage.base import Storage
+from clustval.data.storage.kernels import read_condensed, read_square
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.errors import InputError
 from clustval.runtime.threads import blocks
@@ -15,8 +19,52 @@ from clustval.runtime.threads import blocks
 BLOCK_CELLS = 2**18
 
 
-def as_distances(X: Any) -> tuple[Floats, int]:
-    """Return the distances, flat if they are condensed, and the number of points."""
+@dataclass(frozen=True, eq=False)
+class PrecomputedRows(Storage):
+    """The points that have these `rows` in a matrix, which is flat if it is condensed."""
+
+    matrix: Floats
+    rows: Ints
+
+    is_read_in_order = True
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def n_columns(self) -> int:
+        return 1  # its row in the matrix is all that a point has
+
+    @property
+    def whole_square(self) -> Floats | None:
+        """The matrix, if it is square and these are all its rows in order."""
+        is_whole = self.matrix.ndim == 2 and np.array_equal(self.rows, np.arange(len(self.matrix)))
+        return self.matrix if is_whole else None
+
+    def take(self, rows: Ints | slice) -> "PrecomputedRows":
+        return PrecomputedRows(self.matrix, self.rows[rows])
+
+    def for_estimator(self, given: Any) -> Floats:
+        from scipy.spatial.distance import squareform
+
+        square = squareform(self.matrix) if self.matrix.ndim == 1 else self.matrix
+        return square[np.ix_(self.rows, self.rows)] if given is None else square
+
+    def coordinate_ranks(self) -> Ints:
+        return self.rows.argsort(kind="stable").argsort()
+
+    def distinct(self) -> tuple[Ints, Ints]:
+        return np.unique(self.rows, return_index=True, return_inverse=True)[1:]
+
+    def between(self, others: Self, metric: Metric) -> Floats:
+        out = np.empty((len(self), len(others)))
+        read = read_condensed if self.matrix.ndim == 1 else read_square
+        read(self.matrix, np.ascontiguousarray(self.rows), np.ascontiguousarray(others.rows), out)
+        return out
+
+
+def as_distances(X: Any) -> PrecomputedRows:
+    """Return all the points of a matrix, or raise for what cannot be their distances."""
     if hasattr(X, "tocsr"):
         raise InputError("A precomputed matrix must hold every distance, so it cannot be sparse.")
     if isinstance(X, np.ndarray) and X.ndim == 2 and X.flags.f_contiguous and X.shape[1] == len(X):
@@ -24,7 +72,7 @@ def as_distances(X: Any) -> tuple[Floats, int]:
     matrix, _ = as_matrix(X, keeps_single=True)
     if matrix.shape[0] == matrix.shape[1]:
         _check_square(matrix)
-        return matrix, len(matrix)
+        return PrecomputedRows(matrix, np.arange(len(matrix)))
     n = (1 + math.isqrt(1 + 8 * len(matrix))) // 2
     if matrix.shape != (n * (n - 1) // 2, 1):
         raise InputError(
@@ -35,7 +83,7 @@ def as_distances(X: Any) -> tuple[Floats, int]:
     cells = partial(_condensed_cells, matrix[:, 0], n)
     refuse_graph(cells, n)
     refuse_similarities(cells, n)
-    return matrix[:, 0], n
+    return PrecomputedRows(matrix[:, 0], np.arange(n))
 
 
 def _check_square(matrix: Floats) -> None:

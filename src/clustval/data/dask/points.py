@@ -1,13 +1,14 @@
 """A Dask array or frame as points, validated block by block."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 
-from clustval.data.dask_columns import DaskBlocks, dask_column
-from clustval.data.dask_order import require_same_source
+from clustval.data.dask.blocks import DaskBlocks, dask_column, label_series
+from clustval.data.dask.order import require_same_source
 from clustval.data.matrix import as_matrix, column_ranges
 from clustval.data.metric import WHITENING, Metric
 from clustval.data.not_distances import check_function
@@ -20,7 +21,9 @@ from clustval.data.scaling import (
     scaled_coordinates,
 )
 from clustval.data.sphere import sphere_metric
-from clustval.runtime.arrays import Floats
+from clustval.data.storage.dask import DaskRows
+from clustval.data.storage.dense import DenseRows
+from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.chunks import by_chunk, cut_like, is_dask, mapped
 from clustval.runtime.errors import InputError, counted, require_choice
 
@@ -30,7 +33,7 @@ PREVIEW_ROWS = 5000
 def dask_points(
     X: Any, metric: Any = "euclidean", scale: Scale = False, sample_weight: Any = None
 ) -> Points:
-    """Like `Points.parse`, but the values and weights are Dask arrays."""
+    """Like `Points.parse`, but the rows and weights are Dask arrays."""
     require_choice("scale", scale, (False, "standard", "minmax", "auto"))
     parsed = Metric.parse(metric)
     if parsed.name in ("gower", "precomputed", *WHITENING) or parsed.is_boolean:
@@ -56,12 +59,14 @@ def dask_points(
         coordinates = scaled_coordinates(preview, low, high, None, "minmax")
         if scale == "standard":
             coordinates = _standardised(coordinates, values, weights)
-    model = Points(preview[:0], parsed, None, coordinates, names, scale)
+    model = Points(DenseRows(preview[:0]), parsed, None, coordinates, names, scale)
     shown = model.like(preview)
     if parsed.function:
         check_function(parsed.function, shown.values)
     working = mapped(lambda rows: model.like(rows).values, [values], np.float64, (shown.n_columns,))
-    return replace(model, values=working, weights=weights, notes=tuple(shown.remarks))
+    storage = DaskRows(working, partial(_as_series, X, model) if pieces.is_shuffled else None)
+    notes = () if shown.dominant is None else tuple(shown.remarks)  # only the preview can tell
+    return replace(model, storage=storage, weights=weights, notes=notes)
 
 
 def dask_weights(sample_weight: Any, model: Any) -> Any:
@@ -78,6 +83,10 @@ def dask_weights(sample_weight: Any, model: Any) -> Any:
     if not 0 <= extremes.min() <= extremes.max() < np.inf or not extremes.any():
         raise InputError("Each sample_weight must be finite and 0 or more, and not all can be 0.")
     return weights
+
+
+def _as_series(frame: Any, model: Points, label: Callable[[Floats], Ints]) -> Any:
+    return label_series(frame, lambda piece: label(model.like(_numbers(piece)).values))
 
 
 def _numbers(piece: Any) -> Floats:

@@ -1,0 +1,1 @@
+"""Reading a user's Dask collections, block by block."""

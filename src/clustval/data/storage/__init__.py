@@ -1,0 +1,1 @@
+"""Each way of holding rows, with its operations, behind the interface `base.Storage`."""
