@@ -70,8 +70,10 @@ def nbclust(n):
     work = f"NbClust's 30 indices, Ward, {n:,} x 4, k = 2..10"
     indices = [f"NbClust.{name}" for name in NBCLUST.split()]
     indices.append(cv.index("gap", n_refs=NBCLUST_REFERENCES))
-    cv.sweep(X, "ward", range(2, 11), indices, n_jobs=1)
-    our_time, ours = timed(lambda: cv.sweep(X, "ward", range(2, 11), indices, n_jobs=1).table)
+    cv.sweep(X, "ward", range(2, 11), indices, scale=False, n_jobs=1)
+    our_time, ours = timed(
+        lambda: cv.sweep(X, "ward", range(2, 11), indices, scale=False, n_jobs=1).table
+    )
     call = (
         f"tryCatch({{setTimeLimit(cpu = {NBCLUST_PATIENCE}, transient = TRUE); "
         "NbClust::NbClust(X, min.nc = 2, max.nc = 10, method = 'ward.D2', index = 'alllong')}, "

@@ -26,7 +26,7 @@ def with_stability(verdict):
 
 
 def settled(points):
-    sweep = cv.sweep(points, k=range(2, 21))
+    sweep = cv.sweep(points, k=range(2, 21), scale=False)
     sweep.best()
     return sweep
 

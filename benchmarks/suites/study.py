@@ -65,7 +65,7 @@ def shared_statistics():
     indices = ["silhouette", "dunn", "gamma", "c_index", "tau", "calinski_harabasz"]
 
     def run(chosen):
-        return cv.study(sets, "ward", range(2, 21), chosen, n_jobs=1)
+        return cv.study(sets, "ward", range(2, 21), chosen, scale=False, n_jobs=1)
 
     run(indices)
     together, _ = timed(lambda: run(indices))

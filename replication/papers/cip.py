@@ -97,7 +97,8 @@ def load(folder, name):
 
 def choices(points, algorithm, indices=INDICES):
     """The paper's procedure, CONCD: what each index chooses over k = 2..sqrt(n)."""
-    return cv.sweep(points, algorithm, range(2, math.isqrt(len(points)) + 1), indices).choices
+    ks = range(2, math.isqrt(len(points)) + 1)
+    return cv.sweep(points, algorithm, ks, indices, scale=False).choices
 
 
 def public_rows(folder):

@@ -68,7 +68,7 @@ def uci_rows(folder):
 
 
 def chosen_ks(points, algorithm):
-    choices = cv.sweep(points, algorithm, range(2, 16), INDICES).choices
+    choices = cv.sweep(points, algorithm, range(2, 16), INDICES, scale=False).choices
     return [each and each.k for each in choices.values()]
 
 
@@ -88,7 +88,7 @@ def pooled_choices(points, labels, indices):
     known = labels >= 0
     true_k = len(set(labels[known]))
     ks = range(2, (true_k + 9 if true_k > 15 else 20) + 1)
-    result = cv.sweep(points, list(ALGORITHMS), ks, indices, n_init=5)
+    result = cv.sweep(points, list(ALGORITHMS), ks, indices, n_init=5, scale=False)
 
     def judge(candidate):
         assigned = resolve(result.data, candidate.partition, "nearest").labels

@@ -18,8 +18,12 @@ from .api.sweeping import sweep as sweep
 from .clusterers.registry import register_clusterer as register_clusterer
 from .data.dataset import Clustering as Clustering
 from .data.dataset import Dataset as Dataset
+from .data.dataset import Statistic as Statistic
+from .data.dataset import Takes as Takes
 from .data.dataset import Undefined as Undefined
 from .data.partition import Partition as Partition
+from .geometry.neighbors.graph import Neighbors as Neighbors
+from .indices.registry import Request as Request
 from .indices.registry import Score as Score
 from .indices.registry import register_index as register_index
 from .results.comparison import Comparison as Comparison
@@ -33,11 +37,13 @@ from .runtime.errors import UndefinedIndexError as UndefinedIndexError
 from .selection.candidates import Candidate as Candidate
 from .statistics.centers.distances import CenterDistances as CenterDistances
 from .statistics.centers.scatter import Scatter as Scatter
+from .statistics.centers.scatter_matrices import ScatterMatrices as ScatterMatrices
 from .statistics.contingency import Contingency as Contingency
 from .statistics.fuzzy.scatter import FuzzyScatter as FuzzyScatter
 from .statistics.pairs.sums import PairExtremes as PairExtremes
 from .statistics.pairs.sums import PairSums as PairSums
 from .statistics.pairs.sums import PairTables as PairTables
+from .statistics.ranks.pair_ranks import Ranks as Ranks
 from .statistics.series import Series as Series
 from .studies.regressors import LinearModel as LinearModel
 from .studies.regressors import ModelTree as ModelTree

@@ -1,23 +1,26 @@
 """`choose` as a scikit-learn estimator."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import check_random_state
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from clustval.api.choosing import decide
+from clustval.api.estimators import validated_rows
+from clustval.api.options import new_points
 from clustval.data.scaling import Scale
 from clustval.judge.search import FEWEST_ROWS
 from clustval.runtime.arrays import Ints
-from clustval.runtime.chunks import refuse_dask
 
 
 class AutoCluster(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     """A clusterer with nothing to tune: it finds the number and the shape of the clusters.
 
-    It takes numbers without gaps, as scikit-learn's clusterers do. `choose` takes any table.
+    A frame is read as `choose` reads it, with its categories and gaps. An array must hold numbers
+    without gaps, as for scikit-learn's clusterers.
 
     Parameters
     ----------
@@ -30,14 +33,20 @@ class AutoCluster(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         Each row's cluster, and their number: 1 if there is no evidence of any.
     verdict_
         The whole `Verdict`.
+
+    Examples
+    --------
+    >>> from clustval.datasets import example
+    >>> AutoCluster().fit(example()).n_clusters_
+    4
     """
 
     def __init__(
         self,
         *,
-        metric: Any = "euclidean",
+        metric: str | Callable[[Any, Any], float] = "euclidean",
         scale: Scale | None = None,
-        random_state: Any = 0,
+        random_state: int | np.random.RandomState | None = 0,
         n_jobs: int | None = None,
     ) -> None:
         self.metric = metric
@@ -46,8 +55,8 @@ class AutoCluster(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        refuse_dask(X)
-        X = validate_data(self, X, dtype=np.float64, ensure_min_samples=FEWEST_ROWS)
+        """Find the clusters. `y` is ignored."""
+        X = validated_rows(self, X, ensure_min_samples=FEWEST_ROWS)
         options = self.get_params()
         if not isinstance(self.random_state, int | np.integer):
             options["random_state"] = check_random_state(self.random_state).randint(2**31 - 1)
@@ -58,6 +67,6 @@ class AutoCluster(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Any) -> Ints:
         """Give each row the cluster of the nearest row that was judged."""
         check_is_fitted(self)
-        refuse_dask(X)
-        X = validate_data(self, X, dtype=np.float64, order="C", reset=False)
-        return self._labeller(self.verdict_.data.points.like(X))
+        points = new_points(self.verdict_.data.points, validated_rows(self, X, reset=False))
+        labels = self._labeller(points)
+        return labels if points.empty is None else np.where(points.empty, -1, labels)

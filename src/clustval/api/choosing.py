@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
-from clustval.api.options import open_data, refuse_others
+from clustval.api.keywords import Options
+from clustval.api.options import open_data
+from clustval.api.public import public
 from clustval.api.sweeping import score_comparison
 from clustval.data.dataset import Dataset
 from clustval.data.partition import Partition
@@ -28,7 +30,8 @@ from clustval.selection.requests import refusal
 CLASSICAL = ("silhouette", "calinski_harabasz", "davies_bouldin")
 
 
-def choose(X: Any, **options: Any) -> Verdict:
+@public
+def choose(X: Any, **options: Unpack[Options]) -> Verdict:
     """Find the clusters in the data, or say that there is no evidence of any. Nothing needs tuning.
 
     Parameters
@@ -36,28 +39,31 @@ def choose(X: Any, **options: Any) -> Verdict:
     X
         An array, a frame or a `read_table` result. Columns may differ in unit and have gaps, and
         a frame may hold categories, identifiers and text. The verdict says what was done to them.
-    **options
-        The shared keywords. Give `scale` or `metric` to settle the preparation yourself.
+        Give `scale` or `metric` to settle the preparation yourself.
+
+    Returns
+    -------
+    Verdict
+        Its `k` is the number of clusters, or 1 if there are none, and `labels` has each row's.
 
     Examples
     --------
     >>> from clustval.datasets import example
-    >>> choose(example().drop(columns="segment")).k
+    >>> choose(example()).k
     4
     """
     if is_dask(X):
         from clustval.api.dask_choosing import choose_on_sample
 
         return choose_on_sample(decide, X, **options)
-    return decide(X, options)[0]
+    return decide(X, dict(options))[0]
 
 
 def decide(X: Any, options: dict[str, Any]) -> tuple[Verdict, Labeller]:
     """Return the verdict, and what labels new rows by it."""
     if options.get("scale") == "auto":
         options = options | {"scale": None}
-    data, rest = open_data(X, options, for_model=True)
-    refuse_others("choose", rest)
+    data, _ = open_data(X, options, for_model=True)
     sample = Sample.draw(data)
     if len(sample.rows) < FEWEST_ROWS:
         raise InputError(f"It takes {FEWEST_ROWS} rows to look for clusters, not {len(data)}.")

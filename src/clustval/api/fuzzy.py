@@ -6,15 +6,16 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
+from clustval.api.estimators import validated_rows
 from clustval.api.options import open_data
 from clustval.clusterers.centers.cmeans import CenterMemberships, nearest_centers
 from clustval.clusterers.centers.fcm import FuzzySearch
+from clustval.data.matrix import as_matrix, column_ranges
 from clustval.data.memberships import parse_fuzzifier
 from clustval.data.points import parse_weights
-from clustval.runtime.arrays import Floats, Ints
-from clustval.runtime.chunks import refuse_dask
+from clustval.runtime.arrays import Bools, Floats, Ints
 from clustval.runtime.ranges import require_whole
 from clustval.runtime.settings import Settings
 
@@ -28,6 +29,8 @@ class FuzzyCMeans(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     Parameters
     ----------
+    n_clusters
+        The number of centres.
     fuzzifier
         Above 1. The larger it is, the softer the memberships.
     n_init
@@ -35,6 +38,8 @@ class FuzzyCMeans(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     max_iter, tol
         A start ends after `max_iter` rounds, or when no centre moves more than `tol` times the
         radius of the data.
+    random_state, n_jobs
+        The seed, and the number of threads.
 
     Attributes
     ----------
@@ -46,6 +51,8 @@ class FuzzyCMeans(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         The rounds of the start that was kept, and whether it settled.
     flaw_
         None, unless centres coincide.
+    columns_, notes_
+        For a frame, which is read as a table: the names of the centres' columns, and what was done.
 
     Examples
     --------
@@ -75,11 +82,11 @@ class FuzzyCMeans(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Find the centres. A row of weight w counts as w rows."""
-        refuse_dask(X)
         require_whole("n_clusters", self.n_clusters, least=1)
         search = FuzzySearch(parse_fuzzifier(self.fuzzifier), self.n_init, self.max_iter, self.tol)
-        X = validate_data(self, X, dtype=np.float64, order="C", ensure_min_samples=self.n_clusters)
-        rows, weights = _distinct_rows(X, parse_weights(sample_weight, len(X)))
+        X = validated_rows(self, X, ensure_min_samples=self.n_clusters)
+        X, weights, empty = self._read(X, sample_weight)
+        rows, weights = _distinct_rows(X, weights)
         seed = self.random_state
         if isinstance(seed, np.random.RandomState):
             seed = int(seed.randint(2**31 - 1))
@@ -91,22 +98,42 @@ class FuzzyCMeans(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.objective_, self.n_iter_ = partition.info["objective"], partition.info["n_iter"]
         self.converged_, self._unit = partition.info["converged"], data.points.unit
         self.labels_ = partition.labels if rows is X else self._nearest(X)
+        if empty is not None:
+            self.labels_[empty] = -1
         for note in partition.notes:
             warnings.warn(note, ConvergenceWarning, stacklevel=2)
         return self
 
     def predict(self, X: Any) -> Ints:
         """Return the cluster in which each row's membership is largest."""
-        return self._nearest(self._new_rows(X))
+        rows, empty = self._new_rows(X)
+        return self._nearest(rows) if empty is None else np.where(empty, -1, self._nearest(rows))
 
     def predict_proba(self, X: Any) -> Floats:
         """Return each row's membership in each cluster."""
-        return CenterMemberships(*self._in_safe_units(self._new_rows(X)), float(self.fuzzifier))[:]
+        rows, empty = self._new_rows(X)
+        shares = CenterMemberships(*self._in_safe_units(rows), float(self.fuzzifier))[:]
+        return shares if empty is None else np.where(empty[:, None], 1 / shares.shape[1], shares)
 
-    def _new_rows(self, X: Any) -> Floats:
+    def _read(self, X: Any, sample_weight: Any) -> tuple[Floats, Floats | None, Bools | None]:
+        """Return the rows as numbers, their weights, and which of them are empty."""
+        self._encoding = None
+        if not hasattr(X, "columns"):
+            return X, parse_weights(sample_weight, len(X)), None
+        points = open_data(X, {"sample_weight": sample_weight}, is_kept=False)[0].points
+        self.columns_, self.notes_ = points.names, list(points.notes)
+        self._encoding = points.provenance and points.provenance.encoding
+        return as_matrix(points.given)[0], points.weights, points.empty
+
+    def _new_rows(self, X: Any) -> tuple[Floats, Bools | None]:
         check_is_fitted(self)
-        refuse_dask(X)
-        return validate_data(self, X, dtype=np.float64, order="C", reset=False)
+        X = validated_rows(self, X, reset=False)
+        if self._encoding:
+            values, provenance, _ = self._encoding.apply(X)
+            return values, provenance.empty
+        values, names = as_matrix(X)
+        column_ranges(values, names)  # raises for a gap
+        return values, None
 
     def _nearest(self, X: Floats) -> Ints:
         return nearest_centers(*self._in_safe_units(X), Settings(n_jobs=self.n_jobs))

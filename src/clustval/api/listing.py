@@ -29,6 +29,11 @@ def catalogue() -> "pd.DataFrame":
 
     The last columns say how well it chose in the study of docs/which-index.md.
 
+    Returns
+    -------
+    DataFrame
+        Indexed by name. Its column `parameters` has each index's, with their defaults.
+
     Examples
     --------
     >>> catalogue().loc["davies_bouldin", "best"]

@@ -1,18 +1,19 @@
-"""The keywords that all public functions share, and the inputs that they all take."""
+"""Opening the inputs that all public functions take: X with the shared keywords, and labels."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import fields, replace
 from typing import Any
 
 from clustval.data.dask.order import require_same_source
 from clustval.data.dask.points import dask_points
-from clustval.data.dataset import Dataset
+from clustval.data.dataset import Dataset, Takes
 from clustval.data.empty_rows import unassign_empty_rows
 from clustval.data.labels import require_aligned
 from clustval.data.matrix import as_matrix, column_ranges, without_channel
 from clustval.data.partition import Partition
 from clustval.data.points import Points
 from clustval.data.snapshots import snapshot
+from clustval.runtime.caller import setting
 from clustval.runtime.chunks import is_dask
 from clustval.runtime.device import on_host
 from clustval.runtime.errors import InputError, counted
@@ -26,7 +27,7 @@ SETTING_KEYWORDS = tuple(field.name for field in fields(Settings))
 
 def open_data(
     X: Any,
-    keywords: dict[str, Any],
+    keywords: Mapping[str, Any],
     labels: Iterable[Any] = (),
     *,
     is_kept: bool = True,
@@ -49,7 +50,10 @@ def open_data(
     if is_dask(X):
         if settings.device == "cuda":
             raise InputError("A Dask X is reduced by its workers' processors. Leave device out.")
-        return DaskDataset(dask_points(X, **for_points), settings), rest
+        lazy = _dask_points(X, for_table, for_points, labels)
+        return DaskDataset(
+            replace(lazy, may_rescale=_may_rescale(lazy, for_points)), settings
+        ), rest
     X = without_channel(on_host(X))
     for_points["sample_weight"] = on_host(for_points.get("sample_weight"))
     require_aligned(X, for_points["sample_weight"], "weights")
@@ -64,12 +68,25 @@ def open_data(
         points = Points.parse(original, **for_points)
     if settings.device == "cuda":
         _require_device_points(points)
-    is_euclidean = (
-        for_points.get("metric", "euclidean") == "euclidean" and points.storage.array is not None
-    )
-    may_rescale = is_euclidean and "scale" not in for_points
-    points = replace(points, original=original, may_rescale=may_rescale)
+    points = replace(points, original=original, may_rescale=_may_rescale(points, for_points))
     return Dataset(points, settings, owns_rows=is_kept), rest
+
+
+def _may_rescale(points: Points, for_points: dict[str, Any]) -> bool:
+    is_euclidean = for_points.get("metric", "euclidean") == "euclidean"
+    return is_euclidean and "scale" not in for_points and Takes.SPARSE not in points.storage.needs
+
+
+def _dask_points(
+    X: Any, for_table: dict[str, Any], for_points: dict[str, Any], labels: Iterable[Any]
+) -> Points:
+    if hasattr(X, "columns"):
+        from clustval.api.dask_reading import read_dask_frame
+
+        return read_dask_frame(X, for_table, for_points, labels)
+    if for_table:
+        raise InputError(f"{next(iter(for_table))} names columns, and a Dask array has no names.")
+    return dask_points(X, **for_points)
 
 
 def new_points(model: Points, X: Any) -> Points:
@@ -119,21 +136,12 @@ def named_labels(X: Any, name: str) -> Any:
     return labels_in(X, name)
 
 
-def refuse_others(function: str, rest: dict[str, Any]) -> None:
-    """Raise for keywords that nothing has taken."""
-    if rest:
-        raise InputError(
-            f"{function} has no keyword {next(iter(rest))!r}. "
-            "To give an index parameters, name it as cv.index(name, ...)."
-        )
-
-
 def _require_device_points(points: Points) -> None:
     """Raise for rows whose distances the GPU's kernels cannot measure."""
     if not (metric := points.metric).is_euclidean_power:
         raise InputError(
-            f"The {metric.name} metric does not run on a GPU. Set device to 'cpu', or use "
-            "euclidean, sqeuclidean, seuclidean, mahalanobis, cosine or correlation."
+            f"The {metric.name} metric does not run on a GPU. Pass {setting('device', 'cpu')}, or "
+            "use euclidean, sqeuclidean, seuclidean, mahalanobis, cosine or correlation."
         )
     if points.storage.array is None:
         raise InputError(

@@ -44,7 +44,7 @@ def read_points(
         return None
     if isinstance(weights, str):
         for_points = {**for_points, "sample_weight": labels_in(table, weights, as_numbers=True)}
-    table = _for_metric(table, metric)
+    table = table_for_metric(table, metric)
     points, original = (_mixed if metric.name == "gower" else _encoded)(table, metric, for_points)
     if points.given is not None and is_frame and isinstance(points.given, np.ndarray):
         named = pd.DataFrame(points.given, original.index, points.names, copy=False)
@@ -68,7 +68,7 @@ def _has_no_roles(X: Any, metric: Metric) -> bool:
     return is_wide and not (np.ma.is_masked(X) or np.isnan(X.sum()))
 
 
-def _for_metric(table: Table, metric: Metric) -> Table:
+def table_for_metric(table: Table, metric: Metric) -> Table:
     """Add or drop the columns that this metric treats in a way of its own."""
     if metric.name == "haversine":
         places = places_in(table.used)

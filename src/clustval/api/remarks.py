@@ -9,6 +9,7 @@ from functools import cache
 from clustval.data.dataset import Dataset
 from clustval.data.points import Points
 from clustval.indices.registry import Request
+from clustval.runtime.caller import setting
 from clustval.runtime.errors import listed
 from clustval.selection.candidates import Candidate
 from clustval.selection.requests import refusal
@@ -27,7 +28,7 @@ def scale_remarks(points: Points, requests: Iterable[Request]) -> list[str]:
             names[index.scale].append(index.name)
     return [
         f"The choice of {listed(found)} depends on the units, and these columns are not on the "
-        f"presumed scale. To choose k that way, set scale to {scale!r} for clustering and scoring."
+        f"presumed scale. To choose k that way, cluster and score with {setting('scale', scale)}."
         for scale, found in names.items()
         if not _has_scale(points, scale)
     ]

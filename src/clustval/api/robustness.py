@@ -1,9 +1,11 @@
 """Does an index's choice of k survive a change of fuzzifier?"""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, Unpack
 
+from clustval.api.keywords import Indices, Ks, RobustnessOptions
 from clustval.api.options import open_data
+from clustval.api.public import public
 from clustval.api.sweeping import sweep
 from clustval.data.memberships import parse_fuzzifier
 from clustval.results.robustness import Robustness
@@ -15,24 +17,34 @@ FUZZY_INDICES = ("hy", "xie_beni", "kwon", "chen_linkens", "mpc", "pcaes", "ecs"
 MAX_DEFAULT_K = 14
 
 
+@public
 def robustness(
     X: Any,
-    k: int | Iterable[int] | None = None,
-    indices: Any = None,
+    k: Ks = None,
+    indices: Indices = None,
     *,
     fuzzifiers: Iterable[float] = FUZZIFIERS,
-    **params: Any,
+    **params: Unpack[RobustnessOptions],
 ) -> Robustness:
     """Sweep fuzzy c-means over k at each fuzzifier, and see how stable each index's choice is.
 
     Parameters
     ----------
+    X
+        As for `sweep`, whose scale it takes.
     k
         The numbers of clusters to try: by default 2 to sqrt(n), at most 14.
     indices
         As in `sweep`. By default `hy` and six of its rivals; `hy` scales the columns to [0, 1].
+    fuzzifiers
+        The values to try, each above 1.
     **params
-        The other parameters of `fcm`, and the shared keywords.
+        The other parameters of `fcm`.
+
+    Returns
+    -------
+    Robustness
+        Its `k` is the usual choice, and its `table` has each index's at each fuzzifier.
 
     Examples
     --------
@@ -48,5 +60,8 @@ def robustness(
         if k is None
         else parse_ks(k)
     )
-    indices = FUZZY_INDICES if indices is None else indices
+    if indices is None:
+        indices = FUZZY_INDICES
+    elif isinstance(indices, Iterator):  # each sweep reads them
+        indices = list(indices)
     return Robustness({m: sweep(X, "fcm", ks, indices, fuzzifier=m, **params) for m in values})

@@ -3,9 +3,11 @@
 import math
 import warnings
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
+from clustval.api.keywords import IndexName, ScoreOptions
 from clustval.api.options import POINT_KEYWORDS, SETTING_KEYWORDS
+from clustval.api.public import public
 from clustval.api.scoring import agreement, score
 from clustval.clusterers.estimator import takes_weights, weighted_fit_predict
 from clustval.data.partition import Partition
@@ -67,12 +69,13 @@ class Scorer:
         return True
 
 
+@public
 def scorer(
-    index: str | Request = "silhouette",
+    index: IndexName = "silhouette",
     *,
     min_coverage: float = MIN_COVERAGE,
     transformed: bool = True,
-    **params: Any,
+    **params: Unpack[ScoreOptions],
 ) -> Scorer:
     """Return an index as `scoring=` for `GridSearchCV` and its kin, negated if it is minimised.
 
@@ -88,7 +91,12 @@ def scorer(
     transformed
         Whether a pipeline is judged on the points that its last step sees, or on its input.
     **params
-        The index's parameters, and the shared keywords such as `metric`.
+        The index's parameters.
+
+    Returns
+    -------
+    Scorer
+        A function of a fitted estimator and X, whose value is the greater the better.
 
     Examples
     --------
@@ -97,10 +105,9 @@ def scorer(
     >>> round(scorer("davies_bouldin")(KMeans(2, random_state=0).fit(X), X), 3)
     -0.1
     """
-    shared = {
-        name: params.pop(name) for name in POINT_KEYWORDS + SETTING_KEYWORDS if name in params
-    }
-    request = Request.parse(index, **params)
+    own: dict[str, Any] = dict(params)
+    shared = {name: own.pop(name) for name in POINT_KEYWORDS + SETTING_KEYWORDS if name in own}
+    request = Request.parse(index, **own)
     entry = request.index
     if entry.best not in ("max", "min") or entry.kind == "series":
         raise InputError(

@@ -1,8 +1,18 @@
 """Is this clustering any good?"""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, Unpack
 
-from clustval.api.options import open_data, open_partition, refuse_others
+from clustval.api.keywords import (
+    AgreementOptions,
+    IndexName,
+    IndexParameters,
+    Indices,
+    Options,
+    ScoreOptions,
+)
+from clustval.api.options import open_data, open_partition
+from clustval.api.public import public
 from clustval.api.remarks import log_once, scale_remarks, with_remarks
 from clustval.data.dask.blocks import dask_column
 from clustval.data.dask.order import require_same_source
@@ -21,25 +31,54 @@ from clustval.selection.scoring import score_candidates, score_table
 from clustval.statistics.contingency import Contingency, unknown_truth_remarks
 
 
-def index(name: str, **params: Any) -> Request:
-    """Name an index together with its parameters, as in `cv.index("ancv", n_neighbors=5)`."""
+@public
+def index(name: str, **params: Unpack[IndexParameters]) -> Request:
+    """Name an index together with its parameters, for wherever an index is named.
+
+    Parameters
+    ----------
+    name
+        A name from `catalogue()`.
+    **params
+        The index's parameters.
+
+    Returns
+    -------
+    Request
+        Its text is the index's column in any result.
+
+    Examples
+    --------
+    >>> print(index("ancv", n_neighbors=5))
+    ancv:n_neighbors=5
+    """
     return Request.parse(name, **params)
 
 
+@public
 @on_client
-def score(X: Any, labels: Any, index: str | Request = "silhouette", **params: Any) -> float:
-    """Return one index of a clustering, or raise `UndefinedIndexError` if it has no value here.
+def score(
+    X: Any, labels: Any, index: IndexName = "silhouette", **params: Unpack[ScoreOptions]
+) -> float:
+    """Return one index of a clustering.
 
     Parameters
     ----------
     X
-        The points: an array, a frame or a list of rows. A Dask one is reduced block by block.
+        The points: an array, a frame, a `Table`, a list of rows, a sparse matrix or a Dask
+        collection. A frame is read as a table, so identifiers stay out and categories count.
     labels
-        A label for each row, or a `Partition`. -1, None and NaN mean unassigned.
+        A label for each row, the name of their column, or a `Partition`. -1, None and NaN mean
+        unassigned.
     index
         A name from `catalogue()`.
     **params
-        The index's parameters, and the shared keywords such as `metric`, `noise` and `n_jobs`.
+        The index's parameters.
+
+    Returns
+    -------
+    float
+        The index's value. If it has none here, `UndefinedIndexError` says why.
 
     Examples
     --------
@@ -50,11 +89,13 @@ def score(X: Any, labels: Any, index: str | Request = "silhouette", **params: An
 
 
 def score_in_detail(
-    X: Any, labels: Any, index: str | Request, params: dict[str, Any], details: bool = True
+    X: Any, labels: Any, index: str | Request, params: Mapping[str, Any], details: bool = True
 ) -> Score:
     """Like `score`, with the values per point. Unlike `evaluate` it keeps no copy of X."""
     data, rest = open_data(X, params, [labels], is_kept=False)
     (request,) = parse_indices([Request.parse(index, **rest)], data.points)
+    if data.points.provenance and not hasattr(type(X), "features"):
+        log_once(" ".join(data.points.notes))
     if params.get("scale") is None:
         for remark in scale_remarks(data.points, [request]):
             log_once(remark)
@@ -63,18 +104,34 @@ def score_in_detail(
     return _defined(request, scores[str(request)][0])
 
 
+@public
 @on_client
 def evaluate(
-    X: Any, labels: Any, indices: Any = None, *, truth: Any = None, **options: Any
+    X: Any, labels: Any, indices: Indices = None, *, truth: Any = None, **options: Unpack[Options]
 ) -> Evaluation:
     """Score a clustering with several indices, which share their work.
 
-    `indices` is a list of names or of `cv.index(...)`, or "all"; by default a few dependable ones.
-    An index that has no value here gives NaN, with its reason in `.reasons`. With `truth`, the
-    reference labels, external indices can be among them.
+    Parameters
+    ----------
+    X, labels
+        As for `score`.
+    indices
+        A list of names or of `cv.index(...)`, or "all"; by default a few dependable ones.
+    truth
+        Reference labels, or their column. With them, external indices can be among the indices.
+
+    Returns
+    -------
+    Evaluation
+        A mapping from index to value. One that has no value here is NaN, and `.reasons` says why.
+
+    Examples
+    --------
+    >>> from clustval.datasets import example
+    >>> round(evaluate(example(), "segment", scale="standard")["silhouette"], 2)
+    0.67
     """
-    data, rest = open_data(X, options, [labels, truth])
-    refuse_others("evaluate", rest)
+    data, _ = open_data(X, options, [labels, truth])
     requests = parse_indices(indices, data.points, has_truth=truth is not None)
     partition = open_partition(X, labels, data)
     internal = [each for each in requests if each.index.kind != "external"]
@@ -87,24 +144,44 @@ def evaluate(
         external = [each for each in requests if each.index.kind == "external"]
         details |= {str(each): score_table(table, each) for each in external}
         remarks += unknown_truth_remarks(table.n_unknown)
-    return Evaluation(with_remarks(data, remarks), partition, details)
+    by_name = {str(each): each for each in requests}
+    return Evaluation(with_remarks(data, remarks), partition, details, by_name)
 
 
+@public
 @on_client
 def agreement(
     reference: Any,
     labels: Any,
-    index: str | Request = "adjusted_rand",
+    index: IndexName = "adjusted_rand",
     *,
     sample_weight: Any = None,
     client: Any = None,
-    **params: Any,
+    **params: Unpack[AgreementOptions],
 ) -> float:
     """Return an external index: how well `labels` agree with `reference`.
 
     Unassigned rows of `labels` count as one more cluster. Rows whose `reference` is None, NaN or
     masked are left out, and their number is logged; there -1 is a class like any other. Labels in
     Dask collections are counted block by block, on `client` if it is given.
+
+    Parameters
+    ----------
+    reference, labels
+        A label for each row, or a `Partition`.
+    index
+        The name of an external index from `catalogue()`.
+    sample_weight
+        How many times each row counts.
+    client
+        A Dask client, or a scheduler's address.
+    **params
+        The index's parameters.
+
+    Returns
+    -------
+    float
+        The index's value. If it has none here, `UndefinedIndexError` says why.
 
     Examples
     --------

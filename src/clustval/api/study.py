@@ -1,11 +1,13 @@
 """Which index should I trust on data like this?"""
 
-from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
+from clustval.api.default_scale import default_scale
+from clustval.api.keywords import ClusterOptions, Indices, Ks, ParameterGrid
 from clustval.api.options import POINT_KEYWORDS, SETTING_KEYWORDS, open_data, open_partition
+from clustval.api.public import public
 from clustval.data.empty_rows import without_empty_rows
 from clustval.data.partition import Partition
 from clustval.data.points import Points
@@ -20,7 +22,7 @@ from clustval.runtime.settings import Settings
 from clustval.selection.candidates import Method, parse_ks, parse_methods
 from clustval.selection.requests import parse_indices
 from clustval.studies.runs import run_trials
-from clustval.studies.sources import CLUSTERED_KINDS, Given, gather, names_kinds, prepare
+from clustval.studies.sources import CLUSTERED_KINDS, Given, gather, prepare
 from clustval.studies.store import Store
 from clustval.studies.trials import SCORE_COLUMNS, Design
 from clustval.tables.atomic import PathLike
@@ -33,18 +35,19 @@ PAPER_METHODS: dict[str, tuple[str, dict[str, Any]]] = {
 }
 
 
+@public
 def study(
     data: Any = None,
     algorithm: Any = None,
-    k: int | Iterable[int] | str | None = None,
-    indices: Any = None,
+    k: Ks | str = None,
+    indices: Indices = None,
     *,
-    grid: Mapping[str, Iterable[Any]] | None = None,
+    grid: ParameterGrid = None,
     n_sets: int = 3,
     truth: str = "label",
     max_rows: int | None = None,
     store: PathLike | None = None,
-    **params: Any,
+    **params: Unpack[ClusterOptions],
 ) -> Study:
     """Cluster data whose classes are known, and measure how well each index chooses.
 
@@ -75,24 +78,28 @@ def study(
     store
         A folder that keeps each set's results as they finish. The same call resumes from it.
     **params
-        The algorithms' fixed parameters, and the shared keywords. `scale` is "auto" for
-        generated kinds, some of which are in mixed units.
+        The algorithms' fixed parameters. The default `scale` is that of `sweep`, for each set; the
+        case studies keep their units.
+
+    Returns
+    -------
+    Study
+        Its `recommended` is the index that chose best, and its `table` ranks them all.
 
     Examples
     --------
     >>> study("nested", indices=["silhouette", "ball_hall"], k=range(2, 16)).recommended
     'silhouette'
     """
-    options = {name: value for name, value in params.items() if value is not None}
+    options: dict[str, Any] = {name: value for name, value in params.items() if value is not None}
     data = CLUSTERED_KINDS if data is None else data
-    if names_kinds(data):
-        options = {"scale": "auto"} | options
-    elif isinstance(data, str) and data in PAPER_METHODS:
+    if isinstance(data, str) and data in PAPER_METHODS:
         k, indices = "true" if k is None else k, PAPER_INDICES if indices is None else indices
-        options = {"noise": "cluster"} | options
+        options = {"noise": "cluster", "scale": False} | options
         if algorithm is None:
             algorithm, paper_options = PAPER_METHODS[data]
             options = paper_options | options
+    options.setdefault("scale", default_scale(algorithm or "kmeans", {**(grid or {}), **options}))
     if "sample_weight" in options:
         raise InputError("A study cannot use sample_weight: each of its sets has its own rows.")
     require_whole("n_sets", n_sets, least=1)

@@ -1,15 +1,20 @@
 """Which of these clusterings is best?"""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Unpack
 
-from clustval.api.options import open_data, open_partition, refuse_others
+from clustval.api.default_scale import default_scale, prepare_their_own
+from clustval.api.keywords import ClusterOptions, Indices, Ks, Options, ParameterGrid
+from clustval.api.options import open_data, open_partition
+from clustval.api.public import public
 from clustval.api.remarks import fit_remarks, scale_remarks, with_remarks
 from clustval.clusterers.estimator import find_clusterer
 from clustval.data.dataset import Dataset, Takes
 from clustval.data.partition import Partition
 from clustval.indices.registry import Request
 from clustval.results.comparison import Comparison
+from clustval.runtime.caller import setting
 from clustval.runtime.errors import InputError
 from clustval.runtime.ranges import require_whole
 from clustval.runtime.workers import on_client
@@ -18,12 +23,28 @@ from clustval.selection.requests import is_all, parse_indices
 from clustval.selection.scoring import score_candidates
 
 
+@public
 @on_client
-def cluster(X: Any, algorithm: Any = "kmeans", k: int | None = None, **params: Any) -> Partition:
-    """Cluster the points with a named algorithm or any object that has `fit_predict`.
+def cluster(
+    X: Any, algorithm: Any = "kmeans", k: int | None = None, **params: Unpack[ClusterOptions]
+) -> Partition:
+    """Cluster the points with one algorithm.
 
-    Keywords other than the shared ones go to the algorithm. The seed is `random_state`, 0 unless
-    given.
+    Parameters
+    ----------
+    X
+        As for `score`.
+    algorithm
+        A name such as "kmeans", "ward" or "hdbscan", or any object that has `fit_predict`.
+    k
+        The number of clusters, unless the algorithm finds it.
+    **params
+        The algorithm's parameters.
+
+    Returns
+    -------
+    Partition
+        Its `labels` has each row's cluster, and -1 for an unassigned row.
 
     Examples
     --------
@@ -36,23 +57,32 @@ def cluster(X: Any, algorithm: Any = "kmeans", k: int | None = None, **params: A
         if clusterer.k == "ignored":
             raise InputError(f"{clusterer.name} finds the number of clusters itself; leave k out.")
     data, rest = open_data(X, params, is_kept=False)
-    return clusterer.start(data, rest)(k)
+    partition = clusterer.start(data, rest)(k)
+    if data.points.provenance is not None:
+        partition.notes = (*data.points.notes, *partition.notes)
+    return partition
 
 
+@public
 @on_client
 def sweep(
     X: Any,
     algorithm: Any = "kmeans",
-    k: int | Iterable[int] | None = None,
-    indices: Any = None,
+    k: Ks = None,
+    indices: Indices = None,
     *,
-    grid: Mapping[str, Iterable[Any]] | None = None,
-    **params: Any,
+    grid: ParameterGrid = None,
+    **params: Unpack[ClusterOptions],
 ) -> Comparison:
     """Cluster at each k, and score every result with each index.
 
+    The columns are standardised if the unit of one would decide the distances, unless you set
+    `scale`, a length such as `eps`, or a metric such as cosine.
+
     Parameters
     ----------
+    X
+        As for `score`.
     algorithm
         A name, an object with `fit_predict`, or a list of these to let the indices choose between.
         In the list, `(name, {...})` gives one of them parameters of its own.
@@ -65,7 +95,12 @@ def sweep(
     grid
         Values to try for any of the algorithm's parameters, as in `{"eps": [0.1, 0.2]}`.
     **params
-        The algorithm's fixed parameters, and the shared keywords.
+        The algorithm's fixed parameters.
+
+    Returns
+    -------
+    Comparison
+        Its `best()` is the recommended clustering, and its `table` has every score.
 
     Examples
     --------
@@ -74,34 +109,65 @@ def sweep(
     """
     methods = parse_methods(algorithm)
     ks = None if k is None else parse_ks(k)
-    data, rest = open_data(X, params)
+    given: dict[str, Any] = dict(params)
+    if sets_scale := given.get("scale") is None:
+        given["scale"] = default_scale(algorithm, {**(grid or {}), **given})
+    data, rest = open_data(X, given)
     requests = parse_indices(indices, data.points)
-    is_named = indices is not None and not is_all(indices)
-    if is_named and params.get("scale") is None:
-        data = _on_presumed_scale(X, params, data, requests)
+    if sets_scale:
+        named = requests if indices is not None and not is_all(indices) else []
+        data = _on_presumed_scale(X, given, data, named) or _explained(X, given, data, algorithm)
     steps = {step for each in requests for step in each.index.neighbors}
     candidates, failures = make_candidates(data, methods, ks, grid or {}, rest, steps)
-    return score_comparison(data, candidates, requests, failures)
+    return replace(score_comparison(data, candidates, requests, failures), has_own_range=ks is None)
 
 
 def _on_presumed_scale(
     X: Any, params: dict[str, Any], data: Dataset, requests: Sequence[Request]
-) -> Dataset:
+) -> Dataset | None:
     index = next((each.index for each in requests if each.index.scale), None)
-    if (
-        index is None
-        or data.points.metric.name != "euclidean"
-        or Takes.SPARSE in data.points.storage.needs
-    ):
-        return data
+    is_sparse = Takes.SPARSE in data.points.storage.needs
+    if index is None or data.points.metric.name != "euclidean" or is_sparse:
+        return None
     scaled, _ = open_data(X, params | {"scale": index.scale})
     remark = f"The choice of {index.name} depends on the units, so the sweep uses its scale."
     return with_remarks(scaled, [remark])
 
 
+def _explained(X: Any, params: dict[str, Any], data: Dataset, algorithm: Any) -> Dataset:
+    """Say why the columns were rescaled unasked, if they were. Pipelines get them as they were."""
+    if not data.points.scale:
+        return data
+    if prepare_their_own(algorithm):
+        unscaled = open_data(X, params | {"scale": False})[0].points
+        data = replace(data, points=replace(data.points, given=unscaled.given))
+    remark = (
+        "The unit of one column would have decided the distances, so all were rescaled; "
+        f"{setting('scale', False)} keeps their units."
+    )
+    return with_remarks(data, [remark])
+
+
+@public
 @on_client
-def compare(X: Any, candidates: Any, indices: Any = None, **options: Any) -> Comparison:
-    """Score clusterings that you already have, given as `{name: labels}`, a frame or a list.
+def compare(
+    X: Any, candidates: Any, indices: Indices = None, **options: Unpack[Options]
+) -> Comparison:
+    """Score clusterings that you already have, and recommend one.
+
+    Parameters
+    ----------
+    X
+        As for `score`.
+    candidates
+        `{name: labels}`, a frame with a column for each, or a list of labels or of columns of X.
+    indices
+        As for `evaluate`.
+
+    Returns
+    -------
+    Comparison
+        Its `best()` is the recommended clustering, and its `table` has every score.
 
     Examples
     --------
@@ -109,8 +175,7 @@ def compare(X: Any, candidates: Any, indices: Any = None, **options: Any) -> Com
     'a'
     """
     candidates = _by_name(candidates)
-    data, rest = open_data(X, options, candidates.values())
-    refuse_others("compare", rest)
+    data, _ = open_data(X, options, candidates.values())
     requests = parse_indices(indices, data.points)
     parsed = [
         Candidate(str(name), open_partition(X, labels, data, f"Candidate {name!r} has"))

@@ -16,6 +16,7 @@ from clustval.cli.score import score
 from clustval.cli.streams import discard, standard_streams
 from clustval.cli.study import study
 from clustval.cli.sweep import sweep
+from clustval.runtime.caller import in_command
 from clustval.runtime.errors import InputError, UndefinedIndexError
 
 BAD_INPUT = 2
@@ -48,7 +49,8 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 def _status(arguments: Sequence[str] | None) -> int:
     try:
-        app(arguments, exit_on_error=False, print_error=False)
+        with in_command():
+            app(arguments, exit_on_error=False, print_error=False)
         sys.stdout.flush()
     except (CycloptsError, InputError, UndefinedIndexError) as error:
         print(f"clustval: {error}", file=sys.stderr)

@@ -27,9 +27,10 @@ class Computing:
     Parameters
     ----------
     metric
-        euclidean, cosine, manhattan, gower, precomputed, or another that SciPy knows.
+        euclidean, cosine, manhattan, haversine, gower, precomputed, or another that SciPy knows.
     scale
-        How to rescale the columns. auto standardises them if one dominates.
+        How to rescale the columns. auto, the default of sweep, robustness and study, standardises
+        them if the unit of one dominates.
     noise
         How to score unassigned rows; nearest by default.
     sample_weight

@@ -17,6 +17,7 @@ Scale = Literal[False, "standard", "minmax", "auto"]
 # Beyond these sizes, products of a few squared lengths would leave float64's range.
 _SAFE_SPAN = (1e-30, 1e30)
 _DOMINANCE = 10
+_FEWEST_COMPONENTS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,14 +131,33 @@ def whitened_coordinates(
 
 
 def dominant_column(values: Floats) -> int | None:
-    """Return the column whose spread dwarfs that of most others, if there is one."""
+    """Return the column whose unit makes its spread dwarf that of most others, if there is one.
+
+    The unit is not the cause among principal components, nor where the column is wide for the
+    gaps between its groups. Standardising those would drown the groups in the other columns.
+    """
     sample = values[:: max(1, len(values) // 5000)]
     offsets = sample - sample[0]
-    spread = (offsets / (np.abs(offsets).max() or 1.0)).std(axis=0)
-    others = np.sort(spread[spread > 0])[:-1]
-    if len(others) and spread.max() > _DOMINANCE * others[(len(others) - 1) // 2]:
-        return int(spread.argmax())
-    return None
+    offsets /= np.abs(offsets).max() or 1.0
+    spread = offsets.std(axis=0)
+    others, widest = np.sort(spread[spread > 0])[:-1], int(spread.argmax())
+    if not len(others) or spread[widest] <= (limit := _DOMINANCE * others[(len(others) - 1) // 2]):
+        return None
+    is_falling = len(spread) >= _FEWEST_COMPONENTS and (spread[1:] < 1.1 * spread[:-1]).all()
+    if is_falling and (spread[:-1] < _DOMINANCE * spread[1:]).all():
+        return None
+    wide = offsets.T[spread > limit]
+    return None if all(_is_wide_for_gaps(column, limit) for column in wide) else widest
+
+
+def _is_wide_for_gaps(column: Floats, limit: float) -> bool:
+    """Whether the column has gaps, and would spread less than `limit` with those closed."""
+    quantiles = np.quantile(column, np.linspace(0, 1, 41))
+    # In a Gaussian, the median stretch that holds 2.5% of the rows is 0.08 deviations long.
+    closed = np.median(np.diff(quantiles)) / 0.08
+    deviation = column.std()
+    has_long_tail = quantiles[36] - quantiles[4] < 1.8 * deviation  # a Gaussian has 2.56
+    return bool(len(column) >= 40 and 0 < closed < min(limit, deviation / 2) and not has_long_tail)
 
 
 @lru_cache(maxsize=16)

@@ -23,6 +23,8 @@ class Comparison(ComparisonContents, Displayed):
         Why each missing candidate could not be made.
     recommended
         What `best()` returns, if that has been settled already.
+    has_own_range
+        Whether a sweep chose the range of k itself.
     """
 
     def plot(self, *indices: str | Request) -> "Figure":

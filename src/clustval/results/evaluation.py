@@ -18,6 +18,8 @@ class Evaluation(EvaluationContents, Displayed):
     ----------
     details
         Each index's `Score`: values per point and per cluster, parts and standard error.
+    requests
+        The index, with its parameters, behind each name.
     """
 
     def plot(self) -> "Figure":

@@ -34,6 +34,8 @@ class Study(StudyContents, Displayed):
         A row for each candidate that could not be made, with the reason.
     dominated
         The sets in which the unit of one column decides the distances.
+    rescaled
+        The sets whose columns were rescaled.
     n_unknown
         The number of rows, over all sets, that agreement leaves out for their unknown truth.
     inputs

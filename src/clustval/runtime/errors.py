@@ -27,6 +27,13 @@ class NoPartitionError(InputError):
     """A clusterer cannot make the partition asked for. A sweep reports it and goes on."""
 
 
+class UnknownParameterError(InputError):
+    """An index or a clusterer was given a parameter `name` that is not among its `known` ones."""
+
+    name: str = ""
+    known: tuple[str, ...] = ()
+
+
 def unknown(kind: str, name: object, known: Iterable[object]) -> InputError:
     """Return the error for a name that is not among `known`, pointing to the nearest one."""
     names = {str(each).lower(): str(each) for each in known}

@@ -1,5 +1,6 @@
 """A table of named things that fills itself from the modules of a package."""
 
+import difflib
 import importlib
 import inspect
 import pkgutil
@@ -7,7 +8,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Generic, TypeVar
 
-from clustval.runtime.errors import InputError, listed, unknown
+from clustval.runtime.errors import InputError, UnknownParameterError, listed, unknown
 
 Entry = TypeVar("Entry")
 
@@ -65,10 +66,18 @@ def check_parameters(owner: str, given: Mapping[str, Any], defaults: Mapping[str
     """Raise for a parameter that `owner` lacks, or whose type is plainly not its default's."""
     for name, value in given.items():
         if name not in defaults:
-            has = f"It has {listed(defaults, limit=12)}." if defaults else "It has none."
-            raise InputError(f"{owner} has no parameter {name!r}. {has}")
+            raise _unknown_parameter(owner, name, tuple(defaults))
         default = defaults[name]
         if isinstance(default, bool) and value not in (True, False):
             raise InputError(f"{name} of {owner} must be true or false, not {value!r}.")
         if isinstance(default, float | int) and not hasattr(value, "__float__"):
             raise InputError(f"{name} of {owner} must be a number, not {value!r}.")
+
+
+def _unknown_parameter(owner: str, name: str, known: tuple[str, ...]) -> UnknownParameterError:
+    advice = f"It has {listed(known, limit=12)}." if known else "It has none."
+    if nearest := difflib.get_close_matches(name, known, n=1, cutoff=0.7):
+        advice = f"Did you mean {nearest[0]!r}? {advice}"
+    error = UnknownParameterError(f"{owner} has no parameter {name!r}. {advice}")
+    error.name, error.known = name, known
+    return error

@@ -55,12 +55,6 @@ class StudySet:
         return list(map(count_clusters, self.levels))
 
 
-def names_kinds(data: Any) -> bool:
-    """Whether the data are all to be generated, from `KINDS`."""
-    names = data if isinstance(data, list | tuple) else [data]
-    return all(isinstance(n, str) and n in KINDS and not os.path.exists(n) for n in names)
-
-
 def gather(data: Any, truth: str, n_sets: int, seed: int) -> Iterator[Given]:
     """Yield the sets of a folder, file, kind or case study, of a mapping, or of a list of these."""
     if isinstance(data, str) and not os.path.exists(data):

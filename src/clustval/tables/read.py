@@ -5,7 +5,7 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from clustval.runtime.errors import InputError, require_choice
@@ -16,7 +16,7 @@ from clustval.tables.formats.text import UNKNOWN_FORMAT, read_text
 from clustval.tables.formats.typed import read_npy
 from clustval.tables.formats.workbook import read_workbook
 from clustval.tables.source import Options, Source
-from clustval.tables.table import Names, Table, find_columns, typed_table
+from clustval.tables.table import Marks, Names, Table, find_columns, typed_table
 
 _READERS: dict[bytes, Callable[[bytes, Options], Source]] = {
     rb"PK\x03\x04|\xd0\xcf\x11\xe0": read_workbook,
@@ -35,7 +35,7 @@ def read_table(
     ignore: Names = (),
     categorical: Names = (),
     numeric: Names = (),
-    missing: str | Iterable[str] = (),
+    missing: Marks = (),
     wrap: Mapping[str, float] | None = None,
     separator: str | None = None,
     decimal: str | None = None,
@@ -72,14 +72,22 @@ def read_table(
         The row that names the columns, counted from 1; 0 if there is none.
     sheet
         The workbook's sheet, by name or counted from 1.
+
+    Returns
+    -------
+    Table
+        Pass it as X. Its `notes` say how it was read, and its `frame` has every column.
+
+    Examples
+    --------
+    >>> table = read_table("sales.csv", ignore="discount", missing="refused")  # doctest: +SKIP
     """
     require_choice("decimal mark", decimal or ".", [".", ","])
     found = read_source(source, Options(separator, decimal, encoding, header, sheet))
     if found.separator is not None:
         categorical = find_columns(categorical, found.body.columns)
         found = found.spelled(categorical)
-    marks = [missing] if isinstance(missing, str) else missing
-    return typed_table(found, os.fspath(source), categorical, numeric, marks).select(
+    return typed_table(found, os.fspath(source), categorical, numeric, missing).select(
         columns, ignore, wrap
     )
 

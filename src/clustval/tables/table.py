@@ -213,11 +213,8 @@ def as_table(
     >>> as_table({"user_id": [11, 52, 37], "spend": [9.5, 4.0, 7.25]}).notes
     ['Used as numbers: spend.', 'Left out: user_id (an identifier).']
     """
-    marks = [
-        str(mark) for mark in ([missing] if isinstance(missing, str | float | int) else missing)
-    ]
     if not isinstance(frame, Table):
-        table = typed_table(as_source(frame), None, categorical, numeric, marks)
+        table = typed_table(as_source(frame), None, categorical, numeric, missing)
     else:
         before, as_categories, as_numbers = (
             frame.declared,
@@ -226,7 +223,7 @@ def as_table(
         declared = Declared(
             (*(name for name in before.categorical if name not in as_numbers), *as_categories),
             (*(name for name in before.numeric if name not in as_categories), *as_numbers),
-            (*before.missing, *marks),
+            (*before.missing, *_marks(missing)),
         )
         table = frame
         if declared != before:
@@ -240,7 +237,7 @@ def typed_table(
     path: str | None,
     categorical: Names = (),
     numeric: Names = (),
-    missing: Iterable[str] = (),
+    missing: Marks = (),
 ) -> Table:
     """Type every column of a source."""
     if source.body.empty:
@@ -250,9 +247,13 @@ def typed_table(
     body, lists = spread_lists(source.body)
     source = replace(source, body=body)
     named = (tuple(find_columns(names, body.columns, lists)) for names in (categorical, numeric))
-    declared = Declared(next(named), next(named), tuple(missing))
+    declared = Declared(next(named), next(named), _marks(missing))
     columns = _typed_columns(source, lists, declared)
     return Table(source, columns, path, lists=lists, declared=declared)
+
+
+def _marks(missing: Marks) -> tuple[str, ...]:
+    return tuple(map(str, [missing] if isinstance(missing, str | float | int) else missing))
 
 
 def _typed_columns(

@@ -13,12 +13,13 @@ from clustval.data.matrix import as_matrix, column_ranges
 from clustval.data.metric import WHITENING, Metric
 from clustval.data.not_distances import check_function
 from clustval.data.points import Points, parse_weights, unscaled
+from clustval.data.provenance import Provenance
 from clustval.data.scaling import (
-    Coordinates,
     Scale,
     dominant_column,
     exact_coordinates,
     scaled_coordinates,
+    standard_coordinates,
 )
 from clustval.data.sphere import sphere_metric
 from clustval.data.storage.dask import DaskRows
@@ -31,7 +32,12 @@ PREVIEW_ROWS = 5000
 
 
 def dask_points(
-    X: Any, metric: Any = "euclidean", scale: Scale = False, sample_weight: Any = None
+    X: Any,
+    metric: Any = "euclidean",
+    scale: Scale = False,
+    sample_weight: Any = None,
+    provenance: Provenance | None = None,
+    names: tuple[str, ...] | None = None,
 ) -> Points:
     """Like `Points.parse`, but the rows and weights are Dask arrays."""
     require_choice("scale", scale, (False, "standard", "minmax", "auto"))
@@ -43,7 +49,7 @@ def dask_points(
     share = -(-PREVIEW_ROWS // len(pieces.parts))
     ranges, previews = zip(*pieces.compute(partial(_survey, n_shown=share)))
     preview = np.vstack(previews)
-    names = tuple(map(str, X.columns)) if hasattr(X, "columns") else None
+    names = tuple(map(str, X.columns)) if hasattr(X, "columns") else names
     values = pieces.joined(_numbers, np.float64, preview.shape[1:])
     weights = dask_weights(sample_weight, values)
     if weights is not None:
@@ -56,10 +62,12 @@ def dask_points(
         scale = False if dominant_column(preview) is None else "standard"
     coordinates = exact_coordinates(low, high) if parsed.ignores_origin else None
     if scale:
-        coordinates = scaled_coordinates(preview, low, high, None, "minmax")
+        coordinates = scaled_coordinates(preview, low, high, None, "minmax", provenance)
         if scale == "standard":
-            coordinates = _standardised(coordinates, values, weights)
-    model = Points(DenseRows(preview[:0]), parsed, None, coordinates, names, scale)
+            moments = _moments(low, high, values, weights)
+            coordinates = standard_coordinates(low, high, *moments, provenance)
+    rows = DenseRows(preview[:0])
+    model = Points(rows, parsed, None, coordinates, names, scale, provenance=provenance)
     shown = model.like(preview)
     if parsed.function:
         check_function(parsed.function, shown.values)
@@ -102,20 +110,18 @@ def _weighty_ranges(values: Floats, weights: Floats) -> Floats:
     return np.array(column_ranges(values[weights > 0], None)) if weights.any() else values[:0]
 
 
-def _standardised(minmax: Coordinates, values: Any, weights: Any) -> Coordinates:
+def _moments(low: Floats, high: Floats, values: Any, weights: Any) -> tuple[Floats, Floats]:
     """Take the mean and deviation in [0, 1], where an offset costs no digits."""
     arrays = [values] if weights is None else [values, weights]
 
     def mean_power(center: Floats | float, power: int) -> Floats:
         def sums(rows: Floats, counts: Floats | None = None) -> Floats:
             counts = np.ones(len(rows)) if counts is None else counts
-            shares = (rows - minmax.origin) / minmax.divisor
+            shares = (rows - low) / np.where(high > low, high - low, 1.0)
             return np.append(counts @ (shares - center) ** power, counts.sum())
 
         totals = reduce(np.add, by_chunk(sums, arrays))
         return totals[:-1] / totals[-1]
 
     mean = mean_power(0.0, 1)
-    deviation = np.sqrt(mean_power(mean, 2))
-    divisor = minmax.divisor * np.where(deviation == 0, 1.0, deviation)
-    return replace(minmax, origin=minmax.origin + minmax.divisor * mean, divisor=divisor)
+    return mean, np.sqrt(mean_power(mean, 2))

@@ -5,12 +5,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from clustval.data.dataset import Dataset
 from clustval.indices.registry import Request, Score
 from clustval.judge.dask_recommend import recommend_on_sample
 from clustval.judge.recommend import Recommendation, recommend
-from clustval.results.contents.evaluation import NOISE_TREATMENTS, estimate_notes
+from clustval.results.contents.evaluation import NOISE_TREATMENTS, estimate_notes, n_unassigned
 from clustval.results.plain import plain
+from clustval.runtime.caller import setting
 from clustval.runtime.errors import InputError, UndefinedIndexError, listed
 from clustval.selection.candidates import Candidate
 from clustval.selection.rules import MIN_COVERAGE, select
@@ -21,6 +24,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+HEAD_ROWS = 20_000  # more rows than these are taken to differ enough
 MANY_INDICES = 8  # from here on the vote says more than each index does
 
 
@@ -34,6 +38,7 @@ class ComparisonContents:
     details: dict[str, list[Score]]
     failures: dict[str, str] = field(default_factory=dict)
     recommended: Candidate | None = None
+    has_own_range: bool = False
 
     def best(
         self, index: str | Request | None = None, *, min_coverage: float = MIN_COVERAGE
@@ -113,7 +118,7 @@ class ComparisonContents:
     def notes(self) -> list[str]:
         notes = self.data.points.remarks + self._edge_notes()
         notes += estimate_notes(score for scores in self.details.values() for score in scores)
-        if any(each.coverage < 1 for each in self.candidates):
+        if any(n_unassigned(self.data, each.partition) for each in self.candidates):
             notes.append(f"Unassigned rows are {NOISE_TREATMENTS[self.data.settings.noise]}.")
         sparse = [each.name for each in self.candidates if each.coverage < MIN_COVERAGE]
         if 0 < len(sparse) < len(self.candidates):
@@ -187,11 +192,23 @@ class ComparisonContents:
         notes, choices = [], self.choices
         if self.has_many_indices:  # some of them always drift to the edge
             choices = {"the most indices": self.votes[0].candidate if self.votes else None}
-        for edge, word, is_open in ((ks[-1], "largest", True), (ks[0], "smallest", ks[0] > 2)):
+        edges = [(ks[-1], "largest", self._could_be_larger(ks[-1])), (ks[0], "smallest", ks[0] > 2)]
+        # The user who set the range may have reasons for it, and is told just the fact.
+        advice = f", so the range is probably too short: widen it with {setting('k')}"
+        for edge, word, is_open in edges:
             names = [name for name, each in choices.items() if each and each.k == edge]
             if names and is_open:
                 notes.append(
-                    f"The choice of {listed(names, limit=4)} is the {word} k tried, {edge}, "
-                    "so the range is probably too short."
+                    f"The choice of {listed(names, limit=4)} is the {word} k tried, {edge}"
+                    f"{advice if self.has_own_range else ''}."
                 )
         return notes
+
+    def _could_be_larger(self, k: int) -> bool:
+        """Whether there are enough different rows for a further cluster, and more than that."""
+        if k + 2 > len(self.data):
+            return False
+        head = self.data.points.take(np.arange(min(len(self.data), HEAD_ROWS)))
+        if (values := head.euclidean_values) is None or len(head) < len(self.data):
+            return not self.failures
+        return len(np.unique(values, axis=0)) > k and not self.failures

@@ -1,7 +1,9 @@
 """What an `Evaluation` holds and works out."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from clustval.data.dataset import Dataset
@@ -11,8 +13,7 @@ from clustval.results.plain import plain
 from clustval.runtime.errors import counted
 
 if TYPE_CHECKING:
-    pass
-
+    from clustval.results.contents.separation import Separation
 
 NOISE_TREATMENTS = {
     "nearest": "scored with the cluster of the nearest assigned row",
@@ -29,6 +30,7 @@ class EvaluationContents(Mapping[str, float]):
     data: Dataset
     partition: Partition
     details: dict[str, Score]
+    requests: dict[str, Request]
 
     def __getitem__(self, index: str | Request) -> float:
         return self.details[str(index)].value
@@ -49,13 +51,22 @@ class EvaluationContents(Mapping[str, float]):
         """The share of rows that the labels assign to a cluster."""
         return self.partition.coverage
 
+    @cached_property
+    def separation(self) -> "Separation | None":
+        """What a low silhouette misses, if anything: gaps, or a better preparation."""
+        from clustval.results.contents.separation import second_opinion
+
+        return second_opinion(self.data, self.partition, self.get("silhouette", math.nan))
+
     @property
     def notes(self) -> list[str]:
         notes = self.data.points.remarks + estimate_notes(self.details.values())
-        if unassigned := len(self.partition) - int(self.partition.sizes.sum()):
+        if unassigned := n_unassigned(self.data, self.partition):
             treatment = NOISE_TREATMENTS[self.data.settings.noise]
             rows = counted(unassigned, "unassigned row")
             notes.append(f"Coverage is {self.coverage:.1%}: {rows}, {treatment}.")
+        if self.separation:
+            notes.append(f"The values understate these clusters: they are {self.separation.words}.")
         return notes
 
     def to_dict(self) -> dict[str, Any]:
@@ -70,6 +81,12 @@ class EvaluationContents(Mapping[str, float]):
             "reasons": self.reasons,
             "notes": self.notes,
         }
+
+
+def n_unassigned(data: Dataset, partition: Partition) -> int:
+    """Count the rows that the noise policy treats. Empty ones are left out, whatever it is."""
+    n_empty = 0 if data.points.empty is None else data.points.empty.sum()
+    return int(len(partition) - partition.sizes.sum() - n_empty)
 
 
 def estimate_notes(scores: Iterable[Score]) -> list[str]:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from clustval.results.plain import plain
+from clustval.runtime.caller import setting
 from clustval.runtime.errors import InputError, counted, listed, require_choice
 from clustval.statistics.contingency import unknown_truth_remarks
 from clustval.studies.measures import MEASURES, Friedman, summarise
@@ -36,6 +37,7 @@ class StudyContents:
     dominated: Sequence[str] = ()
     n_unknown: int = 0
     inputs: Sequence[str] = ()
+    rescaled: Sequence[str] = ()
 
     @classmethod
     def of(cls, design: Design, sets: Sequence[StudySet], outcomes: Sequence[Outcome]) -> Self:
@@ -45,7 +47,8 @@ class StudyContents:
         dominated = [each.name for each in sets if each.points.dominant is not None]
         n_unknown = sum(each.n_unknown for each in sets)
         inputs = [each.path for each in sets if each.path]
-        result = cls(design, scores, picks, failures, dominated, n_unknown, inputs)
+        rescaled = [each.name for each in sets if each.points.scale]
+        result = cls(design, scores, picks, failures, dominated, n_unknown, inputs, rescaled)
         if result.scores.empty:
             first = result.failures.iloc[0]
             raise InputError(f"No set could be clustered. {first['set']}: {first['reason']}")
@@ -119,8 +122,10 @@ class StudyContents:
         if self.dominated:
             notes.append(
                 f"In {listed(self.dominated, limit=4)}, the spread of one column dominates the "
-                "distances. If the columns have different units, set scale to 'auto'."
+                f"distances. If the columns have different units, pass {setting('scale', 'auto')}."
             )
+        if self.rescaled:
+            notes.append(f"The columns of {listed(self.rescaled, limit=4)} were rescaled.")
         if len(self.failures):
             first = self.failures.iloc[0]
             notes.append(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from clustval import __version__
 from clustval.data.dataset import Dataset
+from clustval.data.empty_rows import without_empty_rows
 from clustval.report.records import Section, Summary
 from clustval.runtime.errors import counted
 from clustval.runtime.settings import Settings
@@ -103,7 +104,8 @@ def in_pyplot(figure: "Figure") -> "Figure":
 def data_record(data: Dataset) -> dict[str, str]:
     """Return the size of the data, and the shared keywords that bear on a result."""
     points = data.points
-    record = {"Data": counted(len(data), "row") + (", weighted" * (points.weights is not None))}
+    is_weighted = without_empty_rows(data).points.weights is not None
+    record = {"Data": counted(len(data), "row") + ", weighted" * is_weighted}
     record["Metric"] = points.metric.name
     if points.scale:
         record["Scale"] = points.scale

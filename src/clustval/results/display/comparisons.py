@@ -9,6 +9,7 @@ from clustval.report.records import Section, Summary
 from clustval.report.splits import Splits
 from clustval.report.wording import percent
 from clustval.results.contents.comparison import ComparisonContents
+from clustval.results.contents.separation import second_opinion
 from clustval.results.display.base import Display, data_record, new_figure
 from clustval.results.display.choices import Choices, splits_picture
 from clustval.results.display.cluster_summary import ClusterSummary
@@ -46,7 +47,8 @@ class ComparisonDisplay(Display):
 
     def summary(self) -> Summary:
         grids = self.choices.grids()
-        return Summary(self._headline, self._reasons + self._rivals, grids, self.comparison.notes)
+        reasons = self._reasons + self._second_opinion + self._rivals
+        return Summary(self._headline, reasons, grids, self.comparison.notes)
 
     def tiles(self) -> dict[str, str]:
         tiles = {"Clusters": f"{self.best.k:,}"} if self.best else {}
@@ -132,6 +134,16 @@ class ComparisonDisplay(Display):
         ]
         shown = others[:2] if self.comparison.has_many_indices else others
         return [f"{sentence}; {'; '.join(shown)}.", WHO_RECOMMENDS]
+
+    @cached_property
+    def _second_opinion(self) -> list[str]:
+        """Say why the recommended clusters are better than their silhouette, if they are."""
+        found = self.comparison
+        if self.best is None or "silhouette" not in found.details:
+            return []
+        silhouette = found.details["silhouette"][found.candidates.index(self.best)].value
+        second = second_opinion(found.data, self.best.partition, silhouette)
+        return [f"Its clusters are {second.words}."] if second else []
 
     @property
     def _rivals(self) -> list[str]:

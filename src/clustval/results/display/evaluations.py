@@ -3,16 +3,15 @@
 import math
 from functools import cached_property
 
-from clustval.indices.registry import INDICES, Score
+from clustval.indices.registry import Request, Score
 from clustval.report.records import Cell, Grid, Section, Summary
 from clustval.report.wording import index_value, percent
 from clustval.results.contents.evaluation import EvaluationContents
+from clustval.results.contents.separation import band, second_opinion
 from clustval.results.display.base import Display, data_record
 from clustval.results.display.cluster_summary import ClusterSummary
 from clustval.runtime.errors import counted
 
-# The bands of Kaufman and Rousseeuw (1990), in our words.
-SEPARATIONS = {0.7: "well", 0.5: "fairly well", 0.25: "weakly", -math.inf: "hardly"}
 BETTER = {"max": "higher", "min": "lower"}
 
 
@@ -65,21 +64,30 @@ class EvaluationDisplay(Display):
     def _headline(self, silhouette: float) -> str:
         if math.isnan(silhouette):
             return f"{self.clusters} in {counted(len(self.evaluation.data), 'row')}."
-        word = next(word for least, word in SEPARATIONS.items() if silhouette > least)
         known = self.evaluation.details.get("silhouette")
         about = "" if known and known.per_point is not None else "about "
-        return f"{self.clusters}, {word} separated (silhouette {about}{silhouette:z.2f})."
+        words, figures = f"{band(silhouette)} separated", f"{about}{silhouette:z.2f}"
+        if known is None:
+            second = second_opinion(self.evaluation.data, self.evaluation.partition, silhouette)
+        else:
+            second = self.evaluation.separation
+        if second:
+            words = second.words
+            if second.preparation:
+                figures = f"about {second.silhouette:z.2f} then, and {figures} as given"
+        return f"{self.clusters}, {words} (silhouette {figures})."
 
     @property
     def _grid(self) -> Grid:
-        rows = [_row(name, score) for name, score in self.evaluation.details.items()]
+        found = self.evaluation
+        rows = [_row(found.requests[name], score) for name, score in found.details.items()]
         return Grid(["index", "value", "reading"], rows, prose=(0, 2))
 
 
-def _row(name: str, score: Score) -> list[Cell]:
+def _row(request: Request, score: Score) -> list[Cell]:
+    name, index = str(request), request.index
     if score.reason:
         return [Cell(name), Cell("undefined"), Cell(score.reason)]
-    index = INDICES[name.partition(":")[0]]
     (low, high), bar = index.bounds, None
     reading = [f"{BETTER[index.best]} is better"] if index.best in BETTER else []
     if math.isfinite(high - low):

@@ -1,0 +1,144 @@
+"""How distinct clusters are, where the silhouette on the columns as given understates it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from clustval.data.dataset import Dataset
+from clustval.data.partition import Partition
+from clustval.data.points import Points
+from clustval.geometry.neighbors.graph import nearest_rows
+from clustval.indices.registry import Request
+from clustval.judge.preparing.preprocessing import plain_view, reasonable_views
+from clustval.judge.preparing.sample import Sample
+from clustval.judge.reasons import PREPARATIONS
+from clustval.runtime.arrays import Bools, Floats, Ints
+from clustval.runtime.chunks import gathered
+from clustval.selection.candidates import Candidate
+from clustval.selection.scoring import score_candidates
+
+# The bands of Kaufman and Rousseeuw (1990), in our words.
+BANDS = {0.7: "well", 0.5: "fairly well", 0.25: "weakly", -np.inf: "hardly"}
+CONVINCING = 0.5  # a silhouette above it needs no second opinion
+LEAST_GAIN = 0.05  # less is no reason to speak of another preparation
+MAX_ROWS, MAX_ROWS_BY_FUNCTION, FEWEST_ROWS = 2000, 300, 20
+NEIGHBORS = 8
+# Clusters stand apart if few links to nearest neighbours leave them: few of all links, and few
+# beside those that cutting the cluster itself in half would sever.
+MAX_LEAVING, MAX_LEAVING_PER_SEVERED = 0.02, 0.15
+FEWEST_APART = 0.95  # of the rows
+
+
+@dataclass(frozen=True)
+class Separation:
+    """A second opinion on clusters whose silhouette is low.
+
+    Attributes
+    ----------
+    preparation
+        What must be done to the columns for it to hold, or "" if nothing.
+    silhouette
+        Under that preparation, on a sample.
+    has_gaps
+        Whether there is a gap around the clusters, whatever their shape.
+    """
+
+    preparation: str
+    silhouette: float
+    has_gaps: bool
+
+    @property
+    def words(self) -> str:
+        """Such as 'well separated with the columns standardised'."""
+        where = f" with {self.preparation}" if self.preparation else ""
+        if self.has_gaps and self.silhouette <= CONVINCING:
+            return f"well separated{where}, by gaps that the silhouette cannot see"
+        return f"{band(self.silhouette)} separated{where}"
+
+
+def band(silhouette: float) -> str:
+    return next(word for least, word in BANDS.items() if silhouette > least)
+
+
+def second_opinion(data: Dataset, partition: Partition, silhouette: float) -> Separation | None:
+    """Return what this silhouette misses: gaps, or a reasonable preparation that does better."""
+    if not silhouette <= CONVINCING:
+        return None
+    part, labels = _assigned_sample(data, partition)
+    if len(labels) < FEWEST_ROWS or not 1 < len(np.unique(labels)) <= len(labels) / 3:
+        return None
+    found = [
+        Separation(preparation, _silhouette(space, labels), _has_gaps(space, labels))
+        for preparation, space in _spaces(part)
+    ]
+    given, best = found[0], max(found, key=lambda each: each.silhouette)
+    gain = best.silhouette - given.silhouette
+    is_better = gain > LEAST_GAIN and band(best.silhouette) != band(silhouette)
+    if is_better and best.silhouette > CONVINCING:
+        return best
+    if apart := next((each for each in found if each.has_gaps), None):
+        return apart if apart is not given else replace(given, silhouette=silhouette)
+    return best if is_better else None
+
+
+def _assigned_sample(data: Dataset, partition: Partition) -> tuple[Dataset, Ints]:
+    most = MAX_ROWS_BY_FUNCTION if data.points.metric.function else MAX_ROWS
+    rows = np.sort(data.settings.rng().choice(len(data), min(most, len(data)), replace=False))
+    points, labels = data.points.take(rows), gathered(partition.codes, rows)
+    counts = np.flatnonzero((labels >= 0) & (points.weights is None or points.weights > 0))
+    settings = replace(data.settings, sample_size=None, progress=False, client=None)
+    return Dataset(replace(points.take(counts), weights=None), settings), labels[counts]
+
+
+def _spaces(part: Dataset) -> list[tuple[str, Dataset]]:
+    """Return the rows as given, and under each other preparation that `choose` would try."""
+    spaces = [("", part)]
+    if part.points.may_rescale:
+        columns = Sample.draw(part).columns
+        plain = plain_view(columns)
+        for view in reasonable_views(columns):
+            is_subset = len(view.used) < len(plain.used)
+            if is_subset or view.kind != plain.kind:
+                which = "the related columns" if is_subset else "the columns"
+                points = Points.parse(view.apply(columns.values), metric="l2")
+                spaces.append(
+                    (f"{which} {PREPARATIONS[view.kind]}", Dataset(points, part.settings))
+                )
+    return spaces
+
+
+def _silhouette(space: Dataset, labels: Ints) -> float:
+    candidates, requests = [Candidate("", Partition(labels))], [Request.parse("silhouette")]
+    return score_candidates(space, candidates, requests, details=False)["silhouette"][0].value
+
+
+def _has_gaps(space: Dataset, labels: Ints) -> bool:
+    """Whether nearly all rows lie in clusters with a gap around them."""
+    values = space.points.euclidean_values
+    if values is None:
+        values = Sample.draw(space).columns.values
+    # Copies of a row are each other's neighbours, whatever lies beside them.
+    _, rows = np.unique(np.column_stack([values, labels]), axis=0, return_index=True)
+    if len(rows) < FEWEST_ROWS:
+        return False
+    distinct, values, labels = space.take(rows), values[rows], labels[rows]
+    nearest = nearest_rows(distinct, distinct.points, NEIGHBORS + 1).rows
+    is_leaving, n_apart = labels[nearest] != labels[:, None], 0
+    for cluster in np.unique(labels):
+        members = labels == cluster
+        half = _is_in_first_half(values, members)
+        severed = (half[nearest] != half[:, None]) & ~is_leaving
+        leaving = is_leaving[members].sum()
+        if leaving <= min(
+            MAX_LEAVING * NEIGHBORS * members.sum(),
+            MAX_LEAVING_PER_SEVERED * severed[members].sum(),
+        ):
+            n_apart += members.sum()
+    return bool(n_apart >= FEWEST_APART * len(labels))
+
+
+def _is_in_first_half(values: Floats, members: Bools) -> Bools:
+    """Cut a cluster across the line from its centre to its farthest row."""
+    offsets = values[members] - values[members].mean(axis=0)
+    places = values @ offsets[np.square(offsets).sum(axis=1).argmax()]
+    return places < np.median(places[members])
