@@ -9,7 +9,7 @@ KS = range(2, 15)
 
 
 def mentions_units(result):
-    return any("set scale to 'minmax'" in note for note in result.notes)
+    return any("with scale='minmax'" in note for note in result.notes)
 
 
 @pytest.mark.parametrize("unit", [1e-60, 0.01, 1000])

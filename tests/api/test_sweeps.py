@@ -63,7 +63,7 @@ def test_a_sweep_finds_k_and_reports_it(blobs):
 
 def test_a_short_range_is_pointed_out(blobs):
     swept = cv.sweep(blobs(360, k=12)[0], k=range(4, 12))
-    assert any("range is probably too short" in note for note in swept.notes)
+    assert any("is the largest k tried, 11" in note for note in swept.notes)
 
 
 def test_degenerate_candidates_carry_a_reason_and_cannot_win(blobs):

@@ -258,10 +258,10 @@ def test_the_command_runs_a_case_study_with_the_papers_noise_policy(command, mon
     assert command("study", "mixed_density", "--json", "--noise", "nearest").json != as_in_paper
 
 
-def test_mixed_units_are_rescaled_if_generated_and_remarked_on_if_given():
+def test_mixed_units_are_rescaled_or_else_remarked_on():
     options = {"k": KS, "indices": "cip", "n_sets": 1, "max_rows": 100}
     given = cv.datasets.generate("mixed_units")
-    raw, rescaled = cv.study(given, **options), cv.study(given, scale="auto", **options)
+    raw, rescaled = cv.study(given, scale=False, **options), cv.study(given, **options)
     assert "In mixed_units-0, the spread of one column dominates" in repr(raw)
     assert "dominates" not in repr(rescaled)
     assert cv.study("mixed_units", **options).scores.equals(rescaled.scores)

@@ -11,6 +11,11 @@ from clustval.tables.roles import Role
 
 ROWS = np.arange(100)
 SCATTERED = np.random.default_rng(0).choice(800_000, 100, replace=False) + 100_000
+LABELLINGS = (
+    "Class species leiden_1 leiden_0.5 louvain hdb_10 km_40 KMeans5 seurat_clusters cell_type "
+    "RNA_snn_res.0.8 segment group Type ClusterID kmeans_labels"
+)
+COUNTS = "n_clusters class_size classes_taken number_of_species km rating cluster_size"
 DATES = pd.Series(pd.date_range("2023-01-01", periods=100, freq="3D"))
 
 
@@ -35,6 +40,14 @@ DATES = pd.Series(pd.date_range("2023-01-01", periods=100, freq="3D"))
         ("area", [f"{value % 20_000:05}" for value in SCATTERED], Role.IDENTIFIER),
         ("who", [f"C{value}" for value in SCATTERED], Role.IDENTIFIER),
         ("whatever", ROWS + 1, Role.ROW_NUMBER),
+        ("IDNumber", SCATTERED * 100, Role.IDENTIFIER),
+        ("customer_no", SCATTERED[ROWS % 80], Role.IDENTIFIER),
+        *((name, ROWS % 3 + 1, Role.LABELS) for name in LABELLINGS.split()),
+        *((name, ROWS % 3 + 1, Role.NUMBER) for name in COUNTS.split()),
+        ("species", ["cat", "dog"] * 50, Role.LABELS),
+        ("group", ["cat", "dog"] * 50, Role.CATEGORY),
+        ("Region", ROWS % 3 + 1, Role.CATEGORY),
+        ("sex", ROWS % 2, Role.NUMBER),
         ("target", ROWS % 3, Role.LABELS),
         ("ground_truth", ["cat", "dog"] * 50, Role.LABELS),
         ("target", ROWS % 5 * 1000, Role.NUMBER),
@@ -124,3 +137,44 @@ def test_nothing_to_measure(customers):
 def test_integer_coordinates_without_a_header(saved):
     rows = "".join(f"{x},{y}\n" for x, y in zip(np.sort(SCATTERED), SCATTERED))
     assert read_table(saved(rows)).features.shape == (100, 2)
+
+
+def test_a_sorted_class_and_long_codes_without_a_header():
+    rng = np.random.default_rng(0)
+    codes = rng.integers(1_000_000, 1_400_000, 100)[ROWS % 93]
+    table = as_table(np.column_stack([codes, rng.integers(1, 11, (100, 3)), ROWS // 34 + 1]))
+    assert table.used == ["column 1", "column 2", "column 3"]
+
+
+def test_lattices_prices_and_map_coordinates_without_a_header():
+    rng = np.random.default_rng(0)
+    lattice = np.column_stack([ROWS % 10, ROWS // 10])
+    prices = np.column_stack([SCATTERED // 1000 * 10_000, rng.random(100)])
+    metres = np.column_stack([SCATTERED + 5_000_000, SCATTERED[::-1]])
+    assert [len(as_table(each).used) for each in (lattice, prices, metres)] == [2, 2, 2]
+
+
+NORMAL = np.random.default_rng(0).normal(size=100)
+
+
+@pytest.mark.parametrize(
+    ("values", "marks", "are_gaps"),
+    [
+        (ROWS % 5 + 1, [99] * 3, True),
+        (ROWS % 5 + 1, [98, 98, 99, 99, -9, -9], True),
+        (ROWS % 2, [99] * 20, True),
+        (NORMAL, [9999], True),
+        (NORMAL + 170, [0] * 4, True),
+        (SCATTERED, [-999] * 2, True),
+        (ROWS % 2 + 20, [500] * 5, False),  # one of a few prices
+        (NORMAL, [500] * 50, False),  # a group's own value
+        (NORMAL, [500], False),  # an outlier
+        (ROWS % 90, [99] * 9, False),
+        (NORMAL * 500, [-999] * 3, False),
+        (np.exp(NORMAL), [0] * 50, False),
+    ],
+)
+def test_a_value_repeated_far_outside_its_column_is_a_gap(values, marks, are_gaps):
+    frame = pd.DataFrame({"x": np.append(values, marks)})
+    assert as_table(frame).features["x"].isna().sum() == len(marks) * are_gaps
+    assert not as_table(frame, numeric="x").features["x"].hasnans

@@ -22,6 +22,7 @@ SYNONYMS = {
     "method": "algorithm",
     "index": "indices",
     "standardize": "scale",
+    "scaling": "scale",
     "features": "columns",
     "exclude": "ignore",
     "threads": "n_jobs",

@@ -50,8 +50,16 @@ def read_points(
         named = pd.DataFrame(points.given, original.index, points.names, copy=False)
         points = replace(points, given=points.given if isinstance(X, Table) else named)
     assert points.provenance is not None
-    notes = (*table.notes, *encoding_notes(points.provenance))
+    told = table.notes if isinstance(X, Table) or not _is_as_expected(table) else []
+    notes = (*told, *encoding_notes(points.provenance))
     return replace(points, notes=notes), original
+
+
+def _is_as_expected(table: Table) -> bool:
+    """Whether each column that the user left in is just the numbers that it holds."""
+    named = table.columns if table.chosen is None else table.chosen
+    columns = [table.columns[name] for name in set(named) - set(table.ignored)]
+    return all(each.role is Role.NUMBER and not each.note for each in columns)
 
 
 def _has_no_roles(X: Any, metric: Metric) -> bool:

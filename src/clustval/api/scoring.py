@@ -94,7 +94,7 @@ def score_in_detail(
     """Like `score`, with the values per point. Unlike `evaluate` it keeps no copy of X."""
     data, rest = open_data(X, params, [labels], is_kept=False)
     (request,) = parse_indices([Request.parse(index, **rest)], data.points)
-    if data.points.provenance and not hasattr(type(X), "features"):
+    if data.points.provenance and data.points.notes and not hasattr(type(X), "features"):
         log_once(" ".join(data.points.notes))
     if params.get("scale") is None:
         for remark in scale_remarks(data.points, [request]):
@@ -129,7 +129,7 @@ def evaluate(
     --------
     >>> from clustval.datasets import example
     >>> round(evaluate(example(), "segment", scale="standard")["silhouette"], 2)
-    0.67
+    0.73
     """
     data, _ = open_data(X, options, [labels, truth])
     requests = parse_indices(indices, data.points, has_truth=truth is not None)

@@ -143,7 +143,7 @@ def dominant_column(values: Floats) -> int | None:
     others, widest = np.sort(spread[spread > 0])[:-1], int(spread.argmax())
     if not len(others) or spread[widest] <= (limit := _DOMINANCE * others[(len(others) - 1) // 2]):
         return None
-    is_falling = len(spread) >= _FEWEST_COMPONENTS and (spread[1:] < 1.1 * spread[:-1]).all()
+    is_falling = len(spread) >= _FEWEST_COMPONENTS and (spread[1:] < 1.25 * spread[:-1]).all()
     if is_falling and (spread[:-1] < _DOMINANCE * spread[1:]).all():
         return None
     wide = offsets.T[spread > limit]

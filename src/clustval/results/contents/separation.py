@@ -22,7 +22,7 @@ BANDS = {0.7: "well", 0.5: "fairly well", 0.25: "weakly", -np.inf: "hardly"}
 CONVINCING = 0.5  # a silhouette above it needs no second opinion
 LEAST_GAIN = 0.05  # less is no reason to speak of another preparation
 MAX_ROWS, MAX_ROWS_BY_FUNCTION, FEWEST_ROWS = 2000, 300, 20
-NEIGHBORS = 8
+ROWS_PER_NEIGHBOR, FEWEST_NEIGHBORS, MAX_NEIGHBORS = 30, 6, 12
 # Clusters stand apart if few links to nearest neighbours leave them: few of all links, and few
 # beside those that cutting the cluster itself in half would sever.
 MAX_LEAVING, MAX_LEAVING_PER_SEVERED = 0.02, 0.15
@@ -122,7 +122,8 @@ def _has_gaps(space: Dataset, labels: Ints) -> bool:
     if len(rows) < FEWEST_ROWS:
         return False
     distinct, values, labels = space.take(rows), values[rows], labels[rows]
-    nearest = nearest_rows(distinct, distinct.points, NEIGHBORS + 1).rows
+    n_neighbors = min(max(len(rows) // ROWS_PER_NEIGHBOR, FEWEST_NEIGHBORS), MAX_NEIGHBORS)
+    nearest = nearest_rows(distinct, distinct.points, n_neighbors + 1).rows
     is_leaving, n_apart = labels[nearest] != labels[:, None], 0
     for cluster in np.unique(labels):
         members = labels == cluster
@@ -130,7 +131,7 @@ def _has_gaps(space: Dataset, labels: Ints) -> bool:
         severed = (half[nearest] != half[:, None]) & ~is_leaving
         leaving = is_leaving[members].sum()
         if leaving <= min(
-            MAX_LEAVING * NEIGHBORS * members.sum(),
+            MAX_LEAVING * n_neighbors * members.sum(),
             MAX_LEAVING_PER_SEVERED * severed[members].sum(),
         ):
             n_apart += members.sum()
