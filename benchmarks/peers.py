@@ -5,13 +5,16 @@ from typing import NamedTuple
 import fastcluster
 import genieclust
 import hdbscan
+import igraph
+import numpy as np
 import skfuzzy
 from genieclust import cluster_validity as validity
 from genieclust import compare_partitions as partitions
 from scipy.cluster import hierarchy
-from sklearn import cluster, metrics, mixture
+from sklearn import cluster, metrics, mixture, neighbors
 
 FUZZY_ROUNDS = 20
+ONE_FIT = {"tol": 1e-4, "random_state": 0}
 NO_COLUMNS = ("wide", "float32", "sparse")
 FEW_CLUSTERS = ("sparse", "many clusters")
 
@@ -59,7 +62,26 @@ def radius(X):
     return 0.3 if X.shape[1] == 2 else 1.3 * X.shape[1] ** 0.5
 
 
+def linked(X):
+    """Return the graph of `leiden` and `modularity`, with a link for each direction."""
+    nearest = neighbors.NearestNeighbors(n_neighbors=15).fit(X).kneighbors(return_distance=False)
+    n = len(nearest)
+    graph = igraph.Graph(n, np.column_stack([np.arange(n).repeat(15), nearest.ravel()]))
+    return graph, np.tile(np.arange(1, 16) ** -0.5, n).tolist()
+
+
+def leiden(X, k):
+    graph, weights = linked(X)
+    return graph.community_leiden("modularity", weights, n_iterations=2).membership
+
+
+def modularity(X, y):
+    graph, weights = linked(X)
+    return graph.modularity(y.tolist(), weights)
+
+
 INDEX_RACES = {
+    "modularity": Race(4000, {"scikit-learn and igraph": modularity}, skips=()),
     "silhouette": Race(
         4000,
         {"scikit-learn": metrics.silhouette_score, "genieclust": validity.silhouette_index},
@@ -98,11 +120,20 @@ CLUSTERER_RACES = {
     "kmeans": Race(
         8000, {"scikit-learn": fitted(cluster.KMeans, n_init=10, random_state=0)}, skips=()
     ),
+    # Our n_init counts runs of k-means, before one fit. scikit-learn's counts whole fits.
     "gmm": Race(
         4000,
-        {"scikit-learn": fitted(mixture.GaussianMixture, n_init=3, tol=1e-4, random_state=0)},
+        {"scikit-learn": fitted(mixture.GaussianMixture, **ONE_FIT)},
+        {"n_init": 1},
         skips=FEW_CLUSTERS,
     ),
+    "latent_classes": Race(
+        4000,
+        {"scikit-learn": fitted(mixture.GaussianMixture, covariance_type="diag", **ONE_FIT)},
+        {"n_init": 1, "max_iter": 100, "tol": 1e-4},
+        skips=FEW_CLUSTERS,
+    ),
+    "leiden": Race(4000, {"scikit-learn and igraph": leiden}, {"resolution": 1}, skips=()),
     "fcm": Race(
         8000,
         {"scikit-fuzzy": lambda X, k: skfuzzy.cmeans(X.T, k, 2, 0, FUZZY_ROUNDS)},

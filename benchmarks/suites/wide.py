@@ -131,7 +131,7 @@ def race_row(name, race, prepare, arguments):
         theirs, peer = min(
             (measure(partial(function, *arguments(data))), peer)
             for peer, function in race.peers.items()
-            if shape != "sparse" or peer == "scikit-learn"
+            if shape != "sparse" or peer.startswith("scikit-learn")
         )
         results.append((theirs / ours, shape, size(data), ours, f"{peer}, {seconds(theirs)}"))
     least, shape, dimensions, ours, peer = min(results)

@@ -25,6 +25,36 @@ def test_gmm_reaches_the_optimum_of_scikit_learn(blobs, covariance_type):
     )
 
 
+@pytest.mark.parametrize("d", [12, 2500])
+def test_gmm_with_factors_looks_past_what_all_clusters_share(d):
+    rng = np.random.default_rng(0)
+    labels = np.arange(200) % 2
+    shared = rng.normal(size=(200, 1)) * rng.choice([-1.0, 1.0], d)
+    points = shared + rng.normal(size=(200, d)) + 2.5 * labels[:, None]
+    found = cv.cluster(points, "gmm", 2, covariance_type="factor", n_factors=1)
+    assert cv.agreement(labels, found) > 0.95
+    assert found.info["bic"] < cv.cluster(points, "gmm", 2, covariance_type="diag").info["bic"]
+
+
+@pytest.mark.parametrize("covariance_type", ["full", "tied", "diag", "factor"])
+def test_gmm_on_many_blocks_is_the_same_on_any_number_of_threads(covariance_type):
+    points = np.random.default_rng(0).exponential(size=(120_000, 6))
+    options = {"covariance_type": covariance_type, "max_iter": 4, "n_init": 1}
+    one, two = (cv.cluster(points, "gmm", 4, n_jobs=n_jobs, **options) for n_jobs in (1, 2))
+    assert one.info == two.info
+    some = one.soft[np.array([70_000, 3])]
+    assert np.array_equal(one.memberships, two.memberships)
+    assert np.array_equal(one.memberships.argmax(axis=1), one.labels)
+    assert np.allclose(some, one.memberships[[70_000, 3]])
+
+
+def test_gmm_keeps_the_digits_of_tight_clusters_under_a_tiny_reg_covar():
+    points = np.random.default_rng(0).normal(size=(200, 2)) + 1e7 * (np.arange(200) % 2)[:, None]
+    found = cv.cluster(points, "gmm", 2, reg_covar=1e-30)
+    peer = GaussianMixture(2, reg_covar=0, random_state=0).fit(points)
+    assert found.info["bic"] == pytest.approx(peer.bic(points), rel=1e-8)
+
+
 def test_gmm_counts_a_weight_as_repeated_rows(blobs):
     points, _ = blobs()
     weights = np.arange(len(points)) % 3

@@ -7,6 +7,7 @@ import clustval as cv
 
 QUADRATIC = ["average", "complete", "median", "diana", "affinity_propagation", "density_peaks"]
 BY_K = [*QUADRATIC, "single", "ward", "dbscan", "gmm", "spectral"]
+BY_K += ["leiden", "latent_classes"]
 ORACLE_NAMES = {"median_linkage": "median", "dbscan_sweep": "dbscan"}
 
 

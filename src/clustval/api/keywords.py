@@ -86,12 +86,15 @@ class IndexParameters(TypedDict, total=False):
     beta: float
     centroid: str
     compactness: str
+    covariance: str
     d: float | None
     denominator: str
     depth: int | None
     epsilon: float
     fill: str
     form: str
+    max_levels: int
+    n_factors: int
     n_neighbors: int
     n_refs: int
     n_representatives: int
@@ -103,6 +106,7 @@ class IndexParameters(TypedDict, total=False):
     q: float
     radius: str
     reference: str
+    resolution: float
     separation: str
     simplified: bool
     z: float
@@ -138,15 +142,19 @@ class AlgorithmParameters(FitParameters, total=False):
     fuzzifier: float
     init: Any
     kernel: str
+    max_levels: int
     max_noise: float
     min_cluster_size: int
     min_samples: int | None
+    n_factors: int
+    n_iter: int
     n_neighbors: int
     outlier_share: float
     overlap: float
     preference: float | None
     reg_covar: float
     repair: bool
+    resolution: float | None
     sigma: float | None
     threshold: float
 

@@ -9,9 +9,11 @@ import numpy as np
 
 from clustval.data.dataset import Undefined
 from clustval.geometry.neighbors.graph import Neighbors
+from clustval.geometry.neighbors.links import LINKED_NEIGHBORS, modularity_terms, neighbor_links
 from clustval.indices.registry import Score, index, ratio, ratios_or_zero
 from clustval.runtime.arrays import Floats
 from clustval.runtime.errors import InputError, require_choice
+from clustval.runtime.ranges import require_between, require_whole
 from clustval.statistics.pairs.sums import PairSums
 
 
@@ -129,6 +131,29 @@ def cvnn(
         spread = float(ratios_or_zero(pairs.within_by_cluster, pairs.pairs_by_cluster).sum())
     spread *= clustering.data.points.distance_unit
     return Score(separation + spread, parts={"separation": separation, "compactness": spread})
+
+
+@index(
+    best="max",
+    bounds=(-inf, 1),
+    source="Newman and Girvan (2004); Reichardt and Bornholdt (2006)",
+    peers="networkx and igraph give the same on this graph. scanpy weighs its links otherwise.",
+    one_cluster=True,
+)
+def modularity(
+    neighbors: Neighbors, *, resolution: float = 1.0, n_neighbors: int = LINKED_NEIGHBORS
+) -> Score:
+    """The share of the links within clusters, less `resolution` times the share that chance gives.
+
+    Each point is linked to its j-th nearest neighbour with weight 1 / sqrt(j), and both directions
+    add up. Chance gives a cluster the square of its share of the links' ends. The clusterer
+    `leiden` maximises this. It is high for any tiling, so it cuts large clusters into pieces.
+    """
+    require_between("resolution", resolution, 0, inf)
+    require_whole("n_neighbors", n_neighbors, least=1)
+    links = neighbor_links(neighbors.clustering.data, n_neighbors)
+    terms = modularity_terms(links, neighbors.clustering.labels, resolution)
+    return Score(min(float(terms.sum()), 1.0), per_cluster=terms)
 
 
 def _require_larger_clusters(neighbors: Neighbors, n_neighbors: int) -> None:

@@ -36,7 +36,7 @@ def ordered_map(
     elif len(items) <= 1:
         yield from map(function, items)
     else:
-        with _one_blas_thread():
+        with one_blas_thread():
             yield from map(function, items) if threads == 1 else _pooled(function, items, threads)
 
 
@@ -49,7 +49,7 @@ def stop_if_abandoned() -> None:
 @contextmanager
 def single_threaded() -> Iterator[None]:
     """Run maps inline, as inside the pool: for a thread that is one of many in another's pool."""
-    with _one_blas_thread(), ExitStack() as undo:
+    with one_blas_thread(), ExitStack() as undo:
         if not hasattr(_worker, "abandoned"):
             _worker.abandoned = threading.Event()
             undo.callback(delattr, _worker, "abandoned")
@@ -83,7 +83,7 @@ _blas_users = 0
 
 
 @contextmanager
-def _one_blas_thread() -> Iterator[None]:
+def one_blas_thread() -> Iterator[None]:
     """Keep BLAS from starting threads under ours. The limit is process-wide, so count its users."""
     global _blas_users
     with _blas_lock:

@@ -23,6 +23,11 @@ class WeightedGraph(NamedTuple):
         starts, ends = adjacency.indptr.astype(np.int64), adjacency.indices.astype(np.int64)
         return cls(starts, ends, adjacency.data, adjacency.sum(axis=1))
 
+    @property
+    def sources(self) -> Ints:
+        """The node that each edge leaves."""
+        return np.arange(len(self.volumes)).repeat(np.diff(self.starts))
+
     def aggregated(self, parts: Ints) -> "WeightedGraph":
         """Return the graph that has a node for each part."""
         volumes = np.bincount(parts, self.volumes)

@@ -4,7 +4,7 @@ A start is labels from 0 to k - 1, where -1 is in no component, or shares of sha
 """
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
@@ -86,7 +86,7 @@ def flat_background(values: Floats, share: float = 0.01) -> float:
 
 def fit_mixture(
     model: Model,
-    start: Ints | Floats,
+    start: Ints | Floats | Components,
     *,
     rounds: int,
     tol: float = 3e-4,
@@ -96,9 +96,12 @@ def fit_mixture(
     """Estimate the components of `start`, then reassign and estimate again up to `rounds` times.
 
     It stops when the log-likelihood per row changes by less than `tol`. `background` is a log
-    density beside the components, which takes the rows that none of them explains.
+    density beside the components, which takes the rows that none of them explains. Given the
+    components of an earlier fit of this model, it goes on from there.
     """
-    components, is_partial = _components_of(model, start, map_blocks)
+    components, is_partial = (
+        (start, True) if isinstance(start, Components) else _components_of(model, start, map_blocks)
+    )
     row_blocks, labels = model.blocks(len(components.sizes)), np.empty(model.n_rows, np.int64)
     mass = np.empty(model.n_rows) if background > -math.inf and model.needs_mass else None
 
@@ -124,14 +127,26 @@ def fit_mixture(
 
 
 def score_partition(
-    model: Model, start: Ints | Floats, *, background: float = -math.inf, map_blocks: Map = map
+    model: Model,
+    start: Ints | Floats,
+    *,
+    beside: Sequence[Model] = (),
+    background: float = -math.inf,
+    map_blocks: Map = map,
 ) -> PartitionScore:
-    """Score a partition as it is. Rows in no component are the background's, if there is one."""
+    """Score a partition as it is. Rows in no component are the background's, if there is one.
+
+    `beside` holds models of further columns, which are independent of these within a component.
+    """
     components, is_partial = _components_of(model, start, map_blocks)
+    others = [(each, _components_of(each, start, map_blocks)[0]) for each in beside]
     k, has_background = len(components.sizes), background > -math.inf
 
     def step(rows: slice) -> tuple[float, float]:
         logs = model.log_joint(model.block(rows), components, exact=is_partial or has_background)
+        for other, its in others:
+            logs += other.log_joint(other.block(rows), its, exact=True)
+            logs -= np.log(its.sizes / other.total)[:, None]
         shares, weights = _weighted_shares(model, start, k, rows), model.weights[rows]
         own = float(np.vdot(shares, logs))
         if has_background:
@@ -139,8 +154,10 @@ def score_partition(
         labels = np.empty(len(weights), np.int64)
         return kernels.normalise(logs, background, weights, labels)[0], own
 
-    likelihood, own = _summed(step, model.blocks(k), map_blocks)
-    return PartitionScore(likelihood, own, model.n_parameters(k), components)
+    finest = max((each.blocks(k) for each in (model, *beside)), key=len)
+    likelihood, own = _summed(step, finest, map_blocks)
+    count = model.n_parameters(k) + sum(each.n_parameters(k) - (k - 1) for each in beside)
+    return PartitionScore(likelihood, own, count, components)
 
 
 def _components_of(model: Model, start: Ints | Floats, map_blocks: Map) -> tuple[Components, bool]:

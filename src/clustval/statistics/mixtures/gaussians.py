@@ -1,9 +1,10 @@
 """Mixtures of Gaussians, in five families of covariances.
 
 Squares are expanded about the mean of all rows, which makes a round two matrix products. That
-costs as many digits as the ridge lies below a column's variance, so a tiny ridge gets `_Direct`.
+costs as many digits as the ridge lies below a column's variance, so a tiny one is `_Recentered`.
 """
 
+from abc import abstractmethod
 from functools import cached_property
 
 import numpy as np
@@ -13,10 +14,12 @@ from clustval.runtime.errors import require_choice
 from clustval.runtime.threads import blocks
 from clustval.statistics.mixtures import factors, kernels
 from clustval.statistics.mixtures.kernels import LEAST_SIZE, LOG_TWO_PI
-from clustval.statistics.mixtures.model import BLOCK_CELLS, Components, Model
+from clustval.statistics.mixtures.model import BLOCK_CELLS, KEPT_CELLS, Components, Model
 
 COVARIANCES = ("spherical", "diag", "tied", "full", "factor")
-MAX_EXPANDED_COLUMNS = 16  # beyond, the products of all pairs of columns outgrow the cache
+MAX_MATRIX_COLUMNS = 2000  # for callers to check, where a model `inverts_matrices`
+# The products of all pairs of columns pay up to here: if they are kept, and if made in each round.
+MAX_KEPT_COLUMNS, MAX_REMADE_COLUMNS = 16, 8
 LEAST_EXPANDED_RIDGE = 1e-11  # of a column's variance
 
 
@@ -41,8 +44,12 @@ def gaussians(
     if covariance == "factor":
         return _Factor(rows, covariance, n_factors=min(n_factors, d - 1))
     loses_digits = (rows.ridge < LEAST_EXPANDED_RIDGE * rows.variances).any()
-    if loses_digits or (covariance == "full" and d > MAX_EXPANDED_COLUMNS):
-        return _Direct(rows, covariance, shrinkage)
+    is_kept = len(values) * (d + 3) ** 2 / 2 <= KEPT_CELLS
+    is_wide = d > (MAX_KEPT_COLUMNS if is_kept else MAX_REMADE_COLUMNS)
+    if loses_digits:
+        return _Recentered(rows, covariance, shrinkage)
+    if covariance == "full" and is_wide:
+        return _OneByOne(rows, covariance, shrinkage)
     if covariance == "full":
         return _Full(rows, covariance, shrinkage)
     return _Tied(rows, covariance) if covariance == "tied" else _Diagonal(rows, covariance)
@@ -64,6 +71,8 @@ class _Centered:
 
 
 class Gaussians(Model):
+    inverts_matrices = False
+
     def __init__(
         self, rows: _Centered, covariance: str, shrinkage: float = 0.0, n_factors: int = 0
     ) -> None:
@@ -109,6 +118,8 @@ class _Diagonal(Gaussians):
 
 
 class _Full(Gaussians):
+    inverts_matrices = True
+
     def features(self, rows: slice) -> Floats:
         lines, d = self.lines[:, rows], self.d
         out = np.empty(((d + 1) * (d + 2) // 2, lines.shape[1]))
@@ -128,28 +139,33 @@ class _Full(Gaussians):
         return Components(sums[:, 0] + LEAST_SIZE, means + self.center, covariances, coefficients)
 
 
-class _Direct(Gaussians):
-    """Any covariances, from each row's offset to each mean. It costs k d² a row."""
+class _OneByOne(Gaussians):
+    """Any covariances, by two matrix products for each component. It costs k d² a row."""
 
-    sums_about_means = True
+    inverts_matrices = True
 
     def blocks(self, k: int) -> list[slice]:
-        return blocks(self.n_rows, max(128, BLOCK_CELLS // (k * self.d)))
+        return self.parts(self.n_rows, k)
+
+    def parts(self, n_rows: int, k: int) -> list[slice]:
+        return blocks(n_rows, max(256, BLOCK_CELLS // (3 * self.d + k)))
 
     def sums(self, block: Floats, shares: Floats, last: Components | None) -> Floats:
-        origins = np.zeros((len(shares), 1 + self.d, 1))
-        if last is not None:
-            origins[:, 1:, 0] = last.means - self.center
-        offsets = block - origins
-        offsets *= np.sqrt(shares)[:, None]
-        return offsets @ offsets.mT
+        sums = np.empty((len(shares), 1 + self.d, 1 + self.d))
+        for share, out in zip(shares, sums):
+            lines = block
+            if 2 * np.count_nonzero(share) <= len(share):  # far rows have no share at all
+                rows = np.flatnonzero(share)
+                lines, share = block.take(rows, axis=1), share[rows]
+            np.matmul(lines * share, lines.T, out=out)
+        return sums
 
     def maximise(self, sums: Floats, mass: Floats | None, last: Components | None) -> Components:
+        return self._components(sums, self.center)
+
+    def _components(self, sums: Floats, origins: Floats) -> Components:
         sizes, shifts = self._sizes_and_means(sums[:, 0])
-        means = shifts + (self.center if last is None else last.means)
         moments = sums[:, 1:, 1:] / sizes[:, None, None] - shifts[:, :, None] * shifts[:, None]
-        if last is None:  # only the means are wanted
-            return Components(sizes, means, moments, moments)
         variances = np.einsum("kii->ki", moments)
         spheres, identity = variances.mean(axis=1, keepdims=True), np.eye(self.d)
         if self.covariance in ("spherical", "diag"):
@@ -160,15 +176,38 @@ class _Direct(Gaussians):
         else:
             variances += self.ridge + spheres * np.minimum(1, self.shrinkage / sizes)[:, None]
             matrices = covariances = moments
-        whiteners = np.linalg.inv(np.linalg.cholesky(matrices))
-        return Components(sizes, means, covariances, whiteners)
+        whiteners = np.broadcast_to(np.linalg.inv(np.linalg.cholesky(matrices)), moments.shape)
+        offsets = whiteners @ (self.center - origins - shifts)[:, :, None]
+        coefficients = np.concatenate([offsets, whiteners], axis=2)
+        return Components(sizes, origins + shifts, covariances, coefficients)
 
     def log_joint(self, block: Floats, components: Components, *, exact: bool) -> Floats:
-        whiteners = components.coefficients
-        whitened = whiteners @ (block[1:] - (components.means - self.center)[:, :, None])
-        log_dets = -2 * np.log(np.einsum("...ii->...i", whiteners)).sum(axis=-1)
-        heights = self._log_heights(components.sizes, log_dets)
-        return heights[:, None] - np.einsum("kdn,kdn->kn", whitened, whitened) / 2
+        squares = np.empty((len(components.sizes), block.shape[1]))
+        for coefficients, out in zip(components.coefficients, squares):
+            whitened = coefficients @ block
+            np.einsum("dn,dn->n", whitened, whitened, out=out)
+        whiteners = components.coefficients[:, :, 1:]
+        log_dets = -2 * np.log(np.einsum("kii->ki", whiteners)).sum(axis=1)
+        return self._log_heights(components.sizes, log_dets)[:, None] - squares / 2
+
+
+class _Recentered(_OneByOne):
+    """Takes each component's squares about its last mean. The first pass finds only the means."""
+
+    sums_about_means = True
+
+    def sums(self, block: Floats, shares: Floats, last: Components | None) -> Floats:
+        if last is None:
+            return shares @ block.T
+        origins, about = np.insert(last.means - self.center, 0, 0.0, axis=1), super().sums
+        pairs = zip(origins[:, :, None], shares[:, None])
+        return np.concatenate([about(block - origin, share, last) for origin, share in pairs])
+
+    def maximise(self, sums: Floats, mass: Floats | None, last: Components | None) -> Components:
+        if last is not None:
+            return self._components(sums, last.means)
+        sizes, means = self._sizes_and_means(sums)
+        return Components(sizes, means + self.center, np.empty(0), np.empty(0))
 
 
 class _Shared(Gaussians):
@@ -185,9 +224,9 @@ class _Shared(Gaussians):
             logs -= (self._squares(block[1:], components) - components.coefficients[0, -1]) / 2
         return logs
 
+    @abstractmethod
     def _squares(self, columns: Floats, components: Components) -> Floats:
         """Return the rows' squared Mahalanobis distances from the center."""
-        raise NotImplementedError
 
     def _coefficients(
         self, sizes: Floats, means: Floats, slopes: Floats, log_det: float, mean_square: float
@@ -210,6 +249,8 @@ class _Shared(Gaussians):
 
 
 class _Tied(_Shared):
+    inverts_matrices = True
+
     def maximise(self, sums: Floats, mass: Floats | None, last: Components | None) -> Components:
         sizes, means = self._sizes_and_means(sums)
         moments = self._all_moments if mass is None else self._second_moments(mass)

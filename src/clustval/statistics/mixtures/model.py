@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -58,10 +58,12 @@ class Model(ABC):
     def n_parameters(self, k: int) -> int: ...
 
     def blocks(self, k: int) -> list[slice]:
-        width = self.n_features + k
-        if self.n_rows * width <= KEPT_CELLS:
-            return [EVERY_ROW]
-        return blocks(self.n_rows, max(128, BLOCK_CELLS // width))
+        is_small = self.n_rows * (self.n_features + k) <= KEPT_CELLS
+        return [EVERY_ROW] if is_small else self.parts(self.n_rows, k)
+
+    def parts(self, n_rows: int, k: int) -> list[slice]:
+        """Cut this many rows into blocks that stay in cache."""
+        return blocks(n_rows, max(128, BLOCK_CELLS // (self.n_features + k)))
 
     def block(self, rows: slice) -> Floats:
         return self._every_row if rows is EVERY_ROW else self.features(rows)
@@ -76,6 +78,9 @@ class Model(ABC):
         Unless `exact`, a term that all components share may be replaced by its mean over the rows.
         """
         return np.dot(components.coefficients, block)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_every_row"}
 
     @cached_property
     def _every_row(self) -> Floats:

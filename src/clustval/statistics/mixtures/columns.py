@@ -1,0 +1,85 @@
+"""A data set's columns as mixtures see them: numbers with a least variance, and categories."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from clustval.data.dataset import Dataset, cached_on_data
+from clustval.data.provenance import ColumnKind
+from clustval.runtime.arrays import Bools, Floats, Ints
+from clustval.statistics.mixtures.latent_classes import NUMBER, LatentClasses
+
+MAX_LEVELS = 7  # the longest of the usual rating scales
+LEAST_VARIANCE = 1e-6  # of the column's
+ROWS_PER_LEVEL = 4  # with fewer, a column has few values because the table has few rows
+
+
+class Columns(NamedTuple):
+    """`numbers` has its gaps filled. `levels` are 0/1 columns, of the categories in `sources`."""
+
+    numbers: Floats
+    floors: Floats
+    number_gaps: Bools
+    levels: Bools
+    sources: Ints
+    level_gaps: Bools
+    weights: Floats
+
+    def categories(self) -> LatentClasses:
+        return LatentClasses(self.levels, self.sources, gaps=self.level_gaps, weights=self.weights)
+
+    def latent_classes(self) -> LatentClasses:
+        return LatentClasses(
+            np.hstack([self.numbers, self.levels]),
+            np.append(np.full(len(self.floors), NUMBER), self.sources),
+            gaps=np.hstack([self.number_gaps, self.level_gaps]),
+            weights=self.weights,
+            floor=np.append(self.floors, np.zeros(len(self.sources))),
+        )
+
+
+@cached_on_data
+def mixture_columns(data: Dataset, max_levels: int) -> Columns:
+    """Sort the columns. Numbers that take at most `max_levels` values count as categories."""
+    values, provenance, weights = data.points.values, data.points.working_provenance, data.weights
+    gaps = np.broadcast_to(False, values.shape) if provenance.gaps is None else provenance.gaps
+    floors: dict[int, float] = {}
+    levels: list[tuple[int, Bools]] = []
+    for place, kind in enumerate(provenance.kinds):
+        column, counts = values[:, place], ~gaps[:, place] & (weights > 0)
+        distinct, codes = np.unique(column[counts], return_inverse=True)
+        if len(distinct) < 2:
+            continue
+        masses = np.bincount(codes, weights[counts])
+        is_rating = len(distinct) <= min(max_levels, masses.sum() / ROWS_PER_LEVEL)
+        if kind is ColumnKind.INDICATOR:
+            levels.append((place, column == distinct[-1]))
+        elif kind is ColumnKind.NUMBER and is_rating:
+            levels += [(place, column == value) for value in distinct[1:]]
+        else:
+            floors[place] = _least_variance(distinct, masses / masses.sum())
+    places, numbers = np.array([place for place, _ in levels], np.int64), list(floors)
+    is_indicator = provenance.are(ColumnKind.INDICATOR)[places]
+    return Columns(
+        values if len(numbers) == values.shape[1] else values[:, numbers],
+        np.array(list(floors.values())),
+        gaps[:, numbers],
+        np.array([marks for _, marks in levels], bool).reshape(-1, len(values)).T,
+        np.where(is_indicator, provenance.source_numbers[places], values.shape[1] + places),
+        gaps[:, places],
+        weights,
+    )
+
+
+def _least_variance(distinct: Floats, shares: Floats) -> float:
+    """Return the variance of rounding, below which a class would gain by mere ties.
+
+    The step is the usual one between values. Where one value stands out, as zero often does, it is
+    the step at which a rounded Gaussian would have as many ties.
+    """
+    variance = float(shares @ np.square(distinct - shares @ distinct))
+    second, first = np.partition(shares, -2)[-2:]
+    spike = 2 * math.sqrt(math.pi * variance) * (first - second) ** 2
+    step = max(float(np.median(np.diff(distinct))), spike)
+    return max(step * step / 12, LEAST_VARIANCE * variance, 1e-200)
