@@ -68,7 +68,7 @@ def open_data(
         points = Points.parse(original, **for_points)
     if settings.device == "cuda":
         _require_device_points(points)
-    points = replace(points, original=original, may_rescale=_may_rescale(points, for_points))
+    points = points.updated(original=original, may_rescale=_may_rescale(points, for_points))
     return Dataset(points, settings, owns_rows=is_kept), rest
 
 

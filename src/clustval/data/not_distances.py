@@ -11,7 +11,7 @@ from clustval.runtime.errors import InputError
 
 ROUNDING = 1e-5  # of a long distance: what single precision may leave of a zero
 FEWEST_ROWS = 5  # with fewer, any of these signs can be chance
-COMPARED_ROWS, WHOLE_ROWS, MEASURED_ROWS = 96, 24, 6
+COMPARED_ROWS, WHOLE_ROWS, MEASURED_ROWS = 64, 24, 6
 
 # The distances between two arrays of row numbers, which broadcast.
 Cells = Callable[[Ints, Ints], Floats]
@@ -32,18 +32,32 @@ def refuse_distance_matrix(values: Floats) -> None:
         )
 
 
-def refuse_graph(cells: Cells, n: int) -> None:
-    """Refuse zeros that stand for missing edges. Rows that are truly 0 apart are alike."""
+def sampled_block(cells: Cells, n: int) -> Floats:
+    """Return the distances among a few of the rows, for the two functions below."""
     rows = _some_rows(n, COMPARED_ROWS)
-    if n < FEWEST_ROWS or np.count_nonzero(cells(rows[:, None], rows)) > 0.75 * len(rows) ** 2:
+    return cells(rows[:, None], rows)
+
+
+def refuse_graph(block: Floats, cells: Cells, n: int) -> None:
+    """Refuse zeros that stand for missing edges. Rows that are truly 0 apart are alike."""
+    if n < FEWEST_ROWS or np.count_nonzero(block != 0) > 0.75 * block.size:
         return
     rows, everyone = _some_rows(n, WHOLE_ROWS), np.arange(n)
     lines = cells(rows[:, None], everyone)
     is_zero = (lines == 0) & (everyone != rows[:, None])
-    twins = (is_zero * np.random.default_rng(0).random(n)).argmax(axis=1)
-    others = cells(twins[:, None], everyone)
-    differ = is_zero.any(axis=1) & (2 * abs(lines - others).sum(axis=1) > (lines + others).sum(1))
-    if differ.mean() > 0.5:
+    draws = np.random.default_rng(0).random(n)
+    twins, linked = (draws * is_zero).argmax(axis=1), (draws * (lines > 0)).argmax(axis=1)
+
+    def unlikeness(partners: Ints) -> Floats:
+        others = cells(partners[:, None], everyone)
+        sizes = (lines + others).sum(axis=1)
+        return abs(lines - others).sum(axis=1) / np.where(sizes > 0, sizes, 1)
+
+    from_twins = unlikeness(twins) * is_zero.any(axis=1)
+    differ = from_twins > 0.5
+    # Rounding, or an index such as Yule's, also gives zeros, but to the rows that are most alike.
+    marks_far = is_zero.mean() > 0.75 or from_twins.mean() > 0.95 * unlikeness(linked).mean()
+    if differ.mean() > 0.5 and marks_far:
         raise InputError(
             f"About {is_zero.mean():.0%} of the matrix is 0, also between rows that differ, such "
             f"as {rows[differ][0]} and {twins[differ][0]}. It looks like a graph of neighbours or "
@@ -51,26 +65,24 @@ def refuse_graph(cells: Cells, n: int) -> None:
         )
 
 
-def refuse_similarities(cells: Cells, n: int) -> None:
+def refuse_similarities(block: Floats) -> None:
     """Refuse a matrix in which large values, and not small ones, gather in groups.
 
     Once centred, distances have their outstanding eigenvalues below the rest, and similarities
     above. Euclidean, Manhattan, cosine and Jaccard distances have none above 0, so always pass.
     """
-    if n < FEWEST_ROWS:
+    if (m := len(block)) < FEWEST_ROWS or not (total := block.sum(dtype=np.float64)):
         return
-    rows = _some_rows(n, COMPARED_ROWS)
-    block, m = cells(rows[:, None], rows).astype(np.float64), len(rows)
-    block /= block.max() or 1.0
-    level = block.sum() / (m * (m - 1))
-    block.flat[:: m + 1] = level
-    block -= block.mean(axis=0)
-    block -= block.mean(axis=1)[:, None]
+    block = block / (total / (m * (m - 1)))  # so that the mean is 1
+    block.flat[:: m + 1] = 1.0
+    offsets = block.sum(axis=0) / m - 0.5
+    block -= offsets
+    block -= offsets[:, None]
     # The skew of the eigenvalues, against what random values would reach by chance.
     by_chance = max(0.1, min(16 / m**1.5, 0.5))
     if np.vdot(block @ block, block) <= by_chance * np.vdot(block, block) ** 1.5:
         return
-    if np.linalg.eigvalsh(block)[-1] > level * (1 + ROUNDING * m):
+    if np.linalg.eigvalsh(block)[-1] > 1 + ROUNDING * m:
         raise InputError(
             "The matrix looks like similarities with a zero diagonal: rows that resemble each "
             "other have large values. Pass distances, such as 1 - similarity."

@@ -95,6 +95,12 @@ class Points:
             self.storage.like(given, self.coordinates, self.metric), slice(0), None
         )
 
+    def updated(self, **fields: Any) -> "Points":
+        """Like `dataclasses.replace`, whose checks would take a twentieth of a small call."""
+        points = object.__new__(Points)
+        vars(points).update(vars(self), **fields)
+        return points
+
     def with_values(self, values: Floats) -> "Points":
         """Return the same points, moved to other working coordinates."""
         return replace(self, storage=DenseRows(values), given=None)
@@ -112,8 +118,8 @@ class Points:
 
     def _derived(self, storage: Storage, rows: Ints | slice, weights: Floats | None) -> "Points":
         provenance = self.provenance and self.provenance.take(rows)
-        return replace(
-            self, storage=storage, weights=weights, provenance=provenance, given=None, original=None
+        return self.updated(
+            storage=storage, weights=weights, provenance=provenance, given=None, original=None
         )
 
     @property

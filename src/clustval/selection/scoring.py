@@ -42,7 +42,8 @@ def score_candidates(
             by_view[index.noise or data.settings.noise, repeats].append(request)
     for (noise, repeats), group in by_view.items():
         views = [_view(data, each, noise, repeats) for each in candidates]
-        _link_series(candidates, views)
+        if len(candidates) > 1:
+            _link_series(candidates, views)
         listed = [pair for pair in zip(candidates, views) if pair[0].is_listed]
         for request, column in zip(group, zip(*_score_views(data, listed, group, details))):
             final = _across_candidates(request, list(column))

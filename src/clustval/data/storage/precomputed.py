@@ -2,14 +2,14 @@
 
 import math
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, Self
 
 import numpy as np
 
 from clustval.data.matrix import as_matrix
 from clustval.data.metric import Metric
-from clustval.data.not_distances import ROUNDING, refuse_graph, refuse_similarities
+from clustval.data.not_distances import ROUNDING, refuse_graph, refuse_similarities, sampled_block
 from clustval.data.storage.base import Storage
 from clustval.data.storage.kernels import read_condensed, read_square
 from clustval.runtime.arrays import Floats, Ints
@@ -81,15 +81,16 @@ def as_distances(X: Any) -> PrecomputedRows:
         )
     _check_condensed(matrix[:, 0], n)
     cells = partial(_condensed_cells, matrix[:, 0], n)
-    refuse_graph(cells, n)
-    refuse_similarities(cells, n)
+    sample = sampled_block(cells, n)
+    refuse_graph(sample, cells, n)
+    refuse_similarities(sample)
     return PrecomputedRows(matrix[:, 0], np.arange(n))
 
 
 def _check_square(matrix: Floats) -> None:
     n = len(matrix)
     # If M is symmetric then Mv = vM, which needs no slow walk down the columns.
-    probe = np.random.default_rng(0).uniform(1, 2, n)
+    probe = _probe(n)
     by_row, by_column, least = np.empty(n), np.zeros(n), 0.0
     with np.errstate(invalid="ignore"):
         for rows in blocks(n, BLOCK_CELLS // n):
@@ -110,10 +111,16 @@ def _check_square(matrix: Floats) -> None:
             "diagonal must be zero: pass distances, not similarities."
         )
     cells = partial(_square_cells, matrix)
-    refuse_graph(cells, n)
+    sample = sampled_block(cells, n)
+    refuse_graph(sample, cells, n)
     if np.abs(by_row - by_column).max() > rounding / 100:
         _require_symmetric(matrix, rounding)
-    refuse_similarities(cells, n)
+    refuse_similarities(sample)
+
+
+@lru_cache(maxsize=4)
+def _probe(n: int) -> Floats:
+    return np.random.default_rng(0).uniform(1, 2, n)
 
 
 def _square_cells(matrix: Floats, rows: Ints, columns: Ints) -> Floats:
