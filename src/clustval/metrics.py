@@ -241,7 +241,7 @@ def _labels(labels: Any) -> Any:
         is_discrete = array.dtype.kind in "biuU"
     if array.ndim != 1 or not is_discrete:
         raise InputError("The labels are not one whole number or name for each row.")
-    return array
+    return labels if is_dask(labels) else array  # gathered apart, shuffled rows would not match
 
 
 def _array(values: Any, dtype: type | None = None) -> Any:

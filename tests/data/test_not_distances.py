@@ -58,7 +58,7 @@ def test_distances_under_the_default_metric(blobs):
         lambda: cv.sweep(pd.DataFrame(matrix.astype(np.float32))),
         lambda: cv.choose(matrix),
     ):
-        with pytest.raises(cv.InputError, match="set metric to 'precomputed'"):
+        with pytest.raises(cv.InputError, match="pass metric='precomputed'"):
             call()
     expected = cv.score(pdist(matrix), labels, metric="precomputed")
     assert cv.score(matrix, labels, metric="l2") == pytest.approx(expected)
@@ -77,3 +77,11 @@ def test_a_function_that_is_no_distance(blobs, metric, message):
     X, labels = blobs(60)
     with pytest.raises(cv.InputError, match=message):
         cv.score(X + 20, labels, metric=metric)
+
+
+def test_a_file_of_distances(blobs, command, tmp_path):
+    X, _ = blobs(60)
+    names = [f"sample {row}" for row in range(60)]
+    pd.DataFrame(squareform(pdist(X)), names, names).to_csv(file := tmp_path / "distances.csv")
+    assert "pass --metric precomputed" in command("choose", file).err
+    assert command("choose", file, "--metric", "precomputed", "--json").json["k"] == 3

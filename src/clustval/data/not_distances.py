@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from clustval.runtime.arrays import Floats, Ints
+from clustval.runtime.caller import setting
 from clustval.runtime.errors import InputError
 
 ROUNDING = 1e-5  # of a long distance: what single precision may leave of a zero
@@ -28,7 +29,8 @@ def refuse_distance_matrix(values: Floats) -> None:
     if rounding > 0 and all(np.abs(each).max() <= rounding for each in misses):
         raise InputError(
             "X is square and symmetric with a zero diagonal, like a matrix of distances. If it is "
-            "one, set metric to 'precomputed'. If its rows are points, set metric to 'l2'."
+            f"one, pass {setting('metric', 'precomputed')}. If its rows are points, pass "
+            f"{setting('metric', 'l2')}."
         )
 
 

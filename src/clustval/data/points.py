@@ -77,7 +77,8 @@ class Points:
             scale = unscaled(scale, f"The {parsed.name} metric has no columns of measurements")
         if parsed.name == "precomputed":
             rows = as_distances(X)
-            return cls(rows, parsed, parse_weights(sample_weight, len(rows)), given=rows.matrix)
+            weights = parse_weights(sample_weight, len(rows))
+            return cls(rows, parsed, weights, given=rows.matrix, provenance=provenance)
         if is_large_sparse(X):
             unscaled(scale, "Centring its columns would fill a sparse matrix")
             return _sparse_points(X, parsed, sample_weight)

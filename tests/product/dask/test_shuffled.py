@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import clustval as cv
+from clustval import metrics
 
 COLUMNS = ["x0", "x1", "x2", "x3"]
 KEYS = pd.DataFrame({"key": np.arange(50), "extra": np.arange(50) * 2})
@@ -44,6 +45,7 @@ def test_scores_are_the_local_ones(rows, stored, move):
     )
     assert there == pytest.approx(here, rel=1e-9)
     assert cv.agreement(frame.label, frame.again, sample_weight=frame.weight) == 1
+    assert metrics.adjusted_rand_score(frame.label, frame.again.astype(str)) == 1
 
 
 def test_on_a_cluster(rows, stored, client):
