@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clustval.judge.ranking.boosted_trees import Forest
+from clustval.judge.boosted_trees import Forest
 
 
 def fit_forest(booster, names, table, target, weights=None):

@@ -9,6 +9,7 @@ import pytest
 
 import clustval as cv
 from clustval.cli.compiling import NOTICE, announced_compiling
+from clustval.cli.output import tell
 
 DEFAULTS = ["silhouette", "cip", "grid_valley"]
 
@@ -169,6 +170,6 @@ print("Loaded:", *{"sklearn", "matplotlib", "numba", "pandas", "scipy"} & set(sy
 def test_compiling_is_announced_once_and_only_when_it_happens(capsys):
     double = numba.njit(lambda x: 2 * x)
     for expected in ([NOTICE], []):
-        with announced_compiling():
+        with announced_compiling(tell):
             double(1), double(np.float64(1))
         assert capsys.readouterr().err.splitlines() == expected

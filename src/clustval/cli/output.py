@@ -46,7 +46,7 @@ class Output:
         from clustval.cli.compiling import announced_compiling
 
         self._check(_files(inputs))
-        with announced_compiling():
+        with announced_compiling(tell):
             yield
 
     def show(self, result: "Displayed", source: str = "-") -> None:

@@ -15,7 +15,7 @@ from clustval.data.memberships import (
     parse_fuzzifier,
     parse_memberships,
 )
-from clustval.runtime.arrays import Floats, Ints
+from clustval.runtime.arrays import Floats
 from clustval.runtime.chunks import is_dask
 from clustval.runtime.errors import InputError, counted
 
@@ -50,6 +50,8 @@ class Partition:
         Each row's cluster as a number from 0 to len(names) - 1, or -1. Do not write to it.
     names
         The label of each of those numbers. A soft cluster that is no row's largest has none.
+    sizes
+        The number of rows that have each of `names`.
     index
         The row index of the pandas labels or memberships, if they were that, to check against X.
     soft
@@ -115,11 +117,6 @@ class Partition:
         if isinstance(self.soft, LazyMemberships):
             self.soft = self.soft[:]
         return self.soft
-
-    @cached_property
-    def sizes(self) -> Ints:
-        """The number of rows that have each of `names`."""
-        return encode_with_sizes(self.codes)[2]  # only what 0.1.0 pickled comes without them
 
     @property
     def coverage(self) -> float:

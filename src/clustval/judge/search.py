@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clustval.judge.boosted_trees import Forest
 from clustval.judge.measuring.density_graph import Landscape
 from clustval.judge.preparing.columns import Columns, spreads
 from clustval.judge.preparing.preprocessing import KINDS, View, blurred
 from clustval.judge.proposing.pool import Entry, Hearing
 from clustval.judge.proposing.proposals import Proposal
-from clustval.judge.ranking.boosted_trees import Forest
 from clustval.judge.ranking.finalists import Finalist, agreements, finalist_evidence, shortlist
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.settings import Settings

@@ -8,11 +8,11 @@ import numpy as np
 from clustval.runtime.arrays import Floats, Ints
 
 
-class Model(Protocol):
+class Regressor(Protocol):
     def predict(self, predictors: Floats) -> Floats: ...
 
 
-Fit = Callable[[Floats, Floats], Model]
+Fit = Callable[[Floats, Floats], Regressor]
 
 
 class Figures(NamedTuple):
@@ -33,7 +33,7 @@ def correlation(one: Floats, other: Floats) -> float:
     return float(one @ other / np.sqrt((one @ one) * (other @ other)))
 
 
-def training_figures(model: Model, predictors: Floats, target: Floats) -> Figures:
+def training_figures(model: Regressor, predictors: Floats, target: Floats) -> Figures:
     return _figures(model.predict(predictors), target, np.full(len(target), target.mean()))
 
 

@@ -19,7 +19,7 @@ from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.errors import InputError, counted
 from clustval.runtime.ranges import require_whole
 from clustval.studies.accuracy import (
-    Model,
+    Regressor,
     correlation,
     cross_validated_figures,
     training_figures,
@@ -123,7 +123,7 @@ class Regression:
         predictors, rows = self.predictors.to_numpy(), {}
         for name in self.targets:
             target = self.targets[name].to_numpy()
-            models: dict[str, tuple[Model, Callable[[Floats, Floats], Model]]] = {
+            models: dict[str, tuple[Regressor, Callable[[Floats, Floats], Regressor]]] = {
                 "linear": (self.equations[name], fit_linear),
                 "tree": (self.trees[name], fit_tree),
             }

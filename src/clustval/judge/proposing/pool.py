@@ -8,6 +8,7 @@ import numpy as np
 
 from clustval.clusterers.centers.lloyd import lloyd
 from clustval.data.labels import by_first_appearance
+from clustval.judge.boosted_trees import Forest
 from clustval.judge.measuring import graph_kernels as ridges
 from clustval.judge.measuring.cluster_features import Evidence, cluster_evidence, landscape_evidence
 from clustval.judge.measuring.density_graph import GAUSSIAN_AXES, Landscape
@@ -21,7 +22,6 @@ from clustval.judge.proposing.proposals import (
     kmeans_fits,
     propose,
 )
-from clustval.judge.ranking.boosted_trees import Forest
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.threads import stop_if_abandoned
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clustval.judge.ranking import tree_kernels as kernels
+from clustval.judge import tree_kernels as kernels
 from clustval.runtime.arrays import Floats, Ints
 
 
