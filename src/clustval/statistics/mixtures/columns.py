@@ -44,14 +44,15 @@ def mixture_columns(data: Dataset, max_levels: int) -> Columns:
     """Sort the columns. Numbers that take at most `max_levels` values count as categories."""
     values, provenance, weights = data.points.values, data.points.working_provenance, data.weights
     gaps = np.broadcast_to(False, values.shape) if provenance.gaps is None else provenance.gaps
+    is_plain = data.points.weights is None
     floors: dict[int, float] = {}
     levels: list[tuple[int, Bools]] = []
     for place, kind in enumerate(provenance.kinds):
-        column, counts = values[:, place], ~gaps[:, place] & (weights > 0)
-        distinct, codes = np.unique(column[counts], return_inverse=True)
+        column = values[:, place]
+        seen = slice(None) if provenance.gaps is None else ~gaps[:, place]
+        distinct, masses = _tally(column[seen], None if is_plain else weights[seen])
         if len(distinct) < 2:
             continue
-        masses = np.bincount(codes, weights[counts])
         is_rating = len(distinct) <= min(max_levels, masses.sum() / ROWS_PER_LEVEL)
         if kind is ColumnKind.INDICATOR:
             levels.append((place, column == distinct[-1]))
@@ -72,6 +73,14 @@ def mixture_columns(data: Dataset, max_levels: int) -> Columns:
     )
 
 
+def _tally(column: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
+    """Return the values that have any weight, in order, and the weight of each."""
+    if weights is None:
+        return np.unique(column, return_counts=True)
+    distinct, codes = np.unique(column[weights > 0], return_inverse=True)
+    return distinct, np.bincount(codes, weights[weights > 0])
+
+
 def _least_variance(distinct: Floats, shares: Floats) -> float:
     """Return the variance of rounding, below which a class would gain by mere ties.
 
@@ -81,5 +90,6 @@ def _least_variance(distinct: Floats, shares: Floats) -> float:
     variance = float(shares @ np.square(distinct - shares @ distinct))
     second, first = np.partition(shares, -2)[-2:]
     spike = 2 * math.sqrt(math.pi * variance) * (first - second) ** 2
-    step = max(float(np.median(np.diff(distinct))), spike)
+    steps = np.sort(np.diff(distinct))
+    step = max(float(steps[len(steps) // 2] + steps[(len(steps) - 1) // 2]) / 2, spike)
     return max(step * step / 12, LEAST_VARIANCE * variance, 1e-200)

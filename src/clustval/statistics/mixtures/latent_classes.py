@@ -42,10 +42,11 @@ class LatentClasses(Model):
         self.n_features = len(self.features(slice(0)))
 
     def _read_numbers(self, columns: Floats, seen: Bools) -> None:
-        columns = np.where(seen, columns, 0.0)
+        columns = np.array(columns, np.float64, order="C")
+        columns[~seen] = 0.0
         counts = np.einsum("dn,n->d", seen, self.weights) + LEAST_SIZE
         self.center = np.einsum("dn,n->d", columns, self.weights) / counts
-        self.columns = np.ascontiguousarray((columns - self.center[:, None]) * seen)
+        self.columns = np.subtract(columns, self.center[:, None], out=columns, where=seen)
         self.variances = np.einsum("dn,dn,n->d", self.columns, self.columns, self.weights) / counts
         self.gapped = np.flatnonzero(~seen.all(axis=1))
         self.seen = seen[self.gapped]
