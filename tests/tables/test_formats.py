@@ -85,6 +85,7 @@ SAVINGS = {
     "comments": lambda f: "# Made by the shop, in May\n#\n" + with_line(f, 9, "# Q2, so far"),
     "comments and spaces": lambda f: "# a b c\n%d\n" + as_csv(f, sep=" ", na_rep="NA") + "# end",
     "json lines": lambda f: f.to_json(orient="records", lines=True),
+    "json pasted": lambda f: f"```json\n// May\n{f.to_json(orient='records', lines=True)}```",
     "json list": lambda f: f.to_json(orient="records", indent=2).encode("utf-16"),
     "markdown": lambda f: with_line(f, 1, ",".join(["---"] * 8)).replace(",", " | "),
 }
@@ -173,7 +174,7 @@ def test_a_table_survives_pickling(read, customers):
     ("content", "message"),
     [
         ("", "empty"),
-        ("a,b\n1,2\n".encode("utf-16-le"), "--encoding"),
+        ("a,b\n1,2\n".encode("utf-16-le"), "keyword 'encoding'"),
         ("a,b\n", "no rows"),
         ('{"a": {"0": 1, "1": 2}}', "not a list of rows"),
         ('{"a": 1}\n{"a": 2,\n', "not valid JSON.*line [23]"),

@@ -35,7 +35,7 @@ def test_the_header_and_the_first_row(read, text, names, first_row):
 
 def test_a_first_row_that_may_be_names_or_data(read):
     text = "0,1,2\n2,0,1\n0,2,2\n1,1,0\n"
-    with pytest.raises(InputError, match="--header 1"):
+    with pytest.raises(InputError, match="header=1"):
         read(text)
     assert (len(read(text, header=1)), len(read(text, header=0))) == (3, 4)
 
@@ -88,7 +88,7 @@ def test_numbers(read, text, values):
     ("text", "thousands"), [('x,y\n"1,234",1\n"5,678",7\n', "."), ("x;y\n1.234;1\n5.678;7\n", ",")]
 )
 def test_a_mark_that_nothing_settles(read, text, thousands):
-    with pytest.raises(InputError, match=r"column 'x', 1.234 .* --decimal"):
+    with pytest.raises(InputError, match=r"column 'x', 1.234 .* decimal=','"):
         read(text)
     assert read(text, decimal=thousands).features["x"].tolist() == [1234, 5678]
     assert read(text, ignore="x").used == ["y"]

@@ -22,7 +22,7 @@ def parsed(*arguments):
 
 def test_options_reach_the_reader(saved):
     path = str(saved(TABLE))
-    with pytest.raises(InputError, match="--decimal"):
+    with pytest.raises(InputError, match="decimal=','"):
         Reading().load(path)
     reading = parsed("--decimal", ",", "--missing", "-99", "--categorical", "zone", "--header", "2")
     table, (labels, absent) = reading.load(path, "RUN", None)

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from clustval.runtime.caller import setting
 from clustval.runtime.errors import InputError, require_choice
 from clustval.tables.atomic import PathLike
 from clustval.tables.formats.parquet import read_parquet
@@ -107,7 +108,7 @@ def read_source(path: PathLike, options: Options) -> Source:
         ) from error
     except UnicodeError as error:
         raise InputError(
-            f"Cannot read {name}: {error}. Name its encoding with --encoding."
+            f"Cannot read {name}: {error}. Name its encoding with {setting('encoding')}."
         ) from error
     except InputError as error:
         raise InputError(f"Cannot read {name}. {error}") from error

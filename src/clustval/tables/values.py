@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from clustval.runtime.arrays import Bools, Ints
+from clustval.runtime.caller import setting
 from clustval.runtime.errors import counted
 from clustval.tables.cells import (
     EITHER_MARK,
@@ -139,7 +140,7 @@ def _settle_decimal(
         return ".", ""
     return ".", (
         f"In column {name!r}, {example.strip()} may have decimals or be in the thousands. "
-        "Name the decimal mark with --decimal ',' or --decimal '.'."
+        f"Name the decimal mark with {setting('decimal', ',')} or {setting('decimal', '.')}."
     )
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 
+from clustval.runtime.caller import setting
 from clustval.runtime.errors import InputError, counted
 from clustval.tables.cells import EITHER_MARK, GAP_MARKS, GAP_WORDS, read_number
 from clustval.tables.formats.comments import MARKED_LINE, without_comments
@@ -49,7 +50,8 @@ def read_delimited(data: bytes, options: Options) -> Source:
     except (csv.Error, pd.errors.ParserError) as error:
         raise InputError(
             f"Its rows cannot be split at {dialect.separator!r}: {str(error).strip()}. Look for a "
-            "stray quote or separator below the header, or name the separator with --separator."
+            "stray quote or separator below the header, or name the separator with "
+            f"{setting('separator')}."
         ) from error
     source = data_rows(layout, body, partial(parse, dtype=object, na_filter=False))
     if dialect.separator == " ":
@@ -120,7 +122,7 @@ def _check_lengths(spare: pd.DataFrame, width: int, separator: str) -> None:
             raise InputError(
                 f"Row {rows[0] + 1:,} of the data has more cells than the {width} of the others. "
                 f"Put quotes around a cell that contains {separator!r}, or name another "
-                "separator with --separator."
+                f"separator with {setting('separator')}."
             )
 
 

@@ -4,6 +4,7 @@ import csv
 import re
 from dataclasses import dataclass
 
+from clustval.runtime.caller import setting
 from clustval.runtime.errors import InputError
 from clustval.tables.cells import is_gap, read_number
 from clustval.tables.formats.header import Row, usual_width
@@ -44,7 +45,9 @@ def find_dialect(lines: list[str], separator: str | None) -> Dialect:
     if separator is not None:
         separator = _SEPARATOR_NAMES.get(separator, separator)
         if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
-            raise InputError(f"--separator takes one character, tab or space, not {separator!r}.")
+            raise InputError(
+                f"Give {setting('separator')} one character, tab or space, not {separator!r}."
+            )
     elif _is_one_column_of_numbers(lines):
         separator = _NO_SEPARATOR
     else:

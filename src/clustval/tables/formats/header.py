@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from clustval.runtime.caller import setting
 from clustval.runtime.errors import InputError, counted
 from clustval.tables.cells import is_gap, likely_decimal, proven_decimal, read_number
 
@@ -43,7 +44,7 @@ def find_layout(rows: list[Row], header: int | None) -> Layout:
     if not any(map(_filled, rows)):
         raise InputError("It is empty.")
     if header is not None and not 0 <= header <= len(rows):
-        raise InputError(f"--header must be a row from 1 to {len(rows)}, or 0 for none.")
+        raise InputError(f"Give {setting('header')} a row from 1 to {len(rows)}, or 0 for none.")
     width = usual_width(rows[header or 0 :] or rows)
     numeric = _numeric_columns(rows[header or 0 :])
     names_at: int | None
@@ -59,9 +60,13 @@ def find_layout(rows: list[Row], header: int | None) -> Layout:
     if skipped := sum(1 for at in range(start) if at != names_at and _filled(rows[at])):
         notes.append(f"Skipped {counted(skipped, 'row')} of titles or units above the data.")
     if header is None and names_at is None:
-        notes.append("Found no header, so the first row is data (--header 1 overrides that).")
+        notes.append(
+            f"Found no header, so the first row is data ({setting('header', 1)} overrides that)."
+        )
     elif header is None and all(map(read_number, _filled(names))):
-        notes.append("Took the first row of numbers as the header (--header 0 overrides that).")
+        notes.append(
+            f"Took the first row of numbers as the header ({setting('header', 0)} overrides that)."
+        )
     return Layout(
         names + [""] * (width - len(names)), start, table_decimal(rows[start:]), tuple(notes)
     )
@@ -215,7 +220,7 @@ def _names_are_numbers(rows: list[Row], numeric: list[int]) -> bool:
     if is_whole and len(names) > 2 and (names == np.arange(len(names))).all():
         raise InputError(
             f"The first row ({', '.join(_filled(rows[0]))}) may be the columns' names or data. "
-            "Say which with --header 1 (names) or --header 0 (data)."
+            f"Say which with {setting('header', 1)} (names) or {setting('header', 0)} (data)."
         )
     return False
 

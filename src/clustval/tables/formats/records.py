@@ -1,6 +1,7 @@
 """Reading JSON Lines, and a JSON list of records."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -9,6 +10,9 @@ import pandas as pd
 
 from clustval.runtime.errors import InputError
 from clustval.tables.source import Options, Source, frame_source, inferred
+
+_BETWEEN = r"(?:\s+|(?:#|//|```)[^\r\n]*)*+"  # comments, and the fence of pasted Markdown
+RECORDS = _BETWEEN.encode() + rb'(?:(?:\[\s*)?\{\s*"|\[\s*\[|\[[^\]\n]*,[^\]\n]*\]\s*\n\[)'
 
 
 def read_records(data: bytes, options: Options) -> Source:
@@ -27,10 +31,9 @@ def read_records(data: bytes, options: Options) -> Source:
 
 
 def _documents(text: str) -> Iterator[Any]:
-    decoder, start = json.JSONDecoder(), 0
+    decoder, between, start = json.JSONDecoder(), re.compile(_BETWEEN), 0
     while True:
-        while text[start : start + 1].isspace():
-            start += 1
+        start = skipped.end() if (skipped := between.match(text, start)) else start
         if start == len(text):
             return
         try:

@@ -6,10 +6,11 @@ from dataclasses import replace
 
 import charset_normalizer
 
+from clustval.runtime.caller import setting
 from clustval.runtime.errors import InputError
 from clustval.tables.formats.arff import read_arff
 from clustval.tables.formats.delimited import read_delimited
-from clustval.tables.formats.records import read_records
+from clustval.tables.formats.records import RECORDS, read_records
 from clustval.tables.formats.word_vectors import WORD_VECTORS, read_word_vectors
 from clustval.tables.source import Options, Source
 
@@ -25,7 +26,9 @@ def read_text(content: bytes, options: Options) -> Source:
     matches = (reader for start, reader in _READERS.items() if re.match(start, data))
     source = next(matches, read_delimited)(data, options)
     if encoding == "cp1252" and not options.encoding:
-        source = source.noting("Read the text as Western European (--encoding overrides that).")
+        source = source.noting(
+            f"Read the text as Western European ({setting('encoding')} overrides that)."
+        )
     # Excel takes UTF-8 for what it is only after a byte-order mark.
     return replace(source, output_encoding="utf-8" if data == content else "utf-8-sig")
 
@@ -47,7 +50,9 @@ def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
 
 
 def _unknown() -> InputError:
-    return InputError(f"{UNKNOWN_FORMAT}, or if it is text, name its encoding with --encoding.")
+    return InputError(
+        f"{UNKNOWN_FORMAT}, or if it is text, name its encoding with {setting('encoding')}."
+    )
 
 
 def _refuse(data: bytes, options: Options) -> Source:
@@ -56,7 +61,7 @@ def _refuse(data: bytes, options: Options) -> Source:
 
 _READERS: dict[bytes, Callable[[bytes, Options], Source]] = {
     rb"(?i)(\s|%[^\n]*\n)*+@relation\s": read_arff,
-    rb'\s*(\[\s*)?\{\s*"|\s*\[\s*\[|\s*\[[^\]\n]*,[^\]\n]*\]\s*\n\[': read_records,
+    RECORDS: read_records,
     WORD_VECTORS: read_word_vectors,
     rb"\s*(<[?!]|<html)|([^\n\0]*+\0){2}": _refuse,
 }

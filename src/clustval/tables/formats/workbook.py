@@ -9,6 +9,7 @@ import pandas as pd
 import python_calamine
 from python_calamine import CalamineSheet, CalamineWorkbook
 
+from clustval.runtime.caller import setting
 from clustval.runtime.errors import InputError, listed, unknown
 from clustval.tables.cells import EITHER_MARK, text_of
 from clustval.tables.formats.header import HEAD_CELLS, HEAD_ROWS, find_layout, table_decimal
@@ -42,7 +43,9 @@ def read_workbook(content: bytes, options: Options) -> Source:
     source = data_rows(layout, cells.infer_objects(), cells.copy, styled)
     if options.sheet is None and len(book.sheet_names) > 1:
         others = listed(repr(name) for name in book.sheet_names if name != sheet.name)
-        return source.noting(f"Read the sheet {sheet.name!r}. Skipped {others} (see --sheet).")
+        return source.noting(
+            f"Read the sheet {sheet.name!r}. Skipped {others} (see {setting('sheet')})."
+        )
     return source
 
 
