@@ -342,7 +342,9 @@ def test_merged_cells_and_a_wide_sheet_of_notes(tmp_path):
         sheet.append([["North", "South", "West"][row // 4], row**2 + 0.5, row % 5])
     for cells in ("A1:C1", "A3:A6", "A7:A10", "A11:A14"):
         sheet.merge_cells(cells)
+    sheet["E4"], sheet["AE201"] = "ask Ann", "checked"
     book.save(tmp_path / "a.xlsx")
     table = read_table(tmp_path / "a.xlsx")
+    assert table.source.verbatim().iloc[:, 3:].stack().dropna().tolist() == ["ask Ann"]
     assert table.used == ["region", "spend", "visits"]
     assert table.features["region"].tolist() == ["North"] * 4 + ["South"] * 4 + ["West"] * 4

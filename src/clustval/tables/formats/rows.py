@@ -31,12 +31,19 @@ def data_rows(
 ) -> Source:
     """Keep the data of `body`, whose empty cells are null; the others give the same shape."""
     filled = body.notna().to_numpy()
-    columns = np.flatnonzero(filled.any(axis=0) | [bool(tidy(name)) for name in layout.header])
+    is_named = np.array([bool(tidy(name)) for name in layout.header])
+    is_margin = _margins(filled, is_named)
+    is_table = ~is_margin & (is_named | filled.any(axis=0))
+    is_aside = filled[:, is_margin].any(axis=1) & ~filled[:, is_table].any(axis=1)
+    is_blank = is_aside | _spacers(filled[:, is_table], verbatim)
+    columns = np.flatnonzero(filled[~is_aside].any(axis=0) | is_named)
     header = [layout.header[place] for place in columns]
-    body, filled = body.iloc[:, columns], filled[:, columns]
+    body = body.iloc[:, columns]
 
-    keep = ~_spacers(filled, verbatim) & ~_repeated_headers(body, header)
+    keep = ~is_blank & ~_repeated_headers(body, header)
     notes = list(layout.notes)
+    if is_aside.any():
+        notes.append(f"Skipped {counted(int(is_aside.sum()), 'row')} of notes beside the table.")
     if footer := _footer(body if keep.all() else body[keep], layout.decimal):
         keep[footer] = False
         example = tidy(str(body.loc[footer[-1]].dropna().iloc[0]))[:40]
@@ -60,6 +67,14 @@ def _cut(
     verbatim: Callable[[], pd.DataFrame], rows: Bools, columns: Ints, header: list[str]
 ) -> pd.DataFrame:
     return verbatim().iloc[rows, columns].set_axis(header, axis=1).reset_index(drop=True)
+
+
+def _margins(filled: Bools, is_named: Bools) -> Bools:
+    """Mark the nameless columns that hold a few notes beside a table with names."""
+    if is_named.all() or not is_named.any():
+        return np.zeros_like(is_named)
+    sizes = filled.sum(axis=0)
+    return ~is_named & (4 * sizes < sizes[is_named].max())
 
 
 def _spacers(filled: Bools, verbatim: Callable[[], pd.DataFrame]) -> Bools:
