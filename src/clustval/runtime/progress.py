@@ -25,7 +25,7 @@ def track(items: Iterable[Item], description: str, total: int) -> Iterator[Item]
     finally:
         with _lock:
             display.remove_task(task)
-            if not display.tasks:
+            if not (display.tasks or display.disable):  # older rich prints a line even then
                 display.stop()
 
 
