@@ -5,9 +5,10 @@ recommended clustering, unless `candidate` is another, such as `comparison.best(
 `verdict.levels`.
 """
 
+import inspect
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from clustval.indices.registry import Request
 from clustval.report.clusters import draw_sizes
@@ -27,9 +28,32 @@ if TYPE_CHECKING:
 __all__ = ["curve", "parts", "profiles", "scatter", "silhouettes", "sizes", "splits", "votes"]
 
 Result: TypeAlias = Evaluation | Comparison | Verdict
+Plot = TypeVar("Plot", bound=Callable[..., "Axes"])
 WIDE = (7.5, 3.7)
+_PARAMETERS = {
+    "result": "What `evaluate`, `sweep`, `compare` or `choose` returned.",
+    "candidate": "Another clustering than the recommended one.",
+    "index": "One of the result's indices.",
+    "ax": "Where to draw; new axes by default.",
+}
 
 
+def _documented(plot: Plot) -> Plot:
+    """Add the sections that all plots have in common."""
+    names = inspect.signature(plot).parameters
+    parameters = "".join(f"{name}\n    {_PARAMETERS[name]}\n" for name in names)
+    more = ', "hy"' * ("index" in names)
+    plot.__doc__ = (
+        f"{plot.__doc__}\n\nParameters\n----------\n{parameters}\n"
+        "Returns\n-------\nAxes\n    Those that it drew on.\n\nExamples\n--------\n"
+        ">>> import clustval as cv\n"
+        '>>> found = cv.sweep(cv.datasets.example(), "fcm", range(2, 6), ["hy", "xie_beni"])\n'
+        f">>> ax = cv.plots.{plot.__name__}(found{more})"
+    )
+    return plot
+
+
+@_documented
 def scatter(
     result: Result, candidate: Candidate | None = None, *, ax: "Axes | None" = None
 ) -> "Axes":
@@ -37,6 +61,7 @@ def scatter(
     return _on(ax, _cluster_summary(result, candidate).view.draw)
 
 
+@_documented
 def silhouettes(
     result: Result, candidate: Candidate | None = None, *, ax: "Axes | None" = None
 ) -> "Axes":
@@ -44,6 +69,7 @@ def silhouettes(
     return _on(ax, _cluster_summary(result, candidate).silhouettes.draw)
 
 
+@_documented
 def sizes(
     result: Result, candidate: Candidate | None = None, *, ax: "Axes | None" = None
 ) -> "Axes":
@@ -52,6 +78,7 @@ def sizes(
     return _on(ax, partial(draw_sizes, sizes=cluster_summary.sizes, names=cluster_summary.names))
 
 
+@_documented
 def profiles(
     result: Result, candidate: Candidate | None = None, *, ax: "Axes | None" = None
 ) -> "Axes":
@@ -59,6 +86,7 @@ def profiles(
     return _on(ax, _cluster_summary(result, candidate).profiles.draw, WIDE)
 
 
+@_documented
 def curve(
     result: Comparison | Verdict, index: str | Request, *, ax: "Axes | None" = None
 ) -> "Axes":
@@ -67,6 +95,7 @@ def curve(
     return _on(ax, choices.curve(choices.comparison.column(index)).draw, choices.axis.size)
 
 
+@_documented
 def parts(
     result: Comparison | Verdict, index: str | Request, *, ax: "Axes | None" = None
 ) -> "Axes":
@@ -75,6 +104,7 @@ def parts(
     return _on(ax, choices.curve(choices.comparison.column(index)).draw_parts)
 
 
+@_documented
 def votes(result: Comparison | Verdict, *, ax: "Axes | None" = None) -> "Axes":
     """Show how many indices select each candidate."""
     choices = _choices(result)
@@ -82,6 +112,7 @@ def votes(result: Comparison | Verdict, *, ax: "Axes | None" = None) -> "Axes":
     return _on(ax, partial(draw_votes, votes=counts))
 
 
+@_documented
 def splits(result: Comparison | Verdict, *, ax: "Axes | None" = None) -> "Axes":
     """Show how the rows flow from few clusters to many, around the recommended number."""
     _choices(result)

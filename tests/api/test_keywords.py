@@ -56,6 +56,7 @@ def test_each_keyword_is_in_the_signature_and_the_docstring(function):
         (lambda: cv.sweep(X, ninit=2), "n_init"),
         (lambda: cv.robustness(X, njobs=1), "n_jobs"),
         (lambda: cv.study("nested", n_set=1), "n_sets"),
+        (lambda: cv.read_table("in.csv", sep=";"), "separator"),
         (lambda: cv.scorer(metrc="cosine"), "metric"),
         (lambda: cv.agreement(LABELS, LABELS, weights=X), "sample_weight"),
     ],

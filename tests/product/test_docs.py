@@ -2,6 +2,7 @@
 
 import doctest
 import importlib
+import inspect
 import re
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import clustval as cv
+from scripts import api_reference
 
 ROOT = Path(__file__).parents[2]
 SOURCE = Path(cv.__file__).parent
@@ -42,8 +44,15 @@ def test_docstring_examples_hold(module):
     assert not failed
 
 
-def test_every_public_name_exists_and_is_documented():
-    pages = (ROOT / "docs" / name for name in ("api.md", "architecture.md"))
-    text = "".join(page.read_text(encoding="utf-8") for page in pages)
-    assert all(getattr(cv, name) for name in cv.__all__)
-    assert [name for name in cv.__all__ if not re.search(rf"\b{name}\b", text)] == []
+def test_the_api_reference_is_that_of_the_docstrings():
+    stored = api_reference.PAGE.read_text(encoding="utf-8")
+    assert stored == api_reference.page(), "run: python scripts/api_reference.py"
+    assert [name for name in cv.__all__ if f"### {name}\n" not in stored] == []
+
+
+def test_every_public_function_has_its_sections():
+    names = [(module, name) for module in (cv, cv.plots, cv.datasets) for name in module.__all__]
+    for function in filter(inspect.isfunction, (getattr(*each) for each in names)):
+        sections = set(re.findall(r"(\w+)\n-{3,}\n", inspect.getdoc(function)))
+        assert {"Returns", "Examples"} <= sections, function
+        assert "Parameters" in sections or not inspect.signature(function).parameters

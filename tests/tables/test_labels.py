@@ -84,3 +84,8 @@ def test_labels_that_do_not_fit(read, saved, text, message):
 def test_neither_a_column_nor_a_file(read):
     with pytest.raises(InputError, match="Did you mean 'kind'"):
         read_labels(read(TABLE), "knd")
+
+
+def test_labels_that_differ_only_in_a_final_zero_stay_apart(read):
+    table = read("x,sub\n1,1.1\n5,1.10\n2,1.1\n7,1.10\n")
+    assert read_labels(table, "sub").tolist() == ["1.1", "1.10"] * 2

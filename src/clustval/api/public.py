@@ -1,33 +1,21 @@
 """What makes a function public: its shared keywords show, and a mistyped one is corrected."""
 
-import difflib
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import wraps
-from typing import ParamSpec, TypeVar, get_args
+from typing import get_args
 
 from clustval.api.keywords import Options
-from clustval.runtime.errors import InputError, UnknownParameterError
+from clustval.runtime.errors import UnknownParameterError
+from clustval.runtime.keywords import (
+    Arguments,
+    Result,
+    checks_keywords,
+    nearest_keyword,
+    unknown_keyword,
+)
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
-
-SHARED_TEXT = str(Options.__doc__).partition("----------\n")[2].rstrip()
-# What other libraries call them.
-SYNONYMS = {
-    "seed": "random_state",
-    "n_clusters": "k",
-    "weights": "sample_weight",
-    "distance": "metric",
-    "method": "algorithm",
-    "index": "indices",
-    "standardize": "scale",
-    "scaling": "scale",
-    "features": "columns",
-    "exclude": "ignore",
-    "threads": "n_jobs",
-    "verbose": "progress",
-}
+SHARED_TEXT = inspect.cleandoc(Options.__doc__ or "").partition("----------\n")[2]
 
 
 def public(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
@@ -44,43 +32,21 @@ def public(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
         for name, annotation in Options.__annotations__.items()
         if name in typed.__annotations__
     ]
-    is_open = typed is not Options
-    names = dict.fromkeys(each.name for each in (*own, *shared))
+    names, is_open = [each.name for each in (*own, *shared)], typed is not Options
 
     @wraps(function)
     def call(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        if not is_open and not kwargs.keys() <= names.keys():
-            raise _refusal(function.__name__, next(n for n in kwargs if n not in names), names)
         try:
             return function(*args, **kwargs)
         except UnknownParameterError as error:
-            if error.name in kwargs and _nearest(error.name, [*names, *error.known]) in names:
-                raise _refusal(function.__name__, error.name, names) from None
+            nearest = nearest_keyword(error.name, [*names, *error.known])
+            if error.name in kwargs and nearest in names:
+                raise unknown_keyword(function.__name__, error.name, names) from None
             raise
 
     whole = signature.replace(parameters=[*own, *shared, *[unpacked] * is_open])
     call.__signature__ = whole  # type: ignore[attr-defined]
     if shared and function.__doc__:
-        call.__doc__ = _with_shared_text(function.__doc__)
-    return call
-
-
-def _with_shared_text(docstring: str) -> str:
-    text = inspect.cleandoc(f"\n{SHARED_TEXT}")
-    section = f"\n\nOther Parameters\n----------------\n{text}\n\nReturns\n"
-    return inspect.cleandoc(docstring).replace("\n\nReturns\n", section, 1)
-
-
-def _nearest(name: str, known: Iterable[str]) -> str | None:
-    if SYNONYMS.get(name) in (known := list(known)):
-        return SYNONYMS[name]
-    return next(iter(difflib.get_close_matches(name, known, n=1, cutoff=0.7)), None)
-
-
-def _refusal(function: str, name: str, known: Iterable[str]) -> InputError:
-    advice = f"help(cv.{function}) lists its keywords."
-    if nearest := _nearest(name, known):
-        advice = f"Did you mean {nearest!r}?"
-    elif "indices" in known:
-        advice = "To give an index parameters, name it as cv.index(name, ...)."
-    return InputError(f"{function} has no keyword {name!r}. {advice}")
+        section = f"\n\nOther Parameters\n----------------\n{SHARED_TEXT}\n\nReturns\n"
+        call.__doc__ = inspect.cleandoc(function.__doc__).replace("\n\nReturns\n", section, 1)
+    return call if is_open else checks_keywords(call)

@@ -13,6 +13,7 @@ from clustval.data.partition import Partition
 from clustval.data.points import Points
 from clustval.indices.registry import INDICES, Request
 from clustval.results.study import Study
+from clustval.runtime.caller import name_of
 from clustval.runtime.chunks import refuse_dask
 from clustval.runtime.errors import InputError, listed
 from clustval.runtime.names import distinct_names
@@ -101,10 +102,11 @@ def study(
             options = paper_options | options
     options.setdefault("scale", default_scale(algorithm or "kmeans", {**(grid or {}), **options}))
     if "sample_weight" in options:
-        raise InputError("A study cannot use sample_weight: each of its sets has its own rows.")
-    require_whole("n_sets", n_sets, least=1)
+        weights = name_of("sample_weight")
+        raise InputError(f"A study cannot use {weights}: each of its sets has its own rows.")
+    require_whole(name_of("n_sets"), n_sets, least=1)
     if max_rows is not None:
-        require_whole("max_rows", max_rows, least=10)
+        require_whole(name_of("max_rows"), max_rows, least=10)
     settings = Settings.parse(
         **{name: options.pop(name) for name in SETTING_KEYWORDS if name in options}
     )

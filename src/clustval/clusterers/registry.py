@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic, Literal, TypeAlias, TypeVar
+from typing import Any, Generic, Literal, TypeAlias, TypedDict, TypeVar, Unpack
 
 import numpy as np
 
@@ -144,7 +144,22 @@ class Clusterer:
 CLUSTERERS: Registry[Clusterer] = Registry("algorithm", "clustval.clusterers")
 
 
-def clusterer(*, name: str | None = None, **declaration: Any) -> Callable[[Fit], Fit]:
+class ClustererDeclaration(TypedDict, total=False):
+    """The further keywords of `clusterer`, which explains them."""
+
+    source: str
+    cost: str
+    k: Literal["required", "optional", "ignored"]
+    sets_k: frozenset[str]
+    takes: Takes
+    metrics: tuple[str, ...]
+    default_grid: Callable[[Dataset], Mapping[str, Sequence[Any]]] | None
+    has_stages: bool
+
+
+def clusterer(
+    *, name: str | None = None, **declaration: Unpack[ClustererDeclaration]
+) -> Callable[[Fit], Fit]:
     """Register the decorated function as a clusterer.
 
     The function takes a `Dataset`, whose settings hold the seed, and its options by keyword. It
@@ -169,6 +184,18 @@ def clusterer(*, name: str | None = None, **declaration: Any) -> Callable[[Fit],
     has_stages
         Whether it returns `Stages`. On a Dask cluster a sweep then has a task for each k, and not
         one for the whole series.
+
+    Returns
+    -------
+    Callable
+        A decorator, which leaves the function as it is.
+
+    Examples
+    --------
+    >>> @cv.register_clusterer()  # doctest: +SKIP
+    ... def slices(data: cv.Dataset):
+    ...     ranks = data.points.values[:, 0].argsort().argsort()
+    ...     return lambda k: ranks * k // len(ranks)
     """
 
     def register(fit: Fit) -> Fit:

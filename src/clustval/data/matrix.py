@@ -11,7 +11,7 @@ from clustval.runtime.device import on_host
 from clustval.runtime.errors import InputError
 from clustval.runtime.simd import LANES
 
-_USE_GOWER = 'metric="gower" takes categories and gaps.'
+_USE_FRAME = 'In a frame, categories and gaps are handled; so they are by metric="gower".'
 LARGEST = 1e300  # beyond it, sums and differences overflow
 # numba compiles each kernel anew for read-only arrays, so only those worth sparing stay uncopied.
 MAX_COPIED_BYTES = 2**28
@@ -75,7 +75,7 @@ def column_ranges(values: Floats, names: tuple[str, ...] | None) -> tuple[Floats
 
 
 def non_finite(value: float, row: int, column: int, names: tuple[str, ...] | None) -> InputError:
-    fault = f"missing (NaN). {_USE_GOWER}" if np.isnan(value) else "infinite."
+    fault = f"missing (NaN). {_USE_FRAME}" if np.isnan(value) else "infinite."
     if np.isfinite(value):
         fault = f"{value:.3g}, too large to compute with. Does it stand for a missing value?"
     return InputError(f"The value in row {row}, {column_name(names, column)} is {fault}")
@@ -126,5 +126,5 @@ def _first_text(cells: Any, names: tuple[str, ...] | None) -> str:
             float(cell)
         except (TypeError, ValueError):
             fault = "missing" if pd.isna(cell) is True else f"{str(cell)!r}, not a number"
-            return f"The value in row {row}, {column_name(names, column)} is {fault}. {_USE_GOWER}"
+            return f"The value in row {row}, {column_name(names, column)} is {fault}. {_USE_FRAME}"
     return "X must hold numbers."

@@ -269,7 +269,7 @@ def _mixed_points(X: Any, metric: Metric, sample_weight: Any) -> Points:
 
 def unscaled(scale: Scale, obstacle: str) -> Scale:
     if scale and scale != "auto":
-        raise InputError(f"{obstacle}, so scale={scale!r} cannot be used.")
+        raise InputError(f"{obstacle}, so {setting('scale', scale)} cannot be used.")
     return False
 
 

@@ -41,7 +41,23 @@ CASE_STUDIES = tuple(_GENERATORS)
 
 
 def case_study(name: str, *, random_state: int = 0) -> list[LabelledData]:
-    """Return the 100 sets of one of `CASE_STUDIES`: 150 points in 2, 3, 4 or 5 classes."""
+    """Return the 100 sets of one of `CASE_STUDIES`: 150 points in 2, 3, 4 or 5 classes.
+
+    Parameters
+    ----------
+    name, random_state
+        The case study, and the seed.
+
+    Returns
+    -------
+    list[LabelledData]
+        Each has its `points` and its true `levels`.
+
+    Examples
+    --------
+    >>> len(case_study("noisy_blobs"))
+    100
+    """
     require_choice("case study", name, CASE_STUDIES)
     rng = np.random.default_rng(random_state)
     drawn = (_GENERATORS[name](rng, 2 + i % 4) for i in range(N_SETS))

@@ -30,6 +30,21 @@ def example(*, n_rows: int = 400, random_state: int = 0) -> "pd.DataFrame":
     """Return a table of made-up customers in four segments.
 
     It has four numeric columns in their own units, and the true `segment` as text.
+
+    Parameters
+    ----------
+    n_rows, random_state
+        The number of customers, and the seed.
+
+    Returns
+    -------
+    DataFrame
+        A row for each customer.
+
+    Examples
+    --------
+    >>> example(n_rows=100).shape
+    (100, 5)
     """
     import pandas as pd
 

@@ -85,6 +85,11 @@ def generate(
     random_state
         The seed, from 0 up.
 
+    Returns
+    -------
+    LabelledData
+        It has the `points`, and each true labelling in `levels`.
+
     Examples
     --------
     >>> generate("spirals", n_rows=500).points.shape

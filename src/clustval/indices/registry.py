@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, TypeVar, get_args, get_type_hints
+from typing import Any, Literal, TypedDict, TypeVar, Unpack, get_args, get_type_hints
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from clustval.runtime.registry import Registry, check_parameters, keyword_defaul
 from clustval.runtime.settings import NoisePolicy
 from clustval.statistics.contingency import Contingency
 
+Status = Literal["standard", "approximation", "experimental"]
 Rule = Literal["max", "min", "elbow", "knee", "step", "first", "before_first", "none"]
 Formula = TypeVar("Formula", bound=Callable[..., Any])
 
@@ -73,7 +74,7 @@ class Index:
     source: str = ""
     aliases: tuple[str, ...] = ()
     peers: str = ""
-    status: Literal["standard", "approximation", "experimental"] = "standard"
+    status: Status = "standard"
     same_as: str | None = None
     votes: bool = True
     degree: float | None = 0
@@ -187,13 +188,31 @@ _EXTERNAL_MEANINGS = {"hubert": "hubert_gamma"}
 _SOURCES = (Statistic, Clustering, Contingency)
 
 
+class Declaration(TypedDict, total=False):
+    """The further keywords of `index`, which explains them."""
+
+    bounds: tuple[float, float]
+    source: str
+    aliases: tuple[str, ...]
+    peers: str
+    status: Status
+    same_as: str | None
+    votes: bool
+    degree: float | None
+    scale: Scale
+    noise: NoisePolicy | None
+    one_cluster: bool
+    neighbors: tuple[int, ...]
+    across: Callable[..., Sequence[Score]] | None
+
+
 def index(
     *,
     best: Rule,
     name: str | None = None,
     takes: Takes | None = None,
     cost: Cost | str | None = None,
-    **declaration: Any,
+    **declaration: Unpack[Declaration],
 ) -> Callable[[Formula], Formula]:
     """Register the decorated function as an index.
 
@@ -233,6 +252,17 @@ def index(
     across
         A function from the defined scores of all candidates to their final scores, for an index
         that is normalised over them. It gets those of the index's options that it names.
+
+    Returns
+    -------
+    Callable
+        A decorator, which leaves the function as it is.
+
+    Examples
+    --------
+    >>> @cv.register_index(best="max", bounds=(0, 1))  # doctest: +SKIP
+    ... def explained_share(scatter: cv.Scatter) -> float:
+    ...     return scatter.between / scatter.total
     """
     require_choice("selection rule", best, get_args(Rule))
 

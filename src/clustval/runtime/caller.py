@@ -3,7 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_OPTION_NAMES = {"random_state": "seed", "client": "scheduler", "indices": "index"}
+_OPTION_NAMES = {
+    "random_state": "seed",
+    "client": "scheduler",
+    "indices": "index",
+    "n_sets": "sets",
+}
 _is_command = False  # for the whole process, since messages are also made on its other threads
 
 
@@ -18,15 +23,20 @@ def in_command() -> Iterator[None]:
         _is_command = before
 
 
+def name_of(keyword: str) -> str:
+    """Return `random_state` or `--seed`."""
+    option = f"--{_OPTION_NAMES.get(keyword, keyword).replace('_', '-')}"
+    return option if _is_command else keyword
+
+
 def setting(keyword: str, value: object = ...) -> str:
     """Return `scale='standard'` or `--scale standard`; with no value, just its name."""
     if not _is_command:
         return f"the keyword {keyword!r}" if value is ... else f"{keyword}={value!r}"
-    option = f"--{_OPTION_NAMES.get(keyword, keyword).replace('_', '-')}"
     if value is ...:
-        return option
+        return name_of(keyword)
     text = "none" if value is False else str(value)
-    return f"{option} {text if text.replace('_', '').isalnum() else repr(text)}"
+    return f"{name_of(keyword)} {text if text.replace('_', '').isalnum() else repr(text)}"
 
 
 def either(in_python: str, in_command: str) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from clustval.runtime.caller import setting
 from clustval.runtime.errors import InputError, import_extra
 
 
@@ -20,7 +21,7 @@ def require_gpu() -> None:
     if not cuda.is_available():
         raise InputError(
             "The device is 'cuda', but no NVIDIA GPU with a working driver was found. "
-            "Check that nvidia-smi lists one, or set device to 'cpu'."
+            f"Check that nvidia-smi lists one, or pass {setting('device', 'cpu')}."
         )
 
 

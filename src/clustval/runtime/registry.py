@@ -1,6 +1,5 @@
 """A table of named things that fills itself from the modules of a package."""
 
-import difflib
 import importlib
 import inspect
 import pkgutil
@@ -9,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Generic, TypeVar
 
 from clustval.runtime.errors import InputError, UnknownParameterError, listed, unknown
+from clustval.runtime.keywords import nearest_keyword
 
 Entry = TypeVar("Entry")
 
@@ -76,8 +76,8 @@ def check_parameters(owner: str, given: Mapping[str, Any], defaults: Mapping[str
 
 def _unknown_parameter(owner: str, name: str, known: tuple[str, ...]) -> UnknownParameterError:
     advice = f"It has {listed(known, limit=12)}." if known else "It has none."
-    if nearest := difflib.get_close_matches(name, known, n=1, cutoff=0.7):
-        advice = f"Did you mean {nearest[0]!r}? {advice}"
+    if nearest := nearest_keyword(name, known):
+        advice = f"Did you mean {nearest!r}? {advice}"
     error = UnknownParameterError(f"{owner} has no parameter {name!r}. {advice}")
     error.name, error.known = name, known
     return error

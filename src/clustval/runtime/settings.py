@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeVar, get_args
 
 import numpy as np
 
+from clustval.runtime.caller import name_of, setting
 from clustval.runtime.device import require_gpu
 from clustval.runtime.errors import InputError, require_choice
 from clustval.runtime.progress import track
@@ -40,20 +41,21 @@ class Settings:
     def __post_init__(self) -> None:
         require_choice("noise policy", self.noise, NOISE_POLICIES)
         require_choice("device", self.device, ("cpu", "cuda"))
-        require_whole("random_state", self.random_state, least=0)
+        require_whole(name_of("random_state"), self.random_state, least=0)
         if self.sample_size is not None:
-            require_whole("sample_size", self.sample_size, least=10)
+            require_whole(name_of("sample_size"), self.sample_size, least=10)
         if self.n_jobs is not None and (not isinstance(self.n_jobs, Integral) or not self.n_jobs):
             raise InputError(
                 f"n_jobs must be a whole number other than 0, not {self.n_jobs!r}. "
                 "-1 means all cores, and -2 all but one."
             )
         if self.budget < 2**20:
-            raise InputError(f"memory={self.memory!r} is too little. Allow at least '1MB'.")
+            raise InputError(f"{setting('memory', self.memory)} is too little. Allow at least 1MB.")
         if self.device == "cuda":
             if self.client is not None:
                 raise InputError(
-                    "A job runs on one GPU or on a Dask cluster: set device or client."
+                    "A job runs on one GPU or on a Dask cluster: set "
+                    f"{name_of('device')} or {name_of('client')}."
                 )
             require_gpu()
 
@@ -78,7 +80,7 @@ class Settings:
             return self.memory
         parsed = re.fullmatch(r"(\d+\.?\d*) *([kmgt]?)i?b?", str(self.memory).strip().lower())
         if not parsed:
-            raise InputError(f"memory={self.memory!r} is not a size such as '256MB' or '2GB'.")
+            raise InputError(f"{setting('memory', self.memory)} is not a size like 256MB or 2GB.")
         return int(float(parsed[1]) * _BYTES[parsed[2]])
 
     @property

@@ -7,6 +7,7 @@ from typing import Any
 
 from clustval.data.dataset import Clustering, Dataset, Undefined
 from clustval.indices.registry import Index, Score
+from clustval.runtime.caller import setting
 from clustval.selection.estimates import ESTIMATORS, jackknife
 from clustval.statistics.pairs.sums import PairSums
 
@@ -28,7 +29,7 @@ def estimate(
     if index.kind != "internal" or not ESTIMATORS.keys() >= set(index.statistics):
         return Score.undefined(
             "it needs more than means and ranks of distances, which are all that a sample "
-            "estimates honestly; leave sample_size out"
+            f"estimates honestly; leave {setting('sample_size')} out"
         )
     try:
         samples = [ESTIMATORS[each](clustering) for each in index.statistics]

@@ -6,6 +6,7 @@ from typing import Any
 from clustval.data.dataset import Dataset, Takes
 from clustval.data.points import Points
 from clustval.indices.registry import INDICES, Index, Request
+from clustval.runtime.caller import either
 from clustval.runtime.errors import InputError
 from clustval.selection.estimation import needs_estimate
 from clustval.statistics.pairs.sums import PairSums
@@ -28,9 +29,8 @@ def parse_indices(indices: Any, points: Points, has_truth: bool = False) -> list
         raise InputError("The list of indices is empty.")
     external = [name for name, each in requests.items() if each.index.kind == "external"]
     if external and not has_truth:
-        raise InputError(
-            f"{external[0]} compares two labelings. Use cv.agreement, or `clustval score --truth`."
-        )
+        advice = either("cv.agreement, or cv.evaluate with truth", "`clustval score --truth`")
+        raise InputError(f"{external[0]} compares two labelings. Use {advice}.")
     if has_truth and not external:
         requests[DEFAULT_EXTERNAL] = Request.parse(DEFAULT_EXTERNAL)
     return list(requests.values())

@@ -17,6 +17,7 @@ from clustval.data.points import Points
 from clustval.datasets import CASE_STUDIES, KINDS, LabelledData, case_study, generate
 from clustval.datasets.labelled import count_clusters
 from clustval.runtime.arrays import Ints
+from clustval.runtime.caller import setting
 from clustval.runtime.errors import InputError, require_choice, unknown
 from clustval.runtime.settings import Settings
 from clustval.tables import read_labels, read_table
@@ -103,7 +104,7 @@ def _read(path: Path, truth: str) -> Iterator[Given]:
         columns = list(filter(pattern.fullmatch, table.columns))
         if not columns:
             error = unknown("column of true labels", truth, table.columns)
-            raise InputError(f"{file}: {error} Name the column with --truth.")
+            raise InputError(f"{file}: {error} Name the column with {setting('truth')}.")
         inside = Path(file.name) if file == path else file.relative_to(path)
         name = Path(str(inside).removesuffix(".gz")).with_suffix("").as_posix()
         levels = [read_labels(table, column) for column in columns]

@@ -71,7 +71,7 @@ def number_column(cells: pd.Series, decimal: str | None, may_be_empty: bool = Fa
 
 def category_column(cells: pd.Series) -> Column:
     """Read a column as categories, whatever it looks like."""
-    values = read_categories(_plain(cells))
+    values = read_categories(cells if cells.dtype.kind in "iu" else _plain(cells))
     return Column(values, Role.CATEGORY if values.count() else Role.EMPTY)
 
 

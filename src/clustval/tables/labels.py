@@ -49,7 +49,7 @@ def read_labels(table: Table, column_or_file: PathLike, *, on: str | None = None
     key, other_key = _named_keys(table, other, on) if on else _shared_keys(table, other)
     labels = _as_labels(other, _choose_column(table, other, column, other_key))
     if key and other_key:
-        labels = _joined(labels, table.source.body[key], other.source.body[other_key], path)
+        labels = _joined(labels, _key_cells(table, key), _key_cells(other, other_key), path)
     elif len(labels) != len(table):
         raise InputError(
             f"{path} has {counted(len(labels), 'label')} for {counted(len(table), 'row')}. To "
@@ -106,6 +106,8 @@ def split_label_file(text: str) -> tuple[str, str | None]:
 def _as_labels(table: Table, name: str) -> pd.Series:
     """Return a column as numbers if that loses nothing, and otherwise as text."""
     cells, column = table.source.body[name], table.columns[name]
+    if cells.dtype.kind == "f" and (cells.dropna() % 1 != 0).any():
+        cells = table.source.spelled([name]).body[name]  # clusters 1.1 and 1.10 are not one
     if cells.dtype.kind in "iu":
         return cells
     is_clean = column.values.dtype.kind == "f" and not (column.note or column.doubt)
@@ -184,6 +186,11 @@ def _choose_column(table: Table, other: Table, wanted: str | None, key: str | No
         f"{other.path} has the columns {listed(other.columns)}. Name the one with the labels as "
         f"{other.path}:COLUMN."
     )
+
+
+def _key_cells(table: Table, name: str) -> pd.Series:
+    is_parsed = table.source.body[name].dtype.kind == "f"
+    return (table.source.spelled([name]) if is_parsed else table.source).body[name]
 
 
 def _joined(labels: pd.Series, row_keys: pd.Series, label_keys: pd.Series, path: str) -> pd.Series:

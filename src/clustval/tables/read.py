@@ -10,6 +10,7 @@ from pathlib import Path
 
 from clustval.runtime.caller import setting
 from clustval.runtime.errors import InputError, require_choice
+from clustval.runtime.keywords import checks_keywords
 from clustval.tables.atomic import PathLike
 from clustval.tables.formats.parquet import read_parquet
 from clustval.tables.formats.statistical import read_spss, read_stata
@@ -29,6 +30,7 @@ _READERS: dict[bytes, Callable[[bytes, Options], Source]] = {
 _OTHER_FORMATS = re.compile(rb"%PDF|\x89|\x80[\x02-\x05]|BZh9|\xfd7z|PK\x03\x04(?s:.{26})\w+\.npy")
 
 
+@checks_keywords
 def read_table(
     source: PathLike,
     *,

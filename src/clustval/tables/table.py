@@ -11,6 +11,7 @@ import pandas as pd
 
 from clustval.runtime.caller import either, setting
 from clustval.runtime.errors import InputError, counted, listed, unknown
+from clustval.runtime.keywords import checks_keywords
 from clustval.tables.cells import tidy
 from clustval.tables.columns import (
     Column,
@@ -44,6 +45,17 @@ class Table:
     """The rows of a file or frame, with each column typed and given a role.
 
     Pass it wherever a function takes `X`. `read_table` and `as_table` make one.
+
+    Attributes
+    ----------
+    source, path
+        The cells before they were typed, and the file that they came from, if any.
+    columns
+        Each column by name, with its `values` and its `role`.
+    chosen, ignored, added, declared, periods
+        What the user, or the metric, said about the columns.
+    lists
+        For each column of lists, the names of its entries among `columns`.
     """
 
     source: Source
@@ -182,6 +194,7 @@ class Table:
         return list(dict.fromkeys(whole.get(name, name) for name in names))
 
 
+@checks_keywords
 def as_table(
     frame: Any,
     columns: Names | None = None,
@@ -227,8 +240,9 @@ def as_table(
         )
         table = frame
         if declared != before:
-            columns_now = _typed_columns(frame.source, frame.lists, declared)
-            table = replace(frame, columns=columns_now, declared=declared)
+            source = frame.source.spelled(as_categories)
+            typed = _typed_columns(source, frame.lists, declared)
+            table = replace(frame, source=source, columns=typed, declared=declared)
     return table.select(columns, ignore, wrap)
 
 

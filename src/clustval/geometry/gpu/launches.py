@@ -17,6 +17,7 @@ from clustval.data.points import Points
 from clustval.geometry.gpu import kernels
 from clustval.geometry.tags import Tags
 from clustval.runtime.arrays import Floats, Ints
+from clustval.runtime.caller import setting
 from clustval.runtime.errors import InputError
 from clustval.runtime.threads import blocks, stop_if_abandoned
 
@@ -37,7 +38,7 @@ class DeviceRows:
         if needed > 0.8 * total:
             raise InputError(
                 f"The rows take {needed / 2**30:.1f} GB, too much for a GPU of "
-                f"{total / 2**30:.1f} GB. Set device to 'cpu', or use fewer rows."
+                f"{total / 2**30:.1f} GB. Pass {setting('device', 'cpu')}, or use fewer rows."
             )
         self.points, self.values = points, _upload(points.values)
         self.weights = _upload(np.ones(len(points)) if points.weights is None else points.weights)

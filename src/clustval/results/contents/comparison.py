@@ -116,6 +116,7 @@ class ComparisonContents:
 
     @property
     def notes(self) -> list[str]:
+        """What was done to the data, and which candidates are missing or passed over."""
         notes = self.data.points.remarks + self._edge_notes()
         notes += estimate_notes(score for scores in self.details.values() for score in scores)
         if any(n_unassigned(self.data, each.partition) for each in self.candidates):

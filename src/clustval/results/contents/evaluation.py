@@ -60,6 +60,7 @@ class EvaluationContents(Mapping[str, float]):
 
     @property
     def notes(self) -> list[str]:
+        """What was done to the data, and what the values leave out."""
         notes = self.data.points.remarks + estimate_notes(self.details.values())
         if unassigned := n_unassigned(self.data, self.partition):
             treatment = NOISE_TREATMENTS[self.data.settings.noise]

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from clustval.data.dataset import Clustering, Cost, Dataset, Statistic, Takes, Undefined
 from clustval.runtime.arrays import Floats, Ints
+from clustval.runtime.caller import setting
 from clustval.statistics.ranks.distance_bins import DistanceBin, cut_into_bins, whole_range
 from clustval.statistics.ranks.kernels import count_orders
 from clustval.statistics.ranks.pair_lists import PairList
@@ -117,14 +118,14 @@ def _tally(data: Dataset, labelings: Sequence[Ints]) -> list[RankCounts]:
     if len(data) > MAX_ROWS:
         raise Undefined(
             f"it ranks all {whole.count:,} distances, and the limit is {MAX_ROWS:,} rows; set "
-            "sample_size for an estimate"
+            f"{setting('sample_size')} for an estimate"
         )
     tallies = [RankCounts(whole.count, n_within) for n_within in whole.within_counts]
     bins = cut_into_bins(data, labelings, whole)
     if (passes := _count_passes(bins, tallies)) * whole.count > MAX_VISITS:
         raise Undefined(
-            f"it needs {passes:,} passes over {whole.count:,} distances; raise memory for fewer "
-            "passes, or set sample_size for an estimate"
+            f"it needs {passes:,} passes over {whole.count:,} distances; raise "
+            f"{setting('memory')} for fewer passes, or set {setting('sample_size')} for an estimate"
         )
     for distances in data.settings.track(bins, "Ranking distances", len(bins)):
         _add_bin(data, labelings, tallies, distances)
