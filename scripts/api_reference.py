@@ -90,7 +90,7 @@ def prose(docstring):
     parts = [f"{opening.strip()}\n"]
     for heading, body in zip(rest[::2], rest[1::2]):
         if heading == "Examples":
-            parts.append(f"```pycon\n{re.sub(r'  # doctest.*', '', body).strip()}\n```\n")
+            parts.append(f"```pycon\n{body.strip()}\n```\n")
         elif heading == "Other Parameters":
             parts.append("It takes the [shared keywords](#shared-keywords).\n")
         elif heading == "Returns":

@@ -67,7 +67,7 @@ def check_series(case, reference):
     if case["index"] == "gap":
         result = cv.compare(points, cuts, [index])
     else:
-        result = cv.sweep(points, StoredCuts(cuts), ks, [index])
+        result = cv.sweep(points, StoredCuts(cuts), ks, [index], scale=False)
     values = [score.value for score in result.details[str(index)]]
     assert values == reference.expected(case, list(case["values"].values())), case["data"]
     if "best_k" in case:

@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 
 import clustval as cv
+from clustval.clusterers.registry import CLUSTERERS
+from clustval.indices.registry import INDICES
 from scripts import api_reference
 
 ROOT = Path(__file__).parents[2]
@@ -38,7 +40,9 @@ def test_examples_run(page, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("module", DOCTESTED)
-def test_docstring_examples_hold(module):
+def test_docstring_examples_hold(module, monkeypatch):
+    for registry in (INDICES, CLUSTERERS):  # some examples register their own
+        monkeypatch.setattr(registry, "_entries", {each.name: each for each in registry})
     failed, attempted = doctest.testmod(importlib.import_module(module))
     assert attempted
     assert not failed

@@ -192,10 +192,13 @@ def clusterer(
 
     Examples
     --------
-    >>> @cv.register_clusterer()  # doctest: +SKIP
+    >>> import clustval as cv
+    >>> @cv.register_clusterer()
     ... def slices(data: cv.Dataset):
     ...     ranks = data.points.values[:, 0].argsort().argsort()
     ...     return lambda k: ranks * k // len(ranks)
+    >>> cv.cluster([5, 1, 9, 2], "slices", k=2).labels
+    array([1, 0, 1, 0])
     """
 
     def register(fit: Fit) -> Fit:

@@ -260,9 +260,12 @@ def index(
 
     Examples
     --------
-    >>> @cv.register_index(best="max", bounds=(0, 1))  # doctest: +SKIP
+    >>> import clustval as cv
+    >>> @cv.register_index(best="max", bounds=(0, 1))
     ... def explained_share(scatter: cv.Scatter) -> float:
     ...     return scatter.between / scatter.total
+    >>> cv.score([0, 2, 4, 6], [0, 0, 1, 1], "explained_share")
+    0.8
     """
     require_choice("selection rule", best, get_args(Rule))
 

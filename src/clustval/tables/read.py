@@ -83,7 +83,12 @@ def read_table(
 
     Examples
     --------
-    >>> table = read_table("sales.csv", ignore="discount", missing="refused")  # doctest: +SKIP
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "sales.csv")
+    ...     _ = path.write_text("order_id;price\\n71;9,50\\n18;4,25\\n40;7,00")
+    ...     read_table(path).features["price"].tolist()
+    [9.5, 4.25, 7.0]
     """
     require_choice("decimal mark", decimal or ".", [".", ","])
     found = read_source(source, Options(separator, decimal, encoding, header, sheet))

@@ -211,7 +211,7 @@ def test_bad_input_names_its_place(client, blobs):
         cv.score(chunked(X), y, "cip", sample_weight=chunked(y - 1))
     with pytest.raises(cv.InputError, match="no rows in X"):
         cv.score(chunked(X)[chunked(y) > 9], y, "cip")
-    X[33, 1] = np.nan
+    X[33, 1] = np.inf
     frame = dd.from_pandas(pd.DataFrame(X).add_prefix("x"), npartitions=2)
-    with pytest.raises(cv.InputError, match="block 1 of X: The value in row 3, column 'x1'"):
+    with pytest.raises(cv.InputError, match="'x1' is infinite in row 34"):
         cv.score(frame, y, "cip", client=client)
