@@ -56,7 +56,7 @@ class AutoCluster(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the clusters. `y` is ignored."""
-        X = validated_rows(self, X, ensure_min_samples=FEWEST_ROWS)
+        X = validated_rows(self, X, [np.float64, np.float32], ensure_min_samples=FEWEST_ROWS)
         options = self.get_params()
         if not isinstance(self.random_state, int | np.integer):
             options["random_state"] = check_random_state(self.random_state).randint(2**31 - 1)

@@ -9,11 +9,11 @@ from clustval.data.matrix import without_channel
 from clustval.runtime.chunks import refuse_dask
 
 
-def validated_rows(estimator: Any, X: Any, **checks: Any) -> Any:
+def validated_rows(estimator: Any, X: Any, dtype: Any = np.float64, **checks: Any) -> Any:
     """Check an array as scikit-learn does. Of a frame, which is read as a table, just the names."""
     refuse_dask(X)
     if hasattr(type(X), "features"):  # a Table, whose encoding checks the columns
         return X
     if hasattr(X, "columns"):
         return validate_data(estimator, X, skip_check_array=True, reset=checks.get("reset", True))
-    return validate_data(estimator, without_channel(X), dtype=np.float64, order="C", **checks)
+    return validate_data(estimator, without_channel(X), dtype=dtype, order="C", **checks)

@@ -11,7 +11,7 @@ from clustval.data.empty_rows import unassign_empty_rows
 from clustval.data.labels import require_aligned
 from clustval.data.matrix import as_matrix, column_ranges, without_channel
 from clustval.data.partition import Partition
-from clustval.data.points import Points
+from clustval.data.points import Points, single_points
 from clustval.data.snapshots import snapshot
 from clustval.runtime.caller import setting
 from clustval.runtime.chunks import is_dask
@@ -63,7 +63,10 @@ def open_data(
 
         read = read_points(X, for_table, for_points, labels, for_model)
     points, original = read or (None, X)
-    original = snapshot(original) if is_kept else original
+    if for_model and is_kept and read is None and (points := single_points(X, **for_points)):
+        original = points.original
+    elif is_kept:
+        original = snapshot(original)
     if points is None:
         points = Points.parse(original, **for_points)
     if settings.device == "cuda":

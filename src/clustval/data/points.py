@@ -6,7 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from clustval.data.matrix import as_matrix, column_name, column_ranges, require_resolved, with_gaps
+from clustval.data.matrix import (
+    MAX_COPIED_BYTES,
+    as_matrix,
+    column_name,
+    column_ranges,
+    require_resolved,
+    with_gaps,
+)
 from clustval.data.metric import SPARSE_METRICS, WHITENING, Metric
 from clustval.data.not_distances import check_function, refuse_distance_matrix
 from clustval.data.provenance import ColumnKind, Provenance
@@ -18,11 +25,13 @@ from clustval.data.scaling import (
     scaled_coordinates,
     whitened_coordinates,
 )
+from clustval.data.snapshots import snapshot
 from clustval.data.sphere import sphere_metric, sphere_note
 from clustval.data.storage.base import Storage
 from clustval.data.storage.dense import DenseRows
 from clustval.data.storage.gower import GowerRows, gower_codes, mixed_frame
 from clustval.data.storage.precomputed import as_distances
+from clustval.data.storage.single import SINGLE_METRICS, SingleRows, single_coordinates
 from clustval.data.storage.sparse import (
     SparseRows,
     as_sparse,
@@ -34,6 +43,7 @@ from clustval.runtime.caller import setting
 from clustval.runtime.chunks import gathered, refuse_dask
 from clustval.runtime.errors import InputError, counted, listed, require_choice
 
+MAX_SINGLE_BYTES = MAX_COPIED_BYTES
 FARTHEST = 1e100  # for a row of weight 0, which sets no unit, so that its squares stay finite
 
 
@@ -198,6 +208,20 @@ class Points:
             f"The spread of {name} dominates the distances. If the columns have different "
             f"units, pass {setting('scale', 'standard')}."
         ]
+
+
+def single_points(X: Any, metric: Any = "euclidean", **others: Any) -> Points | None:
+    """Return a large float32 array as points with no float64 copy, or None for anything else."""
+    is_single = isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype == np.float32
+    if not is_single or X.nbytes <= MAX_SINGLE_BYTES or np.ma.isMaskedArray(X):
+        return None
+    parsed = Metric.parse(metric)
+    if parsed.name not in SINGLE_METRICS or others.get("scale") or len(X) == X.shape[1]:
+        return None
+    if others.get("sample_weight") is not None:
+        return None
+    coordinates, kept = single_coordinates(X, parsed), snapshot(X)
+    return Points(SingleRows(kept, coordinates, parsed), parsed, None, coordinates, original=kept)
 
 
 def _dense_points(

@@ -1,12 +1,17 @@
 """Copies of a user's X for results that read it later, since the user may change it in place."""
 
 import copy
+import mmap
 import tempfile
 from typing import Any
 
 import numpy as np
 
 from clustval.data.matrix import MAX_COPIED_BYTES
+from clustval.runtime.arrays import Ints
+from clustval.runtime.threads import blocks
+
+ROWS_PER_READ = 1024  # scattered rows each bring in 64 kB or more of their file
 
 
 def snapshot(X: Any) -> Any:
@@ -23,6 +28,22 @@ def snapshot(X: Any) -> Any:
     if hasattr(X, "columns"):
         return copy.copy(X)  # Polars copies on write, and Arrow's tables cannot be written to
     return np.array(X) if hasattr(X, "__array__") else X
+
+
+def snapshot_rows(array: Any, rows: Ints | slice, dtype: Any = None) -> Any:
+    """Return a copy of some rows. If they lie in a file, its pages do not stay in our memory."""
+    numbers = np.arange(*rows.indices(len(array))) if isinstance(rows, slice) else rows
+    owner = array
+    while isinstance(owner.base, np.ndarray):
+        owner = owner.base
+    # Other modes hold changes that only these pages have.
+    is_in_file = isinstance(owner, np.memmap) and owner.mode in ("r", "r+")
+    taken = np.empty((len(numbers), *array.shape[1:]), dtype or array.dtype)
+    for part in blocks(len(numbers), ROWS_PER_READ):
+        taken[part] = array[numbers[part]]
+        if is_in_file and hasattr(mmap, "MADV_DONTNEED"):
+            owner.base.madvise(mmap.MADV_DONTNEED)
+    return taken
 
 
 def _mapped(array: Any) -> Any:

@@ -40,7 +40,7 @@ class Anchors:
 
     @classmethod
     def of(cls, data: Dataset, rows: Ints, view: View, landscape: Landscape) -> "Anchors":
-        if data.points.euclidean_values is None:
+        if data.points.take(slice(1)).euclidean_values is None:
             return cls(data.take(rows), view, None)
         placed = cls(data, view, landscape).place(data.points.take(rows))
         return cls(Dataset(placed, data.settings), view, landscape)
@@ -48,7 +48,8 @@ class Anchors:
     def place(self, points: Points) -> Points:
         if self.landscape is None:
             return points
-        parts = (points.values[rows] for rows in blocks(len(points), 2**22 // points.n_columns))
+        spans = blocks(len(points), 2**22 // points.n_columns)
+        parts = (points.take(rows).values for rows in spans)
         return Points.of_array(np.vstack([self.landscape.place(self.view.apply(p)) for p in parts]))
 
     def around(self, placed: Points) -> Surroundings:

@@ -26,7 +26,7 @@ class Sample:
     @classmethod
     def draw(cls, data: Dataset) -> "Sample":
         """Take all rows if they are few."""
-        has_coordinates = data.points.euclidean_values is not None
+        has_coordinates = data.points.take(slice(1)).euclidean_values is not None
         most = MAX_ROWS if has_coordinates else MAX_SCALED_ROWS
         rows = _draw_rows(data, min(most, data.settings.sample_size or most))
         points = data.points.take(rows)

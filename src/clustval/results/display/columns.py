@@ -7,7 +7,9 @@ import pandas as pd
 
 from clustval.data.matrix import as_matrix
 from clustval.data.points import Points
+from clustval.data.snapshots import snapshot_rows
 from clustval.data.storage.gower import mixed_frame
+from clustval.data.storage.single import SingleRows
 from clustval.runtime.arrays import Ints
 
 MAX_SPARSE_COLUMNS = 500
@@ -25,6 +27,8 @@ def own_columns(points: Points, rows: Ints) -> pd.DataFrame:
         return pd.DataFrame(index=rows)
     if hasattr(X, "tocsr"):
         return _most_used(X.tocsr()[rows])
+    if isinstance(points.storage, SingleRows):
+        X = pd.DataFrame(snapshot_rows(X, rows), rows, copy=False)
     if not isinstance(X, pd.DataFrame):
         X = mixed_frame(X) if points.metric.name == "gower" else _numbers(X)
     frame = X if len(rows) == len(X) else X.iloc[rows]
