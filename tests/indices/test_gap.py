@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import clustval as cv
+from clustval.clusterers.registry import CLUSTERERS
 from clustval.indices.gap.formulas import gap_and_error
 
 QUICK = cv.index("gap", n_refs=10)
@@ -48,8 +49,9 @@ def test_the_seed_alone_decides_the_value(reference, blobs):
     assert cv.score(points, labels, index, random_state=1) != pytest.approx(value)
 
 
-def test_each_reference_set_is_fitted_once_for_all_k(blobs):
+def test_each_reference_set_is_fitted_once_for_all_k(blobs, monkeypatch):
     fits = []
+    monkeypatch.setattr(CLUSTERERS, "_entries", {each.name: each for each in CLUSTERERS})
 
     @cv.register_clusterer()
     def counted_slices(data):
