@@ -157,3 +157,11 @@ def test_messages_speak_the_language_of_the_caller(tmp_path, capsys):
     notes = capsys.readouterr().err
     assert "--numeric a" in notes
     assert "Wrapped around: b (every 50)" in notes
+
+
+@pytest.mark.parametrize("extra", [{}, {"cell_id": range(5, 905, 5)}, {"louvain": TRUTH}])
+def test_a_wide_frame_of_counts_keeps_its_values_and_loses_its_codes(extra):
+    counts = np.random.default_rng(0).poisson(1 + TRUTH[:, None], (180, 130))
+    counts[:3, 7] = 60
+    frame = pd.DataFrame(counts).add_prefix("gene").assign(**extra)
+    assert cv.score(frame, TRUTH) == pytest.approx(silhouette_score(counts, TRUTH))

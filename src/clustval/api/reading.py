@@ -17,8 +17,7 @@ from clustval.tables.features.wraps import places_in
 from clustval.tables.labels import columns_among, labels_in
 from clustval.tables.plain import is_plain_table, is_plainly_measured
 from clustval.tables.roles import Role
-
-MAX_READ_ARRAY_COLUMNS = 120  # a wider array of finite numbers is an embedding, with no roles
+from clustval.tables.table import MAX_NARROW_COLUMNS
 
 
 def read_points(
@@ -72,7 +71,7 @@ def _has_no_roles(X: Any, metric: Metric) -> bool:
         return True
     if metric.name == "gower" or X.dtype.kind not in "iufOU":
         return True
-    is_wide = X[0].size > MAX_READ_ARRAY_COLUMNS and X.dtype.kind in "iuf"
+    is_wide = X[0].size > MAX_NARROW_COLUMNS and X.dtype.kind in "iuf"
     return is_wide and not (np.ma.is_masked(X) or np.isnan(X.sum()))
 
 

@@ -81,10 +81,10 @@ def without_marks(cells: pd.Series, marks: Collection[str]) -> pd.Series:
     return cells.mask(cells.isin([*marks, *numbers]))
 
 
-def without_gap_codes(column: Column) -> Column:
+def without_gap_codes(column: Column, is_wide: bool) -> Column:
     """Turn numbers such as -999 into gaps, where they lie far outside the rest of the column."""
     values = column.values
-    if column.role is not Role.NUMBER or not (codes := gap_codes(_filled(values))):
+    if column.role is not Role.NUMBER or not (codes := gap_codes(_filled(values), is_wide)):
         return column
     is_code = values.isin(codes)
     note = (

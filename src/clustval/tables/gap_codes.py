@@ -20,9 +20,14 @@ MAX_CODE_SHARE, MAX_ANY_SHARE = 0.5, 0.1
 FEWEST_REPEATS, FEWEST_OTHER_VALUES = 3, 4
 
 
-def gap_codes(values: Floats) -> tuple[float, ...]:
-    """Return the values that are repeated far outside the rest of a column, which has no gaps."""
-    if not any(_may_be_code(end, values) for end in (values.min(), values.max())):
+def gap_codes(values: Floats, is_wide: bool) -> tuple[float, ...]:
+    """Return the values that are repeated far outside the rest of a column, which has no gaps.
+
+    Among the many columns of a wide table some have such a value by chance, so there it must
+    also be a long code.
+    """
+    ends = values.min(), values.max()
+    if not any(is_long_code(end) if is_wide else _may_be_code(end, values) for end in ends):
         return ()
     levels, counts = np.unique(values, return_counts=True)
     cuts = sorted(product(range(MAX_CODES + 1), repeat=2), key=sum, reverse=True)
@@ -40,16 +45,20 @@ def _may_be_code(extreme: float, values: Floats) -> bool:
     """A quick test of a column's least or greatest value, which most columns fail."""
     if not np.isfinite(extreme):
         return False
-    return looks_like_code(extreme) or int(np.count_nonzero(values == extreme)) >= FEWEST_REPEATS
+    return _looks_like_code(extreme) or int(np.count_nonzero(values == extreme)) >= FEWEST_REPEATS
 
 
-def looks_like_code(value: float) -> bool:
+def is_long_code(value: float) -> bool:
+    return abs(value) >= 99 and _looks_like_code(value)
+
+
+def _looks_like_code(value: float) -> bool:
     return bool(_CODE.fullmatch(f"{value:.10g}"))
 
 
 def _is_code(value: float, count: int, others: Floats, other_counts: Ints) -> bool:
     low, high, n_others = others[0], others[-1], other_counts.sum()
-    is_code = looks_like_code(value)
+    is_code = _looks_like_code(value)
     # Nothing that is measured from about zero upward comes to -999, however wide its range.
     if is_code and value <= -99 and low > value / 10:
         return bool(value <= -999 or count > 1 or n_others >= FEWEST_OTHER_ROWS)

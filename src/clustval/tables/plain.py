@@ -3,38 +3,57 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from clustval.data.matrix import as_matrix, column_ranges
 from clustval.data.metric import Metric
 from clustval.data.provenance import ColumnKind
+from clustval.runtime.arrays import Bools, Floats
 from clustval.runtime.errors import InputError
+from clustval.tables.context import LEAST_CODE
 from clustval.tables.features.feature import features_of
 from clustval.tables.features.wraps import may_wrap
-from clustval.tables.gap_codes import FEWEST_REPEATS, looks_like_code
+from clustval.tables.gap_codes import FEWEST_REPEATS, is_long_code
 from clustval.tables.roles import Role, has_telling_name
-from clustval.tables.table import Table
+from clustval.tables.table import MAX_NARROW_COLUMNS, Table, as_table
 
 SCREENED_ROWS = 100_000
 
 
 def is_plainly_measured(X: Any) -> bool:
-    """Pass, without typing each column, fractions under ordinary names with no mark for a gap."""
+    """Pass, without typing each column, numbers under ordinary names with no mark for a gap."""
     dtypes = X.dtypes if hasattr(X, "columns") and hasattr(X, "dtypes") else [np.asarray(X).dtype]
-    if not all(str(dtype).lower().startswith("float") for dtype in set(dtypes)):
+    if not all(str(dtype).lower().startswith(("float", "int", "uint")) for dtype in set(dtypes)):
         return False
     try:
         values, names = as_matrix(X, keeps_single=True)
-        head = values[:1000]
-        if (head == head.round()).all(axis=0).any():
-            return False
         extremes = np.array(column_ranges(values, names))
     except InputError:
         return False
-    if any(has_telling_name(name) or may_wrap(name) for name in names or ()):
+    is_whole = (values[:1000] == values[:1000].round()).all(axis=0)
+    if any(has_telling_name(n, whole) or may_wrap(n) for n, whole in zip(names or (), is_whole)):
         return False
+    if any(map(is_long_code, np.unique(extremes))):
+        return False
+    if values.shape[1] > MAX_NARROW_COLUMNS:
+        return not is_whole.any() or _are_counts(values, extremes, is_whole, names)
     sample = values[:: -(-len(values) // SCREENED_ROWS)]
     is_repeated = any(((sample == end).sum(axis=0) >= FEWEST_REPEATS).any() for end in extremes)
-    return not (is_repeated or any(map(looks_like_code, extremes[np.abs(extremes) >= 99])))
+    return not (is_whole.any() or is_repeated)
+
+
+def _are_counts(
+    values: Floats, extremes: Floats, is_whole: Bools, names: tuple[str, ...] | None
+) -> bool:
+    """Whether no whole numbers of a wide table are codes. Only its ends have roles by place."""
+    is_numbering = (np.diff(values[:20], axis=0) == 1).all(axis=0)
+    if (is_whole & (is_numbering | (extremes[1] >= LEAST_CODE))).any():
+        return False
+    places = [0, 1, 2, 3, 4, 5, 6, 7, -1]
+    ends = pd.DataFrame(values[:, places], columns=names and [names[place] for place in places])
+    return all(
+        each.role in (Role.NUMBER, Role.CONSTANT) for each in as_table(ends).columns.values()
+    )
 
 
 def is_plain_table(table: Table, metric: Metric) -> bool:

@@ -99,9 +99,11 @@ def number_role(name: str, values: Floats, is_first: bool) -> Role:
     return _distinct_integers_role(words, values, is_first)
 
 
-def has_telling_name(name: str) -> bool:
-    """Whether the name alone could make a column of fractions something other than a number."""
-    return bool(_DATE_NAME.fullmatch(words_of(name))) or name.startswith("certainty")
+def has_telling_name(name: str, is_whole: bool) -> bool:
+    """Whether the name could make a column of numbers something other than a measurement."""
+    of_whole = (_CODE_NAME, _KEY_NAME, _LABELS_NAME, _TRUTH_NAME, _GROUP_NAME, _NOMINAL_NAME)
+    patterns = (_DATE_NAME, *(of_whole if is_whole else ()))
+    return name.startswith("certainty") or any(each.fullmatch(words_of(name)) for each in patterns)
 
 
 def _code_role(words: str, values: Floats) -> Role | None:

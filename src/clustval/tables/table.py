@@ -30,6 +30,7 @@ from clustval.tables.source import Source
 Names: TypeAlias = str | Iterable[str | int]
 Marks: TypeAlias = str | float | Iterable[str | float]
 MAX_LISTED = 20
+MAX_NARROW_COLUMNS = 120  # more are pixels, genes or an embedding
 
 
 class Declared(NamedTuple):
@@ -116,15 +117,13 @@ class Table:
             if self.chosen is None and name not in used and name not in self.ignored:
                 left_out[column.role].append(name)
         groups = {"Used as numbers": numbers, "Used as categories": categories}
-        groups["Left out"] = [
-            each for role in left_out for each in _with_role(left_out[role], role)
-        ]
         remarks = [column.note for column in used.values() if column.note]
         if len(remarks) > 4:
             remarks[3:] = [f"Read such cells as missing in {len(remarks) - 3} more columns."]
         return [
             *self.source.notes,
             *(f"{title}: {_names(names)}." for title, names in groups.items() if names),
+            *([f"Left out: {_with_roles(left_out)}."] if left_out else []),
             *remarks,
         ]
 
@@ -274,6 +273,7 @@ def _typed_columns(
     source: Source, lists: Mapping[str, tuple[str, ...]], declared: Declared
 ) -> dict[str, Column]:
     entries = {entry for each in lists.values() for entry in each}
+    is_wide = source.body.shape[1] - len(entries) > MAX_NARROW_COLUMNS
     columns: dict[str, Column] = {}
     for name, cells in source.body.items():
         cells = without_marks(cells, declared.missing) if declared.missing else cells
@@ -282,7 +282,8 @@ def _typed_columns(
         elif name in declared.numeric or name in entries:
             columns[name] = number_column(cells, source.decimal)
         else:
-            columns[name] = without_gap_codes(read_column(cells, source.decimal, not columns))
+            column = read_column(cells, source.decimal, is_first=not columns)
+            columns[name] = without_gap_codes(column, is_wide)
     for name, role in list(roles_in_context(columns, lists)):
         if name not in declared.numeric:
             columns[name] = replace(columns[name], role=role)
@@ -314,10 +315,13 @@ def own_spelling(name: object, known: Mapping[str, str]) -> str | None:
     return known.get(str(name)) or known.get(tidy(str(name)).casefold())
 
 
-def _with_role(names: list[str], role: Role) -> list[str]:
-    if len(names) <= 2:
-        return [f"{name} ({role.value})" for name in names]
-    return [f"{_names(names)} (each {role.value})"]
+def _with_roles(by_role: Mapping[Role, list[str]]) -> str:
+    if max(map(len, by_role.values())) <= 2:
+        return _names([f"{name} ({role.value})" for role in by_role for name in by_role[role]])
+    return "; ".join(
+        f"{_names(names)} ({'each ' * (len(names) > 1)}{role.value})"
+        for role, names in by_role.items()
+    )
 
 
 def _names(names: list[str]) -> str:
