@@ -16,7 +16,7 @@ from clustval.tables.atomic import PathLike
 from clustval.tables.cells import text_of, tidy
 from clustval.tables.read import read_source
 from clustval.tables.roles import Role
-from clustval.tables.source import Options
+from clustval.tables.source import FileOptions
 from clustval.tables.table import Table, find_columns, typed_table
 from clustval.tables.values import read_categories
 
@@ -43,7 +43,7 @@ def read_labels(table: Table, column_or_file: PathLike, *, on: str | None = None
             raise InputError(f"There is no column or file {wanted!r}.")
         raise unknown("column or file", wanted, table.columns)
 
-    other = typed_table(read_source(path, Options()), path)
+    other = typed_table(read_source(path, FileOptions()), path)
     if len(other.columns) == 1 and on is None:
         other = _fitted(other, len(table))
     key, other_key = _named_keys(table, other, on) if on else _shared_keys(table, other)
@@ -93,7 +93,7 @@ def _are_equal(cells: pd.Series, labels: Any) -> bool:
 
 def labelings_in(path: str) -> dict[str, str]:
     """Return FILE:COLUMN, by name, for each column of a file that does not identify its rows."""
-    columns = typed_table(read_source(path, Options()), path).columns
+    columns = typed_table(read_source(path, FileOptions()), path).columns
     return {name: f"{path}:{name}" for name, each in columns.items() if each.role not in _KEY_ROLES}
 
 
@@ -137,7 +137,7 @@ def _fitted(labels: Table, rows: int) -> Table:
         return labels
     if len(labels) < rows and is_numeric:
         return labels
-    options = Options(header=int(len(labels) > rows))
+    options = FileOptions(header=int(len(labels) > rows))
     return typed_table(read_source(str(labels.path), options), labels.path)
 
 

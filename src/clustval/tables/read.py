@@ -17,10 +17,10 @@ from clustval.tables.formats.statistical import read_spss, read_stata
 from clustval.tables.formats.text import UNKNOWN_FORMAT, read_text
 from clustval.tables.formats.typed import read_npy
 from clustval.tables.formats.workbook import read_workbook
-from clustval.tables.source import Options, Source
+from clustval.tables.source import FileOptions, Source
 from clustval.tables.table import Marks, Names, Table, find_columns, typed_table
 
-_READERS: dict[bytes, Callable[[bytes, Options], Source]] = {
+_READERS: dict[bytes, Callable[[bytes, FileOptions], Source]] = {
     rb"PK\x03\x04|\xd0\xcf\x11\xe0": read_workbook,
     rb"PAR1[\x00-\x1f]": read_parquet,
     rb"\x93NUMPY": read_npy,
@@ -91,7 +91,7 @@ def read_table(
     [9.5, 4.25, 7.0]
     """
     require_choice("decimal mark", decimal or ".", [".", ","])
-    found = read_source(source, Options(separator, decimal, encoding, header, sheet))
+    found = read_source(source, FileOptions(separator, decimal, encoding, header, sheet))
     if found.separator is not None:
         categorical = find_columns(categorical, found.body.columns)
         found = found.spelled(categorical)
@@ -100,7 +100,7 @@ def read_table(
     )
 
 
-def read_source(path: PathLike, options: Options) -> Source:
+def read_source(path: PathLike, options: FileOptions) -> Source:
     """Return a file's rows of data, or raise an InputError that names the file."""
     is_piped = path == "-"
     name = "standard input" if is_piped else os.fspath(path)
@@ -121,7 +121,7 @@ def read_source(path: PathLike, options: Options) -> Source:
         raise InputError(f"Cannot read {name}. {error}") from error
 
 
-def _reader(content: bytes) -> Callable[[bytes, Options], Source]:
+def _reader(content: bytes) -> Callable[[bytes, FileOptions], Source]:
     if _OTHER_FORMATS.match(content):
         raise InputError(f"{UNKNOWN_FORMAT}.")
     matches = (reader for start, reader in _READERS.items() if re.match(start, content))

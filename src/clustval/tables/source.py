@@ -10,7 +10,7 @@ from clustval.runtime.names import distinct_names
 
 
 @dataclass(frozen=True)
-class Options:
+class FileOptions:
     """The user's word on how a file is written. None leaves a matter to the reader."""
 
     separator: str | None = None

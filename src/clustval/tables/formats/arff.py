@@ -6,7 +6,7 @@ import pandas as pd
 
 from clustval.runtime.errors import InputError, import_extra
 from clustval.runtime.names import distinct_names
-from clustval.tables.source import Options, Source
+from clustval.tables.source import FileOptions, Source
 
 _ATTRIBUTE = re.compile(
     r"""^[ \t]*@attribute[ \t]+("[^"\n]*"|'(?:\\.|[^'\n])*'|[^\s{]+)[ \t]*(.*)""", re.I | re.M
@@ -14,7 +14,7 @@ _ATTRIBUTE = re.compile(
 _NUMERIC = ("numeric", "real", "integer")
 
 
-def read_arff(data: bytes, options: Options) -> Source:
+def read_arff(data: bytes, options: FileOptions) -> Source:
     """Read a dense or sparse relation; nominal attributes are categories."""
     arff = import_extra("arff", "arff")
     text = re.sub(r"\r\n?", "\n", data.decode())

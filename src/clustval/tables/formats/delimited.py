@@ -17,7 +17,7 @@ from clustval.tables.formats.comments import MARKED_LINE, without_comments
 from clustval.tables.formats.dialect import Dialect, find_dialect
 from clustval.tables.formats.header import HEAD_CELLS, HEAD_ROWS, Layout, Row, find_layout
 from clustval.tables.formats.rows import data_rows
-from clustval.tables.source import Options, Source
+from clustval.tables.source import FileOptions, Source
 
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _WORD = re.compile(r"(?!true$|false$)[^\W\d]", re.IGNORECASE)
@@ -30,7 +30,7 @@ _PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
 EXACT_FLOATS = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
 
 
-def read_delimited(data: bytes, options: Options) -> Source:
+def read_delimited(data: bytes, options: FileOptions) -> Source:
     """Read UTF-8 text with any usual separator and line end."""
     unmarked = _head(data, skip=MARKED_LINE)
     dialect = find_dialect(unmarked if len(unmarked) > 2 else _head(data), options.separator)

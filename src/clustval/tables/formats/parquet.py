@@ -10,10 +10,10 @@ import pandas as pd
 from clustval.runtime.errors import InputError, import_extra
 from clustval.runtime.names import distinct_names
 from clustval.tables.cells import text_of
-from clustval.tables.source import Options, Source, frame_source, inferred
+from clustval.tables.source import FileOptions, Source, frame_source, inferred
 
 
-def read_parquet(content: bytes, options: Options) -> Source:
+def read_parquet(content: bytes, options: FileOptions) -> Source:
     """Read a Parquet file. An index becomes a column, unless it only numbers the rows."""
     pyarrow, parquet = (import_extra(name, "parquet") for name in ("pyarrow", "pyarrow.parquet"))
     try:

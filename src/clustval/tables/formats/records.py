@@ -9,13 +9,13 @@ from typing import Any
 import pandas as pd
 
 from clustval.runtime.errors import InputError
-from clustval.tables.source import Options, Source, frame_source, inferred
+from clustval.tables.source import FileOptions, Source, frame_source, inferred
 
 _BETWEEN = r"(?:\s+|(?:#|//|```)[^\r\n]*)*+"  # comments, and the fence of pasted Markdown
 RECORDS = _BETWEEN.encode() + rb'(?:(?:\[\s*)?\{\s*"|\[\s*\[|\[[^\]\n]*,[^\]\n]*\]\s*\n\[)'
 
 
-def read_records(data: bytes, options: Options) -> Source:
+def read_records(data: bytes, options: FileOptions) -> Source:
     """Read each object or list as a row. A nested object gives columns such as address.city."""
     rows = list(_documents(data.decode()))
     if len(rows) == 1:

@@ -10,10 +10,10 @@ from typing import Any
 import pandas as pd
 
 from clustval.runtime.errors import InputError, import_extra
-from clustval.tables.source import Options, Source, frame_source
+from clustval.tables.source import FileOptions, Source, frame_source
 
 
-def read_stata(content: bytes, options: Options) -> Source:
+def read_stata(content: bytes, options: FileOptions) -> Source:
     """Read a .dta file."""
     try:
         with (
@@ -28,7 +28,7 @@ def read_stata(content: bytes, options: Options) -> Source:
     return frame_source(_labelled(codes, labels))
 
 
-def read_spss(content: bytes, options: Options) -> Source:
+def read_spss(content: bytes, options: FileOptions) -> Source:
     """Read a .sav or .zsav file. The codes that it declares as missing are gaps."""
     pyreadstat = import_extra("pyreadstat", "spss")
     try:

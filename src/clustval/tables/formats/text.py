@@ -12,7 +12,7 @@ from clustval.tables.formats.arff import read_arff
 from clustval.tables.formats.delimited import read_delimited
 from clustval.tables.formats.records import RECORDS, read_records
 from clustval.tables.formats.word_vectors import WORD_VECTORS, read_word_vectors
-from clustval.tables.source import Options, Source
+from clustval.tables.source import FileOptions, Source
 
 UNKNOWN_FORMAT = (
     "It is not CSV, JSON Lines, Excel, Parquet, ARFF, Stata, SPSS or .npy. Save it as one of those"
@@ -20,7 +20,7 @@ UNKNOWN_FORMAT = (
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
-def read_text(content: bytes, options: Options) -> Source:
+def read_text(content: bytes, options: FileOptions) -> Source:
     """Read text in the encoding named, or in a usual one."""
     data, encoding = _as_utf8(content, options.encoding)
     matches = (reader for start, reader in _READERS.items() if re.match(start, data))
@@ -55,11 +55,11 @@ def _unknown() -> InputError:
     )
 
 
-def _refuse(data: bytes, options: Options) -> Source:
+def _refuse(data: bytes, options: FileOptions) -> Source:
     raise _unknown()
 
 
-_READERS: dict[bytes, Callable[[bytes, Options], Source]] = {
+_READERS: dict[bytes, Callable[[bytes, FileOptions], Source]] = {
     rb"(?i)(\s|%[^\n]*\n)*+@relation\s": read_arff,
     RECORDS: read_records,
     WORD_VECTORS: read_word_vectors,

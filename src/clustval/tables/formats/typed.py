@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from clustval.runtime.errors import InputError
-from clustval.tables.source import Options, Source, frame_source
+from clustval.tables.source import FileOptions, Source, frame_source
 
 
-def read_npy(content: bytes, options: Options) -> Source:
+def read_npy(content: bytes, options: FileOptions) -> Source:
     """Read a NumPy array of one or two dimensions, as the columns x1, x2 and so on."""
     try:
         array = np.load(io.BytesIO(content), allow_pickle=False)

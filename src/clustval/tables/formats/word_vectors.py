@@ -9,7 +9,7 @@ import pandas as pd
 
 from clustval.runtime.errors import InputError
 from clustval.tables.formats.delimited import EXACT_FLOATS, read_delimited
-from clustval.tables.source import Options, Source
+from clustval.tables.source import FileOptions, Source
 
 _COUNTS = re.compile(rb"\d+ (\d+) *\r?\n")
 _NUMBER = rb" -?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?"
@@ -21,7 +21,7 @@ WORD_VECTORS = rb"%b[^ \n]+(?:%b){2,}+ *\r?\n|(?=[^\n]* -)(?:[^\s\d#\"%%]+)(?:%b
 )
 
 
-def read_word_vectors(data: bytes, options: Options) -> Source:
+def read_word_vectors(data: bytes, options: FileOptions) -> Source:
     """Read every line as a row, even if its word is a quote, a hash, NA or "total"."""
     counts = _COUNTS.match(data)
     start = counts.end() if counts else 0

@@ -15,10 +15,10 @@ from clustval.tables.cells import EITHER_MARK, text_of
 from clustval.tables.formats.header import HEAD_CELLS, HEAD_ROWS, find_layout, table_decimal
 from clustval.tables.formats.number_formats import add_styles, declared_formats, pads_codes, plain
 from clustval.tables.formats.rows import data_rows
-from clustval.tables.source import Options, Source
+from clustval.tables.source import FileOptions, Source
 
 
-def read_workbook(content: bytes, options: Options) -> Source:
+def read_workbook(content: bytes, options: FileOptions) -> Source:
     """Read one sheet of an Excel or OpenDocument workbook."""
     has_codes = pads_codes(content)
     try:
