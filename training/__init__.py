@@ -1,1 +1,1 @@
-"""Trains the judge behind `choose`, on generated data alone. Run `python -m training --help`."""
+"""Trains the judge behind `choose`. Run `python -m training --help`."""

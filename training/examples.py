@@ -1,85 +1,102 @@
-"""From one generated set to rows of measures with their targets."""
+"""From one training set to rows of features with their targets."""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from clustval import agreement
 from clustval.data.labels import by_first_appearance
-from clustval.judge.measuring.cluster_features import cluster_evidence, landscape_evidence
-from clustval.judge.preparing.preprocessing import reasonable_views
-from clustval.judge.proposing.pool import cluster_table
-from clustval.judge.proposing.proposals import propose
-from clustval.judge.ranking.finalists import Finalist
-from clustval.judge.search import Trial, landscape_of
+from clustval.judge.measuring.cluster_features import cluster_features, cluster_table
+from clustval.judge.model import Judge
+from clustval.judge.proposing.pool import CandidatePool
+from clustval.judge.proposing.proposals import Proposer
+from clustval.judge.ranking.finalist_features import Finalist
+from clustval.judge.search import rank_candidates
 from clustval.runtime.settings import Settings
 
 SETTINGS = Settings(n_jobs=1)
 CLUSTERS_PER_PROPOSAL = 7
 
 
-class Examples(NamedTuple):
+class ClusterExamples(NamedTuple):
     names: list[str]
     table: np.ndarray
     target: np.ndarray
     weights: np.ndarray
 
 
-def sampled_proposals(lesson, rng):
-    """Return one view, and a few of its proposals: the best, good ones, and any."""
-    views = reasonable_views(lesson.columns)
-    view = views[rng.integers(len(views))]
-    labelings = map(by_first_appearance, (p.labels for p in propose(_landscape(lesson, view))))
-    pool = list({labels.tobytes(): labels for labels in labelings if labels.any()}.values())
-    fits = np.array([lesson.overlaps(each) @ np.bincount(each) / len(each) for each in pool])
-    by_fit = np.argsort(-4 * fits - rng.gumbel(size=len(pool)))
-    chosen = {*np.argsort(-fits)[:4], *by_fit[:14], *rng.integers(len(pool), size=6)}
-    return view, [pool[place].astype(np.int16) for place in sorted(chosen)]
+def cluster_examples(drawn, rng):
+    """Measure the clusters of a few proposals: the best, good ones, and any.
 
-
-def cluster_examples(lesson, view, proposals, rng):
-    """The target is the square of a cluster's overlap with the nearest true one."""
-    landscape = _landscape(lesson, view)
-    proposals = [labels.astype(np.int64) for labels in proposals]
-    evidence = [cluster_evidence(landscape, labels) for labels in proposals]
-    names, table = cluster_table(evidence, landscape_evidence(landscape))
-    target = np.concatenate([lesson.overlaps(labels) for labels in proposals]) ** 2
-    shares = [np.sqrt(np.bincount(labels)) for labels in proposals]
+    The target is the square of a cluster's overlap with the nearest true one.
+    """
+    preprocessing = drawn.preprocessings[rng.integers(len(drawn.preprocessings))]
+    pool = CandidatePool(drawn.columns, preprocessing, SETTINGS, model=None)
+    proposer = Proposer(pool.graph, pool.mixtures)
+    found = list(proposer.communities())
+    found += list(proposer.between(range(2, max(12, 2 * max(drawn.ks) + 4)), found))
+    made = (by_first_appearance(pool.tidied(each.labels)) for each in found)
+    if not (made := list({labels.tobytes(): labels for labels in made if labels.any()}.values())):
+        return None
+    fits = np.array([drawn.overlaps(each) @ np.bincount(each) / len(each) for each in made])
+    by_fit = np.argsort(-4 * fits - rng.gumbel(size=len(made)))
+    chosen = {*np.argsort(-fits)[:4], *by_fit[:14], *rng.integers(len(made), size=6)}
+    made = [made[place] for place in sorted(chosen)]
+    names, table = cluster_table(
+        [cluster_features(pool.graph, each) for each in made], pool.context
+    )
+    target = np.concatenate([drawn.overlaps(labels) for labels in made]) ** 2
+    shares = [np.sqrt(np.bincount(labels)) for labels in made]
     weights = np.concatenate([share / share.sum() for share in shares])
     chances = np.minimum(1, CLUSTERS_PER_PROPOSAL * weights)
     kept = rng.random(len(table)) < chances
-    return Examples(names, table[kept], target[kept], (weights / chances)[kept])
+    return ClusterExamples(names, table[kept], target[kept], (weights / chances)[kept])
 
 
 class Outcome(NamedTuple):
-    """One set's finalists: their measures, agreement with the truth, and whether k is right."""
+    """One set's finalists: their features, and how they agree with the truth and each other.
 
-    kind: str
-    has_clusters: bool
+    `fits` has a column for each true level, and `twins` the features of each finalist's twins.
+    """
+
+    source: str
+    true_ks: list[int]
+    ks: np.ndarray
+    fits: np.ndarray
+    agreement: np.ndarray
     names: list[str]
     table: np.ndarray
-    agreements: np.ndarray
-    is_right_k: np.ndarray
+    twin_names: list[str]
+    twins: np.ndarray
+
+    @property
+    def has_clusters(self):
+        return max(self.true_ks) > 1
 
 
-def outcome(lesson, judge, rng):
-    trial = Trial.hold(lesson.columns, reasonable_views(lesson.columns), SETTINGS, judge)
+def outcome(drawn, cluster, rng):
+    judge = Judge(cluster, None, None, None, None)
+    ranking = rank_candidates(drawn.columns, drawn.preprocessings, SETTINGS, judge)
     # Users bring poor clusterings too, and the judge must rank those.
     if rng.random() < 0.4:
-        also_rans = trial.hearings[0].ranked
-        drawn = rng.integers(len(also_rans), size=10)
-        extra = [Finalist(also_rans[place], 0) for place in drawn]
-        trial.finalists = list(dict.fromkeys(trial.finalists + extra))
-    entries = [each.entry for each in trial.finalists]
-    names, table = trial.evidence
+        also_rans = ranking.pools[0].ranked
+        extra = [Finalist(also_rans[place], 0) for place in rng.integers(len(also_rans), size=10)]
+        ranking.finalists = list(dict.fromkeys(ranking.finalists + extra))
+    candidates = [each.candidate for each in ranking.finalists]
+    twins = [ranking.against_twins(place) for place in range(len(candidates))]
+    names, table = ranking.features
     return Outcome(
-        lesson.kind,
-        max(lesson.ks) > 1,
+        drawn.source,
+        drawn.ks,
+        np.array([each.k for each in candidates]),
+        np.array([[_fit(level, each.labels) for level in drawn.levels] for each in candidates]),
+        ranking.agreement.astype(np.float16),
         names,
         table.astype(np.float32),
-        np.array([lesson.agreement(entry.labels) for entry in entries]),
-        np.array([entry.k in lesson.ks for entry in entries]),
+        list(twins[0]),
+        np.array([list(each.values()) for each in twins], np.float32),
     )
 
 
-def _landscape(lesson, view):
-    return landscape_of(lesson.columns, view, SETTINGS)
+def _fit(level, labels):
+    return agreement(level[level >= 0], labels[level >= 0])

@@ -2,90 +2,63 @@
 
 import numpy as np
 from joblib import Memory, Parallel, delayed
-from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
-from clustval.judge.search import Judge
-from training.boosting import fit_forest
-from training.examples import cluster_examples, outcome, sampled_proposals
-from training.lessons import lesson
+from benchmarks import real
+from clustval.judge.model import Judge
+from clustval.runtime.errors import InputError
+from training.examples import cluster_examples, outcome
+from training.fitting import fit_cluster, fit_generated_merit, fit_on_real
+from training.sets import generated_set, real_variant
 
 BATCH = 50
 # Each use of generated data has its own seeds: the study's evidence and the benchmark take others.
 CLUSTER_SEEDS, FINALIST_SEEDS = 1_000_000, 2_000_000
-COMMON = {"early_stopping": False, "random_state": 0, "max_features": 0.25, "max_bins": 127}
-RIGHT_K_BONUS, SUCCESS = 0.12, 0.9
+FOLDS = 5
 
 
-def train(n_cluster_sets, n_finalist_sets, jobs, cache):
+def train(folder, n_cluster_sets, n_finalist_sets, n_variants, jobs, cache):
+    """Return the judge, and for each fold its sources with a judge that has not seen them."""
     memory, parallel = Memory(cache, verbose=0), Parallel(jobs, verbose=5)
 
-    def gather(function, first_seed, count, *arguments):
-        starts = range(first_seed, first_seed + count, BATCH)
-        batches = parallel(delayed(memory.cache(function))(start, *arguments) for start in starts)
+    def gather(function, calls):
+        batches = parallel(delayed(memory.cache(function))(*call) for call in calls)
         return [each for batch in batches for each in batch]
 
-    cluster = memory.cache(fit_cluster)(gather(cluster_batch, CLUSTER_SEEDS, n_cluster_sets))
-    outcomes = gather(finalist_batch, FINALIST_SEEDS, n_finalist_sets, cluster)
-    merit = fit_merit(outcomes)
-    return Judge(cluster, merit, *fit_chances(outcomes, merit))
+    starts = range(CLUSTER_SEEDS, CLUSTER_SEEDS + n_cluster_sets, BATCH)
+    cluster = memory.cache(fit_cluster)(gather(cluster_batch, zip(starts)))
+    starts = range(FINALIST_SEEDS, FINALIST_SEEDS + n_finalist_sets, BATCH)
+    generated = gather(finalist_batch, ((start, cluster) for start in starts))
+    variants = ((path, n, cluster) for path in real.paths(folder) for n in range(n_variants))
+    return fit_judges(cluster, generated, gather(real_batch, variants))
+
+
+def fit_judges(cluster, generated, observed):
+    merit, merits = fit_generated_merit(generated)
+
+    def judge_without(sources):
+        seen = [each for each in observed if real.source_of(each.source) not in sources]
+        return Judge(cluster, merit, *fit_on_real(merit, generated, merits, seen))
+
+    sources = sorted({real.source_of(each.source) for each in observed})
+    folds = [sources[first::FOLDS] for first in range(FOLDS)]
+    return judge_without([]), [(fold, judge_without(fold)) for fold in folds]
 
 
 def cluster_batch(start):
-    def examples(seed):
-        drawn, rng = lesson(seed), np.random.default_rng(seed)
-        return cluster_examples(drawn, *sampled_proposals(drawn, rng), rng)
-
-    return [examples(seed) for seed in range(start, start + BATCH)]
+    return list(filter(None, (cluster_examples(*each) for each in _generated(start))))
 
 
 def finalist_batch(start, cluster):
-    judge, seeds = Judge(cluster, None, None, None), range(start, start + BATCH)
-    return [outcome(lesson(seed), judge, np.random.default_rng(seed)) for seed in seeds]
+    return [outcome(drawn, cluster, rng) for drawn, rng in _generated(start)]
 
 
-def fit_cluster(examples):
-    names, *parts = zip(*examples)
-    booster = HistGradientBoostingRegressor(
-        max_iter=500,
-        learning_rate=0.07,
-        max_leaf_nodes=63,
-        max_depth=9,
-        min_samples_leaf=150,
-        **COMMON,
-    )
-    return fit_forest(booster, names[0], *map(np.concatenate, parts))
+def real_batch(path, number, cluster):
+    return [outcome(real_variant(path, number), cluster, np.random.default_rng(number))]
 
 
-def fit_merit(outcomes):
-    """The target is how far a finalist falls short of the best of its set."""
-    outcomes = [each for each in outcomes if each.has_clusters]
-    worths = [each.agreements.clip(0) ** 1.5 + RIGHT_K_BONUS * each.is_right_k for each in outcomes]
-    booster = HistGradientBoostingRegressor(
-        max_iter=350,
-        learning_rate=0.05,
-        max_leaf_nodes=31,
-        max_depth=8,
-        min_samples_leaf=100,
-        **COMMON,
-    )
-    return fit_forest(
-        booster,
-        outcomes[0].names,
-        np.concatenate([each.table for each in outcomes]),
-        np.concatenate([worth - worth.max() for worth in worths]),
-        np.concatenate([np.full(len(worth), 30 / len(worth)) for worth in worths]),
-    )
-
-
-def fit_chances(outcomes, merit, leaders=4):
-    """Learn from each set's best finalists whether it has clusters, and whether they are these."""
-    tops = [np.argsort(-merit.predict(each.names, each.table))[:leaders] for each in outcomes]
-    table = np.concatenate([each.table[top] for each, top in zip(outcomes, tops)])
-    has_clusters = np.concatenate([[e.has_clusters] * len(top) for e, top in zip(outcomes, tops)])
-    is_success = np.concatenate([e.agreements[top] >= SUCCESS for e, top in zip(outcomes, tops)])
-    settings = {"max_iter": 200, "learning_rate": 0.03, "max_depth": 4, "min_samples_leaf": 60}
-    settings |= COMMON | {"l2_regularization": 20, "max_features": 0.15}
-    return [
-        fit_forest(HistGradientBoostingClassifier(**settings), outcomes[0].names, table, target)
-        for target in (has_clusters, is_success)
-    ]
+def _generated(start):
+    for seed in range(start, start + BATCH):
+        try:
+            yield generated_set(seed), np.random.default_rng(seed)
+        except InputError:  # no column of a tiny table could be used
+            continue

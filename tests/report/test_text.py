@@ -17,9 +17,9 @@ def test_the_answer_comes_first_and_each_choice_is_marked(blobs):
     assert lines[0] == "3 clusters fit best."
     (marked,) = (line for line in lines if "*" in line)
     assert marked.split()[0] == "3*"
-    assert marked.count("*") == 1 + len(sweep.requests)
+    assert marked.count("*") == 2 + len(sweep.requests)
     assert max(map(len, lines[2:])) <= 80
-    assert sweep._repr_html_().count(' chosen"') == 1 + len(sweep.requests)
+    assert sweep._repr_html_().count(' chosen"') == 2 + len(sweep.requests)
 
 
 def test_a_disagreement_names_both_sides(blobs):

@@ -100,8 +100,8 @@ def test_each_index_is_estimated_exact_or_refused():
         elif score.reason is None:
             assert score.value == pytest.approx(exact[name]), name
         else:
-            assert name in exact.reasons or "leave sample_size out" in score.reason
-    with pytest.raises(cv.UndefinedIndexError, match="leave sample_size out"):
+            assert name in exact.reasons or "'sample_size' out" in score.reason
+    with pytest.raises(cv.UndefinedIndexError, match="'sample_size' out"):
         cv.score(points, labels, "dunn", sample_size=200)
 
 

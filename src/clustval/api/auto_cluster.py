@@ -60,13 +60,12 @@ class AutoCluster(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         options = self.get_params()
         if not isinstance(self.random_state, int | np.integer):
             options["random_state"] = check_random_state(self.random_state).randint(2**31 - 1)
-        self.verdict_, self._labeller = decide(X, options)
+        self.verdict_, self._predictor = decide(X, options)
         self.labels_, self.n_clusters_ = self.verdict_.labels, self.verdict_.k
         return self
 
     def predict(self, X: Any) -> Ints:
         """Give each row the cluster of the nearest row that was judged."""
         check_is_fitted(self)
-        points = new_points(self.verdict_.data.points, validated_rows(self, X, reset=False))
-        labels = self._labeller(points)
-        return labels if points.empty is None else np.where(points.empty, -1, labels)
+        rows = validated_rows(self, X, reset=False)
+        return self._predictor(new_points(self.verdict_.data.points, rows))

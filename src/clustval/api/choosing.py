@@ -1,11 +1,9 @@
 """How many clusters are there, if any?"""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any, Unpack
-
-import numpy as np
 
 from clustval.api.keywords import Options
 from clustval.api.options import open_data
@@ -16,10 +14,12 @@ from clustval.data.partition import Partition
 from clustval.indices.registry import Request
 from clustval.judge import reasons
 from clustval.judge.finding import Finding, stabilities
-from clustval.judge.labelling.extension import Labeller, Labelling
-from clustval.judge.preparing.preprocessing import plain_view, reasonable_views
-from clustval.judge.preparing.sample import Sample, column_names
-from clustval.judge.search import FEWEST_ROWS, Trial, shipped_judge
+from clustval.judge.labelling.extension import SampleExtension
+from clustval.judge.labelling.predictor import NearestLabelPredictor
+from clustval.judge.model import shipped_judge
+from clustval.judge.preparing.relevance import Relevance
+from clustval.judge.preparing.sample import Sample
+from clustval.judge.search import FEWEST_ROWS, rank_candidates
 from clustval.results.comparison import Comparison
 from clustval.results.verdict import Verdict
 from clustval.runtime.chunks import is_dask
@@ -28,6 +28,7 @@ from clustval.selection.candidates import Candidate
 from clustval.selection.requests import refusal
 
 CLASSICAL = ("silhouette", "calinski_harabasz", "davies_bouldin")
+BY_MATCHES = ("gower", "hamming", "manhattan")  # the metrics that people take for categories
 
 
 @public
@@ -59,7 +60,7 @@ def choose(X: Any, **options: Unpack[Options]) -> Verdict:
     return decide(X, dict(options))[0]
 
 
-def decide(X: Any, options: dict[str, Any]) -> tuple[Verdict, Labeller]:
+def decide(X: Any, options: dict[str, Any]) -> tuple[Verdict, NearestLabelPredictor]:
     """Return the verdict, and what labels new rows by it."""
     if options.get("scale") == "auto":
         options = options | {"scale": None}
@@ -67,71 +68,85 @@ def decide(X: Any, options: dict[str, Any]) -> tuple[Verdict, Labeller]:
     sample = Sample.draw(data)
     if len(sample.rows) < FEWEST_ROWS:
         raise InputError(f"It takes {FEWEST_ROWS} rows to look for clusters, not {len(data)}.")
-    is_free = data.points.may_rescale
-    views = reasonable_views(sample.columns) if is_free else [plain_view(sample.columns)]
-    finding = Finding(Trial.hold(sample.columns, views, data.settings, shipped_judge()))
-    labelling = Labelling(data, sample.rows, finding)
-    notes = list(data.points.notes if is_free else data.points.remarks)
-    if is_free:
-        notes += reasons.preparation(finding, sample.columns, column_names(data.points))
-    notes += reasons.sampling(len(data), len(np.unique(sample.rows)), labelling.groups)
-    return _verdict(data, sample, labelling, notes)
+    (finding, relevance), metric = _search(data, sample), data.points.metric
+    if finding.has_clusters and (metric.is_boolean or metric.name in BY_MATCHES):
+        finding = _checked_on_columns(finding, X, options)
+    winner = finding.candidate(finding.winner).labels * finding.has_clusters
+    extension = SampleExtension(data, sample, finding.pool, winner)
+    notes = list(data.points.notes if relevance else data.points.remarks)
+    if relevance:
+        notes += reasons.preparation(finding, relevance, sample.names)
+    return _verdict(finding, extension, notes + reasons.sampling(extension))
+
+
+def _search(data: Dataset, sample: Sample) -> tuple[Finding, Relevance | None]:
+    preprocessings, relevance = sample.preprocessings(data.points)
+    ranking = rank_candidates(sample.columns, preprocessings, data.settings, shipped_judge())
+    return Finding(ranking), relevance
+
+
+def _checked_on_columns(finding: Finding, X: Any, options: dict[str, Any]) -> Finding:
+    """Distances alone show each combination of categories as a cluster. The columns know better."""
+    plain = options | {"metric": None, "scale": None}
+    data, _ = open_data(X, plain, is_kept=False, for_model=True)
+    sample = Sample.draw(data)
+    if len(sample.rows) < FEWEST_ROWS or not sample.columns.is_coarse.any():
+        return finding
+    return Finding(finding.ranking, at_most=_search(data, sample)[0].structure)
 
 
 def _verdict(
-    data: Dataset, sample: Sample, labelling: Labelling, notes: list[str]
-) -> tuple[Verdict, Labeller]:
-    finding = labelling.finding
-    labeller_of = cache(labelling.labeller)  # each takes a pass over all rows
+    finding: Finding, extension: SampleExtension, notes: list[str]
+) -> tuple[Verdict, NearestLabelPredictor]:
+    @cache
+    def predictor_of(place: int | None) -> NearestLabelPredictor:
+        labels = finding.candidate(finding.winner if place is None else place).labels
+        return extension.predictor(labels * (place is not None))
 
     def candidate(place: int | None) -> Candidate:
-        partition = Partition(labelling.labels(labeller_of(place)))
-        family = "no clusters" if place is None else finding.entry(place).families[0]
+        partition = Partition(extension.labels(predictor_of(place)))
+        family = "no clusters" if place is None else finding.candidate(place).family
         return Candidate(f"{family} k={partition.k}", partition)
 
     places: Sequence[int | None] = finding.levels if finding.has_clusters else [None]
-    levels = [candidate(place) for place in places]
+    levels: list[Candidate] = []
+    for level in map(candidate, places):  # copies may merge clusters, and so make two levels one
+        levels += [level] * (not levels or level.k not in (1, *(each.k for each in levels)))
     others = (candidate(place) for place in finding.best_by_k)
-    runner_up = next((each for each in others if each.k != levels[0].k), None)
-    labeller = labeller_of(places[0])
-    comparison = _finalists(labelling, labeller_of, places[0])
+    runner_up = next((each for each in others if each.k not in (1, levels[0].k)), None)
+    predictor, k = predictor_of(places[0]), levels[0].k
+    most = 2 * finding.candidate(finding.winner).k + 8  # further off, they only stretch the plots
+    rivals = [predictor_of(p) for p in finding.best_by_k if finding.candidate(p).k <= most]
+    comparison = _compared(extension, [predictor, *rivals])
     choices = {name: each.k if each else None for name, each in comparison.choices.items()}
-    second_k = runner_up.k if runner_up else None
-    judged_labels = levels[0].labels[sample.rows]
+    data, sample = extension.data, extension.sample
+    judged = sample.columns, finding.pool.preprocessing, levels[0].labels[sample.rows]
     verdict = Verdict(
         data=data,
         levels=levels,
         confidence=finding.confidence,
         runner_up=runner_up,
-        certainty=labelling.certainty(labeller),
-        outliers=labelling.outliers(labeller),
-        explanation=reasons.explanation(finding, levels[0].k, second_k, choices),
+        certainty=extension.certainty(predictor),
+        outliers=extension.outliers(predictor),
+        explanation=reasons.explanation(finding, k, runner_up.k if runner_up else None, choices),
         notes=notes,
         comparison=comparison,
-        judged_rows=labelling.rows,
-        _resample=partial(
-            stabilities, sample.columns, finding.view, judged_labels, levels[0].k, data.settings
-        ),
+        judged_rows=extension.rows,
+        _resample=partial(stabilities, *judged, k, data.settings),
     )
-    return verdict, labeller
+    return verdict, predictor
 
 
-def _finalists(
-    labelling: Labelling, labeller_of: Callable[[int | None], Labeller], winner: int | None
+def _compared(
+    extension: SampleExtension, predictors: Sequence[NearestLabelPredictor]
 ) -> Comparison:
-    """Score the best finalist for each k with the classical indices, in the winner's space."""
-    by_k: dict[int, Candidate] = {}
-    finding = labelling.finding
-    most = 2 * finding.entry(finding.winner).k + 8  # further off, they only stretch the plots
-    for place in (winner, *(p for p in finding.best_by_k if finding.entry(p).k <= most)):
-        partition = Partition(labeller_of(place).anchor_labels)
+    """Score the first clustering at each k with the classical indices, in the verdict's space."""
+    data, rows, by_k = extension.data, extension.rows, dict[int, Candidate]()
+    for predictor in predictors:
+        partition = Partition(predictor.anchor_labels[extension.nearest[rows, 0]])
         by_k.setdefault(partition.k, Candidate(f"k={partition.k}", partition, asked_k=partition.k))
-    judged = labelling.anchors.data
-    judged = Dataset(
-        replace(judged.points, weights=None), replace(judged.settings, sample_size=None)
-    )
-    requests = [
-        each for each in map(Request.parse, CLASSICAL) if not refusal(each.index, judged.points)
-    ]
+    points = replace(extension.space.place(data.points.take(rows)), weights=None)
+    judged = Dataset(points, replace(data.settings, sample_size=None))
+    requests = [each for each in map(Request.parse, CLASSICAL) if not refusal(each.index, points)]
     comparison = score_comparison(judged, [by_k[k] for k in sorted(by_k)], requests, {})
     return replace(comparison, recommended=next(iter(by_k.values())))

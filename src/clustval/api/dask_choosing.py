@@ -13,7 +13,7 @@ from clustval.data.dask.blocks import DaskBlocks, label_series
 from clustval.data.dask.order import require_same_source
 from clustval.data.dask.points import dask_weights
 from clustval.data.points import Points
-from clustval.judge.labelling.extension import Labeller
+from clustval.judge.labelling.predictor import NearestLabelPredictor
 from clustval.results.verdict import Verdict
 from clustval.runtime.arrays import Ints
 from clustval.runtime.chunks import gathered, run_packed
@@ -41,7 +41,10 @@ class DaskVerdict(Verdict):
 
 @on_client
 def choose_on_sample(
-    decide: Callable[[Any, dict[str, Any]], tuple[Verdict, Labeller]], X: Any, /, **options: Any
+    decide: Callable[[Any, dict[str, Any]], tuple[Verdict, NearestLabelPredictor]],
+    X: Any,
+    /,
+    **options: Any,
 ) -> DaskVerdict:
     if (metric := options.get("metric")) in ("gower", "precomputed"):
         raise InputError(f"The {metric} metric needs the rows in memory. Pass X.compute().")
@@ -52,8 +55,8 @@ def choose_on_sample(
         require_same_source(X, options["sample_weight"])
         weights = dask_weights(options["sample_weight"], pieces.joined(np.asarray, float))
         options["sample_weight"] = gathered(weights, rows)
-    verdict, labeller = decide(sample, options | {"client": None})
-    label = partial(_label, model=verdict.data.points.take(slice(0)), labeller=labeller)
+    verdict, predictor = decide(sample, options | {"client": None})
+    label = partial(_label, model=verdict.data.points.take(slice(0)), predictor=predictor)
     if pieces.is_shuffled:
         labels = label_series(X, label)
     else:
@@ -83,8 +86,5 @@ def _take(piece: Any, rows: Ints) -> Any:
     return piece.take(rows, axis=0)
 
 
-def _label(piece: Any, model: Points, labeller: Labeller) -> Ints:
-    points = new_points(model, piece)
-    return (
-        labeller(points) if points.empty is None else np.where(points.empty, -1, labeller(points))
-    )
+def _label(piece: Any, model: Points, predictor: NearestLabelPredictor) -> Ints:
+    return predictor(new_points(model, piece))

@@ -6,7 +6,7 @@ from typing import Any
 
 from clustval.data.dask.order import require_same_source
 from clustval.data.dask.points import dask_points
-from clustval.data.dataset import Dataset, Takes
+from clustval.data.dataset import Dataset
 from clustval.data.empty_rows import unassign_empty_rows
 from clustval.data.labels import require_aligned
 from clustval.data.matrix import as_matrix, column_ranges, without_channel
@@ -51,9 +51,7 @@ def open_data(
         if settings.device == "cuda":
             raise InputError("A Dask X is reduced by its workers' processors. Leave device out.")
         lazy = _dask_points(X, for_table, for_points, labels)
-        return DaskDataset(
-            replace(lazy, may_rescale=_may_rescale(lazy, for_points)), settings
-        ), rest
+        return DaskDataset(replace(lazy, may_rescale=_may_rescale(for_points)), settings), rest
     X = without_channel(on_host(X))
     for_points["sample_weight"] = on_host(for_points.get("sample_weight"))
     require_aligned(X, for_points["sample_weight"], "weights")
@@ -71,13 +69,13 @@ def open_data(
         points = Points.parse(original, **for_points)
     if settings.device == "cuda":
         _require_device_points(points)
-    points = points.updated(original=original, may_rescale=_may_rescale(points, for_points))
+    points = points.updated(original=original, may_rescale=_may_rescale(for_points))
     return Dataset(points, settings, owns_rows=is_kept), rest
 
 
-def _may_rescale(points: Points, for_points: dict[str, Any]) -> bool:
+def _may_rescale(for_points: dict[str, Any]) -> bool:
     is_euclidean = for_points.get("metric", "euclidean") == "euclidean"
-    return is_euclidean and "scale" not in for_points and Takes.SPARSE not in points.storage.needs
+    return is_euclidean and "scale" not in for_points
 
 
 def _dask_points(

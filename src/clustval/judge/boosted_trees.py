@@ -9,7 +9,7 @@ from clustval.judge import tree_kernels as kernels
 from clustval.runtime.arrays import Floats, Ints
 
 
-class Forest(NamedTuple):
+class BoostedTrees(NamedTuple):
     """Regression trees whose leaves add up. `names` are the measures that they read, in order."""
 
     names: Any

@@ -1,118 +1,132 @@
 """What the judge finds in a data set: a winner, other levels, rivals, or no clusters."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from clustval.judge.measuring.density_graph import Landscape
 from clustval.judge.measuring.overlaps import best_jaccard
+from clustval.judge.model import shipped_judge
 from clustval.judge.preparing.columns import Columns
-from clustval.judge.preparing.preprocessing import View
-from clustval.judge.proposing.pool import Entry
-from clustval.judge.search import FEWEST_ROWS, Trial, shipped_judge
+from clustval.judge.preparing.preprocessing import Preprocessing
+from clustval.judge.proposing.candidate import ScoredCandidate
+from clustval.judge.proposing.pool import CandidatePool
+from clustval.judge.search import FEWEST_ROWS, Ranking, rank_candidates
 from clustval.judge.stability import mean_matches, resample_size
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.settings import Settings
+from clustval.statistics.contingency import shared_rows
 
-# Clusters are claimed above this probability. It keeps false claims on generated data near 3%.
-STRUCTURE_THRESHOLD = 0.7
+STRUCTURE_THRESHOLD = 0.6  # the chance of clusters from which they are claimed
 LEVEL_QUALITY, LEVEL_LEAST_QUALITY, NESTED_SHARE = 0.85, 0.7, 0.97
 LEVEL_NEW_SHARE, SAME_CLUSTER, UNLIKE = 0.35, 0.9, 0.8
+USABLE_SHARE, DISTINCT = 0.03, 0.5  # a smaller cluster of a lesser quality is of no use in a rival
 
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    """A trial, read for its conclusions. Finalists are referred to by their place in it."""
+    """A ranking, read for its conclusions. Finalists are referred to by their place in it.
 
-    trial: Trial
+    `at_most` limits the chance of clusters, where another look at the data has found less.
+    """
+
+    ranking: Ranking
+    at_most: float = 1.0
 
     @property
     def winner(self) -> int:
-        return self.trial.ranking[0]
+        return self.ranking.order[0]
 
     @property
-    def view(self) -> View:
-        return self.view_of(self.winner)
-
-    @property
-    def landscape(self) -> Landscape:
-        return self.trial.hearings[self.trial.finalists[self.winner].view].landscape
+    def pool(self) -> CandidatePool:
+        return self.ranking.pool(self.winner)
 
     @cached_property
     def structure(self) -> float:
         """The probability that the data have clusters."""
-        return self.trial.chance(self.trial.judge.structure)
+        (log_odds,) = self.ranking.predict(self.ranking.judge.structure, [self.winner])
+        return min(self.at_most, float(1 / (1 + np.exp(-log_odds))))
 
     @property
     def has_clusters(self) -> bool:
         return self.structure > STRUCTURE_THRESHOLD
 
-    @property
+    @cached_property
     def confidence(self) -> float:
+        """The winner's expected agreement with the true clusters, or the chance of none."""
         if not self.has_clusters:
             return 1 - self.structure
-        return min(self.structure, self.trial.chance(self.trial.judge.success))
+        (agreement,) = self.ranking.predict(self.ranking.judge.agreement, [self.winner])
+        return self.structure * float(np.clip(agreement, 0, 1))
 
     @cached_property
     def best_by_k(self) -> list[int]:
-        """The best finalist for each number of clusters, best first."""
-        best: dict[int, int] = {}
-        for place in self.trial.ranking:
-            best.setdefault(self.entry(place).k, place)
+        """The best finalist for each number of clusters, best first, of those that are of use."""
+        best = {self.candidate(self.winner).k: self.winner} if self.has_clusters else {}
+        for place in self.ranking.order:
+            if _is_usable(self.candidate(place)):
+                best.setdefault(self.candidate(place).k, place)
         return list(best.values())
 
     @cached_property
     def levels(self) -> list[int]:
-        return supported_levels(self.trial, self.best_by_k)
+        return supported_levels(self.ranking, list(dict.fromkeys([self.winner, *self.best_by_k])))
 
     @property
     def dissent(self) -> int | None:
-        """The best finalist of another preparation, if it is unlike every level."""
-        best_by_view: dict[int, int] = {}
-        for place in self.trial.ranking:
-            best_by_view.setdefault(self.trial.finalists[place].view, place)
-        agreement = self.trial.agreement[:, self.levels].max(axis=1)
-        return next((place for place in best_by_view.values() if agreement[place] < UNLIKE), None)
+        """The best finalist of another preprocessing, if it is unlike every level."""
+        best_by_pool: dict[int, int] = {}
+        for place in self.ranking.order:
+            best_by_pool.setdefault(self.ranking.finalists[place].pool, place)
+        agreement = self.ranking.agreement[:, self.levels].max(axis=1)
+        return next((place for place in best_by_pool.values() if agreement[place] < UNLIKE), None)
 
-    def entry(self, place: int) -> Entry:
-        return self.trial.entry(place)
-
-    def view_of(self, place: int) -> View:
-        return self.trial.views[self.trial.finalists[place].view]
+    def candidate(self, place: int) -> ScoredCandidate:
+        return self.ranking.candidate(place)
 
 
-def supported_levels(trial: Trial, ranking: Sequence[int]) -> list[int]:
+def supported_levels(ranking: Ranking, places: Sequence[int]) -> list[int]:
     """Return the first finalist, and the others that are well supported levels of one hierarchy."""
-    levels = list(ranking[:1])
+    levels = list(places[:1])
     # The most unlike go first, so that a mere mixture of two levels comes too late.
-    for place in sorted(ranking[1:], key=lambda place: trial.agreement[place, ranking[0]]):
-        rival, known = trial.entry(place), [trial.entry(level) for level in levels]
+    for place in sorted(places[1:], key=lambda place: ranking.agreement[place, places[0]]):
+        rival, known = ranking.candidate(place), [ranking.candidate(level) for level in levels]
         matches = np.max([best_jaccard(rival.labels, each.labels, rival.k) for each in known], 0)
         if (
             rival.quality >= LEVEL_QUALITY
             and rival.qualities.min() >= LEVEL_LEAST_QUALITY
             and rival.sizes @ (matches < SAME_CLUSTER) >= LEVEL_NEW_SHARE * len(rival.labels)
-            and all(rival.k != each.k and _nest(rival, each) for each in known)
+            and all(
+                rival.k != each.k and _nested_share(rival, each) >= NESTED_SHARE for each in known
+            )
         ):
             levels.append(place)
-    return sorted(levels, key=ranking.index)
+    return sorted(levels, key=places.index)
 
 
-def stabilities(columns: Columns, view: View, labels: Ints, k: int, settings: Settings) -> Floats:
+def stabilities(
+    columns: Columns, preprocessing: Preprocessing, labels: Ints, k: int, settings: Settings
+) -> Floats:
     """Judge resamples afresh. A cluster may come back at any level of a resample's finding."""
     if k == 1 or resample_size(labels) < FEWEST_ROWS:
         return np.full(k, np.nan)
 
     def levels(rows: Ints) -> list[Ints]:
-        part = replace(columns, values=columns.values[rows])
-        again = Finding(Trial.hold(part, [view], settings, shipped_judge()))
-        return [again.entry(place).labels for place in again.levels]
+        again = rank_candidates(columns.take(rows), [preprocessing], settings, shipped_judge())
+        return [again.candidate(place).labels for place in supported_levels(again, again.order)]
 
     return mean_matches(labels, k, levels, settings)
 
 
-def _nest(one: Entry, other: Entry) -> bool:
-    fine, coarse = sorted((one, other), key=lambda entry: -entry.k)
-    return bool(fine.shared_rows(coarse).max(axis=1).sum() >= NESTED_SHARE * len(fine.labels))
+def _is_usable(candidate: ScoredCandidate) -> bool:
+    """Whether no cluster is a mere fringe, far smaller than an even share and not distinct."""
+    is_small = candidate.sizes < min(USABLE_SHARE, 0.15 / candidate.k) * len(candidate.labels)
+    return not (is_small & (candidate.qualities < DISTINCT)).any()
+
+
+def _nested_share(one: ScoredCandidate, other: ScoredCandidate) -> float:
+    """The share of the rows that lie in the coarser cluster which holds most of their finer one."""
+    fine, coarse = sorted((one, other), key=lambda each: -each.k)
+    shared = shared_rows(fine.labels, fine.k, coarse.labels, coarse.k)
+    return float(shared.max(axis=1).sum() / len(fine.labels))

@@ -6,19 +6,25 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from clustval.judge.finding import Finding
-from clustval.judge.preparing import preprocessing as views
-from clustval.judge.preparing.columns import Columns
-from clustval.judge.proposing.pool import Entry
-from clustval.runtime.arrays import Ints
+from clustval.judge.labelling.extension import SampleExtension
+from clustval.judge.preparing.preprocessing import Form
+from clustval.judge.preparing.relevance import Relevance
+from clustval.judge.proposing.candidate import ScoredCandidate
 from clustval.runtime.errors import counted, listed
 
-TESTED = "one cloud (uniform, Gaussian, stretched, skewed or heavy-tailed) or one connected shape"
+TWINS = "twins of the data, which keep the margins, correlations, ties and gaps but have no groups"
+LEARNED = "one cloud (uniform, Gaussian, stretched, skewed or heavy-tailed) or one connected shape"
 PREPARATIONS = {
-    views.AS_GIVEN: "in their own units",
-    views.STANDARDISED: "standardised",
-    views.LOGARITHMS: "standardised after taking logarithms of the skewed ones",
-    views.NUMBERS_ONLY: "prepared without the categories",
+    Form.AS_GIVEN: "in their own units",
+    Form.STANDARDISED: "standardised",
+    Form.LOGARITHMS: "standardised after taking logarithms of the skewed ones",
+    Form.NUMBERS_ONLY: "prepared without the categories",
+    Form.DIRECTIONS: "centred, and the rows at unit length",
 }
+# The share of a cluster's links that lead out of it: if it stands apart, and across a dip.
+APART, DIPPING = 0.005, 0.04
+VALLEY = 0.7  # of the lower peak
+HOLLOW, RING_KURTOSIS = 15, 0.9
 
 
 def explanation(
@@ -28,52 +34,56 @@ def explanation(
     if not finding.has_clusters:
         return list(filter(None, [_why_none(finding), _classical_opinions(choices, k)]))
     second = f"The runner-up has {runner_up} clusters." if runner_up else ""
-    sentences = [_why_clusters(finding.entry(finding.winner)), second]
+    sentences = [_why_clusters(finding.candidate(finding.winner)), second]
     return list(filter(None, [*sentences, _classical_opinions(choices, k)]))
 
 
-def sampling(n_rows: int, n_judged: int, groups: Sequence[Ints]) -> list[str]:
-    notes = []
-    if n_judged < n_rows:
+def sampling(extension: SampleExtension) -> list[str]:
+    notes, n_rows, n_judged = [], len(extension.data), len(np.unique(extension.sample.rows))
+    if extension.sample.is_part:
+        nearest = "mean of a few of those" if extension.has_means else "of those"
         notes.append(
             f"The verdict rests on a sample of {n_judged:,} of the {n_rows:,} rows. Each other row "
-            "has the cluster of the nearest of those."
+            f"has the cluster of the nearest {nearest}."
         )
-    if groups:
-        sizes = listed(len(group) for group in groups)
+    if groups := extension.groups:
+        sizes = sorted({len(group) for group in groups})
+        span = f"{sizes[0]:,}" if len(sizes) == 1 else f"{sizes[0]:,} to {sizes[-1]:,}"
         found = counted(len(groups), "small, distinct cluster")
-        notes.append(f"A search of all rows added {found} ({sizes} rows) that the sample missed.")
+        notes.append(
+            f"A search of the rows that lie far from the rest added {found} ({span} rows)."
+        )
     return notes
 
 
-def _why_clusters(entry: Entry) -> str:
+def _why_clusters(winner: ScoredCandidate) -> str:
     """Say what sets the clusters apart."""
     foreign, valley, kurtosis, hollowness = (
-        entry.evidence.table[:, entry.evidence.names.index(name)]
+        winner.features.table[:, winner.features.names.index(name)]
         for name in ("foreign neighbours", "touching valley", "kurtosis", "hollowness")
     )
-    is_apart = foreign < 0.005
-    has_dip = ~is_apart & ((valley < 0.7) | (foreign < 0.04))
+    is_apart = foreign < APART
+    has_dip = ~is_apart & ((valley < VALLEY) | (foreign < DIPPING))
     counts = {
         ("stands apart, with a gap around it", "stand apart, with gaps around them"): is_apart,
         ("touches another across a dip in density", "touch across dips in density"): has_dip,
         ("overlaps another", "overlap their neighbours"): ~is_apart & ~has_dip,
     }
     totals = {words: int(found.sum()) for words, found in counts.items() if found.any()}
-    parts = [words[1] if n == entry.k else f"{n} {words[n > 1]}" for words, n in totals.items()]
+    parts = [words[1] if n == winner.k else f"{n} {words[n > 1]}" for words, n in totals.items()]
     sentence = (
         f"The clusters {parts[0]}." if len(parts) == 1 else f"Of the clusters, {listed(parts)}."
     )
-    if ((hollowness > 15) & (kurtosis < 0.9)).any():
+    if ((hollowness > HOLLOW) & (kurtosis < RING_KURTOSIS)).any():
         sentence += " Some are curved or hollow, which indices that favour round clusters penalise."
     return sentence
 
 
 def _why_none(finding: Finding) -> str:
-    tried = sum(len(hearing.ranked) for hearing in finding.trial.hearings)
+    tried = sum(len(pool.ranked) for pool in finding.ranking.pools)
     return (
-        f"The best of {tried:,} candidate clusterings is no more distinct than those found in data "
-        f"that form {TESTED}."
+        f"The best of {tried:,} candidate clusterings stands out neither against {TWINS}, nor "
+        f"against what is found in {LEARNED}."
     )
 
 
@@ -92,32 +102,36 @@ def _classical_opinions(choices: Mapping[str, int | None], k: int) -> str:
     return f"{opening} {'; '.join(opinions)}." if opinions else ""
 
 
-def preparation(finding: Finding, columns: Columns, names: Sequence[str]) -> list[str]:
+def preparation(finding: Finding, relevance: Relevance, names: Sequence[str]) -> list[str]:
     """Say what was done to the columns, and whether another preparation disagrees.
 
-    `names` has the name of the user's column behind each of `columns`.
+    `names` has the name of the user's column behind each of the sample's.
     """
-    view, notes = finding.view, []
-    if (view.divisors != 1).any():
+    ranking, chosen, notes = finding.ranking, finding.pool.preprocessing, []
+    if (chosen.divisors != 1).any():
         notes.append("The columns were standardised.")
-    if logged := [names[column] for column in view.used[view.log_units > 0]]:
+    if chosen.form is Form.DIRECTIONS:
+        notes.append("The rows were centred and put at unit length, so their directions count.")
+    if logged := [names[column] for column in chosen.used[chosen.log_units > 0]]:
         notes.append(f"Logarithms were taken of {listed(logged)}.")
-    unused = np.setdiff1d(np.arange(len(names)), view.used)
-    for is_telling, why in enumerate(
-        ["unrelated to any other column", "the clusters are clearer without"]
-    ):
-        if idle := dict.fromkeys(names[c] for c in unused if columns.is_telling[c] == is_telling):
+    kept = {names[column] for column in chosen.used}
+    for why, is_so in {
+        "bands of another column": relevance.is_band,
+        "unrelated to any other column": ~relevance.is_telling & ~relevance.is_band,
+        "the clusters are clearer without": relevance.is_telling,
+    }.items():
+        if idle := dict.fromkeys(n for n, is_it in zip(names, is_so) if is_it and n not in kept):
             notes.append(f"Set aside, as {why}: {listed(idle)}.")
-    if not finding.has_clusters or len(finding.trial.views) == 1:
+    if not finding.has_clusters or len(ranking.pools) == 1:
         return notes
     if (place := finding.dissent) is None:
-        others = counted(len(finding.trial.views) - 1, "other reasonable preparation")
+        others = counted(len(ranking.pools) - 1, "other reasonable preparation")
         return [*notes, f"The answer is much the same under {others}."]
-    other = finding.view_of(place)
-    which = "all columns" if len(other.used) > len(view.used) else "the columns"
+    other = ranking.pool(place).preprocessing
+    which = "all columns" if len(other.used) > len(chosen.used) else "the columns"
     return [
         *notes,
-        f"With {which} {PREPARATIONS[other.kind]}, the answer would differ: "
-        f"{counted(finding.entry(place).k, 'cluster')}, with an agreement of "
-        f"{finding.trial.agreement[place, finding.winner]:.2f}.",
+        f"With {which} {PREPARATIONS[other.form]}, the answer would differ: "
+        f"{counted(finding.candidate(place).k, 'cluster')}, with an agreement of "
+        f"{ranking.agreement[place, finding.winner]:.2f}.",
     ]

@@ -7,11 +7,12 @@ import numpy as np
 
 from clustval.data.dataset import Dataset
 from clustval.indices.registry import Request
-from clustval.judge.finding import supported_levels
-from clustval.judge.measuring.density_graph import Landscape
-from clustval.judge.preparing.preprocessing import plain_view
+from clustval.judge.finding import Finding, supported_levels
+from clustval.judge.measuring.density_graph import DensityGraph
+from clustval.judge.model import shipped_judge
 from clustval.judge.preparing.sample import Sample
-from clustval.judge.search import FEWEST_ROWS, Trial, shipped_judge
+from clustval.judge.ranking.shortlist import modularity
+from clustval.judge.search import FEWEST_ROWS, rank_candidates
 from clustval.runtime.arrays import Ints
 from clustval.runtime.errors import UndefinedIndexError
 from clustval.selection.candidates import Candidate
@@ -20,15 +21,23 @@ from clustval.selection.scoring import score_candidates
 from clustval.statistics.noise import assign_to_nearest
 
 UNASSIGNED_COST = 2.0
+CHANCE_FIT = 0.15  # of the greatest modularity that clusters of these sizes can have
 # From THIN to OUTLYING, in log density below the median of its cluster, a row becomes an outlier.
 THIN, OUTLYING = 0.5, 2.0
 
 
 class Recommendation(NamedTuple):
-    """Positions among the candidates: the supported levels, best first, and the runner-up."""
+    """Positions among the candidates: the supported levels, best first, and the runner-up.
+
+    A merit is 1 less how far a candidate is expected to fall short of the best clustering that can
+    be found. `has_clusters` is about the data, and `beats_chance` about the best candidate.
+    """
 
     levels: list[int]
     runner_up: int | None = None
+    merits: Mapping[int, float] = {}
+    has_clusters: bool = True
+    beats_chance: bool = True
 
 
 def recommend(data: Dataset, candidates: Sequence[Candidate]) -> Recommendation:
@@ -42,10 +51,10 @@ def recommend(data: Dataset, candidates: Sequence[Candidate]) -> Recommendation:
         flaw = next((each.partition.flaw for each in candidates if each.partition.flaw), None)
         reason = flaw or "none has more than one cluster and fewer than there are rows"
         raise UndefinedIndexError(f"No candidate can be recommended: {reason}.")
-    if len(eligible) == 1:
-        return Recommendation(list(eligible))
     if judged := _judge(data, eligible):
         return judged
+    if len(eligible) == 1:
+        return Recommendation(list(eligible))
     # There is too little here for the judge, or none of the clusters shows in its sample.
     silhouette, rivals = Request.parse("silhouette"), list(eligible.values())
     (scores,) = score_candidates(data, rivals, [silhouette], details=False).values()
@@ -59,25 +68,36 @@ def _judge(data: Dataset, candidates: Mapping[int, Candidate]) -> Recommendation
     part = data.take(sample.rows)
     given = [each.partition.codes[sample.rows] for each in candidates.values()]
     filled = [assign_to_nearest(part, each) if each.max() >= 0 else each * 0 for each in given]
-    views = [plain_view(sample.columns)]
-    trial = Trial.hold(sample.columns, views, data.settings, shipped_judge(), filled)
-    heard = []
-    for position, place, labels, whole in zip(candidates, trial.brought, given, filled):
-        if place is not None:
-            abandoned = _share_abandoned(trial.hearings[0].landscape, labels, whole)
-            heard.append((UNASSIGNED_COST * abandoned - trial.merits[place], position, place))
+    preprocessings, _ = sample.preprocessings(data.points)
+    ranking = rank_candidates(
+        sample.columns, preprocessings, data.settings, shipped_judge(), filled
+    )
+    merits, places = {}, {}
+    for position, own, labels, whole in zip(candidates, ranking.given, given, filled):
+        if own:
+            place = places[position] = max(own, key=lambda place: ranking.merits[place])
+            abandoned = _share_abandoned(ranking.pool(place).graph, labels, whole)
+            shortfall = ranking.merits.max() - ranking.merits[place] + UNASSIGNED_COST * abandoned
+            merits[position] = 1 - float(shortfall)
     positions: dict[int, int] = {}  # of the best candidate behind each finalist, best first
-    for _, position, place in sorted(heard):
-        positions.setdefault(place, position)
-    if not (ranking := list(positions)):
+    for position in sorted(merits, key=lambda position: -merits[position]):
+        positions.setdefault(places[position], position)
+    if not (order := list(positions)):
         return None
-    levels = [positions[place] for place in supported_levels(trial, ranking)]
-    return Recommendation(levels, positions[ranking[1]] if len(ranking) > 1 else None)
+    fit = modularity(ranking.pool(order[0]).graph, ranking.candidate(order[0]).labels)
+    sizes = ranking.candidate(order[0]).sizes / len(sample.rows)
+    return Recommendation(
+        [positions[place] for place in supported_levels(ranking, order)],
+        positions[order[1]] if len(order) > 1 else None,
+        {position: max(merit, 0.0) for position, merit in merits.items()},
+        Finding(ranking).has_clusters,
+        bool(fit > CHANCE_FIT * (1 - sizes @ sizes)),
+    )
 
 
-def _share_abandoned(landscape: Landscape, labels: Ints, filled: Ints) -> float:
+def _share_abandoned(graph: DensityGraph, labels: Ints, filled: Ints) -> float:
     """Return the share of rows that are unassigned though they are no outliers."""
-    levels, is_unassigned = landscape.reliefs[0].levels, labels < 0
+    levels, is_unassigned = graph.densities[0].levels, labels < 0
     if not is_unassigned.any():
         return 0.0
     import pandas as pd

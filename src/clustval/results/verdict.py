@@ -22,8 +22,8 @@ class Verdict(VerdictContents, Displayed):
     levels
         Every well-supported candidate, best first. With no clusters it is one of a single cluster.
     confidence
-        The probability that the labels agree with the true clusters (an adjusted Rand index of 0.9
-        or more) or, at k = 1, that there are none. It is calibrated on generated data.
+        The expected agreement (adjusted Rand index) of the labels with the true groups or, at
+        k = 1, the chance that there are none.
     runner_up
         The best candidate with another number of clusters.
     certainty

@@ -4,24 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustval.judge.measuring import gaussian_kernels as gaussians
-from clustval.judge.measuring import graph_kernels as ridges
-from clustval.judge.measuring.density_graph import GAUSSIAN_AXES, Landscape
+from clustval.judge.measuring import gaussian_kernels, graph_kernels
+from clustval.judge.measuring.density_graph import GAUSSIAN_AXES, DensityGraph, EdgeLevels
+from clustval.judge.measuring.gaussian_kernels import SEPARATION, SHAPE
+from clustval.judge.measuring.graph_kernels import BASIN
 from clustval.runtime.arrays import Floats, Ints
 
-BASIN = (
-    *("ridge depth", "ridge volume", "ridge significance", "middle ridge"),
-    *("share below exit", "volume below exit"),
-    *("exit over floor", "exit over mean", "exit over both floors", "exit over both means"),
-)
-SHAPE = (
-    *("log width", "hollowness", "kurtosis", "mean radius"),
-    *("skew 1", "kurtosis 1", "dip 1", "skew 2", "kurtosis 2", "dip 2"),
-)
-SEPARATION = (
-    *("distance", "valley", "valley significance", "valley under own peak", "gap", "overlap"),
-    *("width ratio", "likelihood gain", "gain over BIC penalty", "unlikeness", "size ratio"),
-)
 # Measures whose mean over the other clusters tells what kind of data this is.
 TYPICAL = (
     *("touching distance", "touching valley", "medium exit over mean", "medium ridge significance"),
@@ -30,7 +18,7 @@ TYPICAL = (
 )
 
 
-class Evidence(NamedTuple):
+class ClusterFeatures(NamedTuple):
     """A row of measures for each cluster; and the cluster that each is most strongly linked to."""
 
     names: tuple[str, ...]
@@ -38,33 +26,33 @@ class Evidence(NamedTuple):
     rivals: Ints
 
 
-def landscape_evidence(landscape: Landscape) -> dict[str, float]:
-    nearest = landscape.distances
-    variances = landscape.values.var(axis=0)
+def graph_features(graph: DensityGraph) -> dict[str, float]:
+    nearest = graph.distances
+    variances = graph.values.var(axis=0)
     return {
-        "log rows": np.log(landscape.n_rows),
-        "axes": landscape.n_axes,
+        "log rows": np.log(graph.n_rows),
+        "axes": graph.n_axes,
         "effective axes": variances.sum() ** 2 / np.square(variances).sum(),
-        "local dimension": landscape.dimension,
+        "local dimension": graph.dimension,
         "regularity": np.median(nearest[:, 0] / nearest[:, :4][:, -1]),
-        "level spread": landscape.reliefs[1].levels.std(),
-        "level tail": np.diff(np.quantile(landscape.reliefs[1].levels, [0.5, 0.95]))[0],
+        "level spread": graph.densities[1].levels.std(),
+        "level tail": np.diff(np.quantile(graph.densities[1].levels, [0.5, 0.95]))[0],
     }
 
 
-def cluster_evidence(landscape: Landscape, labels: Ints) -> Evidence:
+def cluster_features(graph: DensityGraph, labels: Ints) -> ClusterFeatures:
     """Measure each cluster. There must be at least two."""
     sizes = np.bincount(labels).astype(np.float64)
     measures = {"log size": np.log(sizes), "share": sizes / len(labels)}
     measures["clusters"] = np.full(len(sizes), len(sizes))
-    measures |= _basins(landscape, labels, sizes)
-    links, rivals = _links(landscape, labels, sizes)
+    measures |= _basins(graph, labels, sizes)
+    links, rivals = _links(graph, labels, sizes)
     measures |= links
     measures["neck margin"] = -measures["neck of lesser"] - measures["middle neck"]
-    measures |= _densities(landscape, labels, sizes, rivals)
-    measures |= _gaussians(landscape, labels, sizes, rivals)
+    measures |= _densities(graph, labels, sizes, rivals)
+    measures |= _gaussians(graph, labels, sizes, rivals)
     measures["negentropy"] = (
-        measures["log width"] - (measures["mean level"] + np.log(sizes)) / landscape.dimension
+        measures["log width"] - (measures["mean level"] + np.log(sizes)) / graph.dimension
     )
     own = np.array([measures[name] for name in TYPICAL])
     typical = ((own @ sizes)[:, None] - own * sizes) / (len(labels) - sizes)
@@ -72,33 +60,38 @@ def cluster_evidence(landscape: Landscape, labels: Ints) -> Evidence:
     for name in ("log size", "log width", "mean level"):
         measures[f"others' {name}"] -= measures[name]
     del measures["log width"], measures["mean level"]  # these two carry the unit
-    return Evidence(tuple(measures), np.array(list(measures.values()), np.float32).T, rivals)
+    return ClusterFeatures(tuple(measures), np.array(list(measures.values()), np.float32).T, rivals)
 
 
-def _basins(landscape: Landscape, labels: Ints, sizes: Floats) -> dict[str, Floats]:
-    measures: dict[str, Floats] = {}
-    reliefs = (landscape.gaps, *landscape.reliefs)
-    for scale, relief in zip(("tree", "fine", "medium", "coarse"), reliefs):
+def _basins(graph: DensityGraph, labels: Ints, sizes: Floats) -> dict[str, Floats]:
+    def basins(edges: EdgeLevels) -> dict[str, Floats]:
         out = np.zeros((len(sizes), len(BASIN)))
-        ridges.basins(*relief, labels, sizes, out)
-        measures |= {f"{scale} {name}": column for name, column in zip(BASIN, out.T)}
-        measures[f"{scale} margin"] = out[:, 7] - out[:, 3]
-    out = np.zeros((len(sizes), len(BASIN)))
-    ridges.basins(*landscape.necks, labels, sizes, out)
-    measures |= {"inner neck": out[:, 0], "inner neck by size": out[:, 2], "middle neck": out[:, 3]}
-    return measures
+        graph_kernels.basins(*edges, labels, sizes, out)
+        return dict(zip(BASIN, out.T))
+
+    measures: dict[str, Floats] = {}
+    for scale, edges in zip(("tree", "fine", "medium", "coarse"), (graph.gaps, *graph.densities)):
+        found = basins(edges)
+        found["margin"] = found["exit over mean"] - found["middle ridge"]
+        measures |= {f"{scale} {name}": column for name, column in found.items()}
+    necks = basins(graph.necks)
+    return measures | {
+        "inner neck": necks["ridge depth"],
+        "inner neck by size": necks["ridge significance"],
+        "middle neck": necks["middle ridge"],
+    }
 
 
-def _links(landscape: Landscape, labels: Ints, sizes: Floats) -> tuple[dict[str, Floats], Ints]:
+def _links(graph: DensityGraph, labels: Ints, sizes: Floats) -> tuple[dict[str, Floats], Ints]:
     k = len(sizes)
     table, pieces, largest = np.zeros((k, k)), np.zeros(len(labels)), np.zeros(k)
-    ridges.links(landscape.first, landscape.second, landscape.strengths, labels, table, pieces)
+    graph_kernels.links(graph.first, graph.second, graph.strengths, labels, table, pieces)
     np.maximum.at(largest, labels, pieces)
     volumes = table.sum(axis=1)
     np.fill_diagonal(table, 0.0)
     rivals, cut, strongest = table.argmax(axis=1), table.sum(axis=1), table.max(axis=1)
     # A cut through the middle of an even cloud of this size would be about this strong.
-    section = volumes * sizes ** (landscape.section_power - 1)
+    section = volumes * sizes ** (graph.section_power - 1)
     measures = {
         "cut share": np.log(cut / volumes),
         "neck": np.log(strongest / section),
@@ -110,17 +103,15 @@ def _links(landscape: Landscape, labels: Ints, sizes: Floats) -> tuple[dict[str,
     return measures, rivals
 
 
-def _densities(
-    landscape: Landscape, labels: Ints, sizes: Floats, rivals: Ints
-) -> dict[str, Floats]:
-    levels = landscape.reliefs[1].levels
+def _densities(graph: DensityGraph, labels: Ints, sizes: Floats, rivals: Ints) -> dict[str, Floats]:
+    levels = graph.densities[1].levels
     means = np.bincount(labels, levels) / sizes
     offsets = levels - means[labels]
     spreads = np.sqrt(np.bincount(labels, offsets**2) / sizes)
-    near = landscape.neighbors
+    near = graph.neighbors
     foreign = np.count_nonzero(labels[near] != labels[:, None], axis=1) / near.shape[1]
     border = np.bincount(labels, foreign) + 1e-3
-    growth = np.log(landscape.radii[2] / landscape.radii[0])
+    growth = np.log(graph.radii[2] / graph.radii[0])
     return {
         "mean level": means,
         "level spread within": spreads,
@@ -134,16 +125,14 @@ def _densities(
     }
 
 
-def _gaussians(
-    landscape: Landscape, labels: Ints, sizes: Floats, rivals: Ints
-) -> dict[str, Floats]:
-    values, k = landscape.values, len(sizes)
-    d, g = landscape.n_axes, min(landscape.n_axes, GAUSSIAN_AXES)
-    levels = landscape.reliefs[1].levels
+def _gaussians(graph: DensityGraph, labels: Ints, sizes: Floats, rivals: Ints) -> dict[str, Floats]:
+    values, k = graph.values, len(sizes)
+    d, g = graph.n_axes, min(graph.n_axes, GAUSSIAN_AXES)
+    levels = graph.densities[1].levels
     # Strays that were swept into a cluster should not shape it.
     weights = np.exp(-np.clip(levels - (np.bincount(labels, levels) / sizes)[labels] - 2, 0, 20))
     means, covs, rests = np.zeros((k, d)), np.zeros((k, g, g)), np.zeros(k)
-    gaussians.cluster_moments(values, labels, weights, means, covs, rests)
+    gaussian_kernels.cluster_moments(values, labels, weights, means, covs, rests)
     variances, axes = np.linalg.eigh(covs)
     main = [-1, -min(g, 2)]
     scaled_axes = (axes[:, :, main] / np.sqrt(variances[:, None, main])).transpose(0, 2, 1).copy()
@@ -156,23 +145,32 @@ def _gaussians(
     order, bounds = labels.argsort(kind="stable"), np.append(0, sizes.cumsum()).astype(np.int64)
     shapes, apart = np.zeros((k, len(SHAPE))), np.empty((k, 2, len(SEPARATION)))
     moments = (weights, means, covs, rests, scaled_axes)
-    gaussians.describe_clusters(values, order, bounds, *moments, both_rivals, shapes, apart)
+    gaussian_kernels.describe_clusters(values, order, bounds, *moments, both_rivals, shapes, apart)
     measures = dict(zip(SHAPE, shapes.T))
     for place, rival in enumerate(("touching", "closest")):
         measures |= {f"{rival} {name}": row for name, row in zip(SEPARATION, apart[:, place].T)}
     measures["centre gap"] = gaps.min(axis=1)
     measures["elongation"] = np.log(variances[:, -1] / variances[:, -min(g, 2)])
     measures["main axis share"] = variances[:, -1] / radii**2
-    measures["flags' share of step"] = _flag_share(landscape, labels, sizes, means, rivals)
+    measures["flags' share of step"] = _flag_share(graph, labels, sizes, means, rivals)
     return measures
 
 
 def _flag_share(
-    landscape: Landscape, labels: Ints, sizes: Floats, means: Floats, rivals: Ints
+    graph: DensityGraph, labels: Ints, sizes: Floats, means: Floats, rivals: Ints
 ) -> Floats:
     """How much of the step from each cluster to its rival is in yes-or-no columns."""
-    if landscape.flags is None:
+    if graph.flags is None:
         return np.zeros(len(sizes))
-    centers = np.equal.outer(np.arange(len(sizes)), labels) @ landscape.flags / sizes[:, None]
+    centers = np.equal.outer(np.arange(len(sizes)), labels) @ graph.flags / sizes[:, None]
     in_flags, in_all = (np.square(each - each[rivals]).sum(axis=1) for each in (centers, means))
     return in_flags / (in_all + 1e-12)
+
+
+def cluster_table(
+    features: list[ClusterFeatures], context: dict[str, float]
+) -> tuple[list[str], Floats]:
+    """Return a row for each cluster, with the features of the graph beside its own."""
+    own = np.vstack([each.table for each in features])
+    shared = np.tile(np.array(list(context.values()), np.float32), (len(own), 1))
+    return [*features[0].names, *context], np.hstack([own, shared])

@@ -1,4 +1,4 @@
-"""Clusters seen as Gaussians: fitting a mixture, and how well each fits and stands apart."""
+"""Clusters seen as Gaussians: how well each fits, and how it stands apart."""
 
 import math
 
@@ -8,6 +8,18 @@ from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.compile import summing_kernel
 
 BINS = 40
+SHAPE = (
+    *("log width", "hollowness", "kurtosis", "mean radius"),
+    *("skew 1", "kurtosis 1", "dip 1", "skew 2", "kurtosis 2", "dip 2"),
+)
+LOG_WIDTH, HOLLOWNESS, KURTOSIS, MEAN_RADIUS, AXIS_SKEW, AXIS_KURTOSIS, AXIS_DIP = range(7)
+PER_AXIS = 3
+SEPARATION = (
+    *("distance", "valley", "valley significance", "valley under own peak", "gap", "overlap"),
+    *("width ratio", "likelihood gain", "gain over BIC penalty", "unlikeness", "size ratio"),
+)
+DISTANCE, VALLEY, VALLEY_SIGNIFICANCE, UNDER_OWN_PEAK, GAP, OVERLAP = range(6)
+WIDTH_RATIO, LIKELIHOOD_GAIN, GAIN_OVER_PENALTY, UNLIKENESS, SIZE_RATIO = range(6, 11)
 
 
 @summing_kernel
@@ -38,76 +50,6 @@ def shrink(covariance: Floats, size: float) -> None:
         variance += covariance[i, i] / g
     for i in range(g):
         covariance[i, i] += variance * min(1.0, 0.15 * (g - 1) ** 1.5 / size) + 1e-9
-
-
-@summing_kernel
-def maximise(columns: Floats, shares: Floats, sizes: Floats, means: Floats, covs: Floats) -> None:
-    """Fill each component's size, mean and covariance from its share of each row."""
-    g, n = columns.shape
-    offsets = np.empty((g, n))
-    for c in range(len(sizes)):
-        size = 1e-9
-        for i in range(n):
-            size += shares[c, i]
-        sizes[c] = size
-        for a in range(g):
-            total = 0.0
-            for i in range(n):
-                total += shares[c, i] * columns[a, i]
-            means[c, a] = mean = total / size
-            for i in range(n):
-                offsets[a, i] = columns[a, i] - mean
-            for b in range(a + 1):
-                total = 0.0
-                for i in range(n):
-                    total += shares[c, i] * offsets[a, i] * offsets[b, i]
-                covs[c, a, b] = covs[c, b, a] = total / size
-        shrink(covs[c], size)
-
-
-@summing_kernel
-def expect(
-    columns: Floats,
-    sizes: Floats,
-    means: Floats,
-    covs: Floats,
-    background: float,
-    shares: Floats,
-    labels: Ints,
-) -> float:
-    """Fill each component's share of each row, beside a flat log density. Return the likelihood."""
-    g, n = columns.shape
-    inverse, whitened, top = np.empty((g, g)), np.empty(n), np.full(n, -np.inf)
-    for c in range(len(sizes)):
-        height = math.log(sizes[c] / n) - whitener(covs[c], inverse) - 0.919 * g
-        shares[c, :] = height
-        for a in range(g):
-            whitened[:] = 0.0
-            for b in range(a + 1):
-                weight, mean = inverse[a, b], means[c, b]
-                for i in range(n):
-                    whitened[i] += weight * (columns[b, i] - mean)
-            for i in range(n):
-                shares[c, i] -= 0.5 * whitened[i] * whitened[i]
-        for i in range(n):
-            if shares[c, i] > top[i]:
-                top[i], labels[i] = shares[c, i], c
-    totals, likelihood = np.empty(n), 0.0
-    for i in range(n):
-        top[i] = max(top[i], background)
-        totals[i] = math.exp(background - top[i])
-    for c in range(len(sizes)):
-        for i in range(n):
-            gap = shares[c, i] - top[i]
-            shares[c, i] = math.exp(gap) if gap > -9 else 0.0
-            totals[i] += shares[c, i]
-    for i in range(n):
-        likelihood += top[i] + math.log(totals[i])
-        totals[i] = 1 / totals[i]
-    for c in range(len(sizes)):
-        for i in range(n):
-            shares[c, i] *= totals[i]
-    return likelihood / n
 
 
 @summing_kernel
@@ -172,11 +114,11 @@ def shape_of(
 ) -> None:
     """Describe how unlike one Gaussian the rows are. `axes` are the two main ones over their sd.
 
-    `out` starts at zero. Its columns are named in `judge.measuring.cluster_features.SHAPE`.
+    `out` starts at zero. Its columns are SHAPE.
     """
     g = len(cov)
     inverse, counts, size = np.empty((g, g)), np.zeros((2, BINS)), 0.0
-    out[0], out[1] = whitener(cov, inverse) / g, np.inf
+    out[LOG_WIDTH], out[HOLLOWNESS] = whitener(cov, inverse) / g, np.inf
     for row in rows:
         weight, squared = weights[row], 0.0
         for a in range(g):
@@ -185,25 +127,27 @@ def shape_of(
                 whitened += inverse[a, b] * (values[row, b] - mean[b])
             squared += whitened * whitened
         size += weight
-        out[1] = min(out[1], squared)
-        out[2] += weight * min(squared, 8.0 * g) ** 2
-        out[3] += weight * math.sqrt(squared / g)
+        out[HOLLOWNESS] = min(out[HOLLOWNESS], squared)
+        out[KURTOSIS] += weight * min(squared, 8.0 * g) ** 2
+        out[MEAN_RADIUS] += weight * math.sqrt(squared / g)
         for axis in range(2):
             t = 0.0
             for a in range(g):
                 t += axes[axis, a] * (values[row, a] - mean[a])
             t = min(max(t, -4.0), 4.0)
-            out[4 + 3 * axis] += weight * t * t * t
-            out[5 + 3 * axis] += weight * t * t * t * t
+            out[AXIS_SKEW + PER_AXIS * axis] += weight * t * t * t
+            out[AXIS_KURTOSIS + PER_AXIS * axis] += weight * t * t * t * t
             if abs(t) < 3:
                 counts[axis, int((t + 3) / 6 * BINS)] += 1
-    out[1] *= size ** (2 / g) / g
-    out[2] /= size * g * (g + 2)
-    out[3] /= size
+    out[HOLLOWNESS] *= size ** (2 / g) / g
+    out[KURTOSIS] /= size * g * (g + 2)
+    out[MEAN_RADIUS] /= size
     for axis in range(2):
-        out[4 + 3 * axis] = abs(out[4 + 3 * axis]) / size
-        out[5 + 3 * axis] /= size
-        out[6 + 3 * axis] = deepest_dip(smoothed(counts[axis], max(2.0, 12 / size**0.25)))
+        out[AXIS_SKEW + PER_AXIS * axis] = abs(out[AXIS_SKEW + PER_AXIS * axis]) / size
+        out[AXIS_KURTOSIS + PER_AXIS * axis] /= size
+        out[AXIS_DIP + PER_AXIS * axis] = deepest_dip(
+            smoothed(counts[axis], max(2.0, 12 / size**0.25))
+        )
 
 
 @summing_kernel
@@ -220,7 +164,7 @@ def separation(
 ) -> None:
     """Describe how two clusters stand apart along Fisher's direction, and as Gaussians.
 
-    The columns of `out` are named in `judge.measuring.cluster_features.SEPARATION`.
+    The columns of `out` are SEPARATION.
     """
     d, g = values.shape[1], covs.shape[1]
     n_own, n_rival = len(own_rows), len(rival_rows)
@@ -264,17 +208,19 @@ def separation(
     lowest = 11 + both[11:29].argmin()
     valley, own_peak, rival_peak = both[lowest], both[:lowest].max(), both[lowest:].max()
     peak = min(own_peak, rival_peak)
-    out[0] = 1 / (own_sd + rival_sd)
-    out[1] = (valley + 0.5) / (peak + 0.5)
-    out[2] = (peak - valley) / math.sqrt(peak + valley + 1)
-    out[3] = (valley + 0.5) / (own_peak + 0.5)
-    out[4] = (1 - ends[0] - ends[1]) / (own_sd + rival_sd)
-    out[5] = np.minimum(ours, theirs).sum() / (width * min(n_own, n_rival))
-    out[6] = math.log(own_sd / rival_sd)
-    out[7] = gain / mixing
-    out[8] = gain * (n_own + n_rival) / ((g * (g + 3) / 4 + 0.5) * math.log(n_own + n_rival))
-    out[9] = unlikeness / mixing / g
-    out[10] = math.log(n_own / n_rival)
+    out[DISTANCE] = 1 / (own_sd + rival_sd)
+    out[VALLEY] = (valley + 0.5) / (peak + 0.5)
+    out[VALLEY_SIGNIFICANCE] = (peak - valley) / math.sqrt(peak + valley + 1)
+    out[UNDER_OWN_PEAK] = (valley + 0.5) / (own_peak + 0.5)
+    out[GAP] = (1 - ends[0] - ends[1]) / (own_sd + rival_sd)
+    out[OVERLAP] = np.minimum(ours, theirs).sum() / (width * min(n_own, n_rival))
+    out[WIDTH_RATIO] = math.log(own_sd / rival_sd)
+    out[LIKELIHOOD_GAIN] = gain / mixing
+    out[GAIN_OVER_PENALTY] = (
+        gain * (n_own + n_rival) / ((g * (g + 3) / 4 + 0.5) * math.log(n_own + n_rival))
+    )
+    out[UNLIKENESS] = unlikeness / mixing / g
+    out[SIZE_RATIO] = math.log(n_own / n_rival)
 
 
 @summing_kernel

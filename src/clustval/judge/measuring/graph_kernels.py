@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from clustval.geometry.union_find import root
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.compile import kernel
 
@@ -9,14 +10,15 @@ from clustval.runtime.compile import kernel
 SIZE, FLOOR, TOTAL = 0, 1, 2
 # What is known of the saddle where two pieces meet, for the lesser of them.
 SMALLER_SIZE, DEPTH, VOLUME, MEAN_DEPTH = 0, 1, 2, 3
-
-
-@kernel
-def find(parents: Ints, row: int) -> int:
-    while parents[row] != row:
-        parents[row] = parents[parents[row]]
-        row = parents[row]
-    return row
+# What is known of a cluster's basin: the ridges left inside it, and its lowest way out.
+BASIN = (
+    *("ridge depth", "ridge volume", "ridge significance", "middle ridge"),
+    *("share below exit", "volume below exit"),
+    *("exit over floor", "exit over mean", "exit over both floors", "exit over both means"),
+)
+RIDGE_DEPTH, RIDGE_VOLUME, RIDGE_SIGNIFICANCE, MIDDLE_RIDGE, SHARE_BELOW, VOLUME_BELOW = range(6)
+OVER_FLOOR, OVER_MEAN, OVER_BOTH_FLOORS, OVER_BOTH_MEANS = range(6, 10)
+SMALLEST_PIECE, MIDDLE_SHARE = 3, 0.1  # behind any ridge that counts, and behind a middle one
 
 
 @kernel
@@ -42,7 +44,7 @@ def flood(
     for edge in range(len(first)):
         if labels[first[edge]] != labels[second[edge]]:
             continue
-        a, b = find(parents, first[edge]), find(parents, second[edge])
+        a, b = root(parents, first[edge]), root(parents, second[edge])
         if a == b:
             continue
         if pieces[a, SIZE] < pieces[b, SIZE]:
@@ -73,10 +75,7 @@ def basins(
     sizes: Floats,
     out: Floats,
 ) -> None:
-    """Describe each cluster's basin: the ridges left inside it, and its lowest way out.
-
-    `out` starts at zero. Its columns are named in `judge.measuring.cluster_features.BASIN`.
-    """
+    """Fill a row of BASIN for each cluster into `out`, which starts at zero."""
     n, k = len(levels), len(sizes)
     joined, saddles = np.empty(n, np.int64), np.empty((n, 4))
     floors, means = np.full(k, np.inf), np.zeros(k)
@@ -90,25 +89,29 @@ def basins(
             exits[a], exits[b], beyond[a], beyond[b] = heights[edge], heights[edge], b, a
     for step in range(flood(first, second, heights, levels, labels, joined, saddles)):
         smaller = saddles[step, SMALLER_SIZE]
-        if smaller < 3:
+        if smaller < SMALLEST_PIECE:
             continue
         cluster = labels[first[joined[step]]]
-        out[cluster, 0] = max(out[cluster, 0], saddles[step, DEPTH])
-        out[cluster, 1] = max(out[cluster, 1], saddles[step, VOLUME] / sizes[cluster])
-        out[cluster, 2] = max(out[cluster, 2], saddles[step, MEAN_DEPTH] * np.log(smaller))
-        if smaller >= 0.1 * sizes[cluster]:
-            out[cluster, 3] = max(out[cluster, 3], saddles[step, MEAN_DEPTH])
+        out[cluster, RIDGE_DEPTH] = max(out[cluster, RIDGE_DEPTH], saddles[step, DEPTH])
+        out[cluster, RIDGE_VOLUME] = max(
+            out[cluster, RIDGE_VOLUME], saddles[step, VOLUME] / sizes[cluster]
+        )
+        out[cluster, RIDGE_SIGNIFICANCE] = max(
+            out[cluster, RIDGE_SIGNIFICANCE], saddles[step, MEAN_DEPTH] * np.log(smaller)
+        )
+        if smaller >= MIDDLE_SHARE * sizes[cluster]:
+            out[cluster, MIDDLE_RIDGE] = max(out[cluster, MIDDLE_RIDGE], saddles[step, MEAN_DEPTH])
     for row in range(n):
         cluster = labels[row]
         if levels[row] < exits[cluster]:
-            out[cluster, 4] += 1 / sizes[cluster]
-            out[cluster, 5] += (exits[cluster] - levels[row]) / sizes[cluster]
+            out[cluster, SHARE_BELOW] += 1 / sizes[cluster]
+            out[cluster, VOLUME_BELOW] += (exits[cluster] - levels[row]) / sizes[cluster]
     for cluster in range(k):
         other = beyond[cluster]
-        out[cluster, 6] = exits[cluster] - floors[cluster]
-        out[cluster, 7] = exits[cluster] - means[cluster]
-        out[cluster, 8] = exits[cluster] - max(floors[cluster], floors[other])
-        out[cluster, 9] = exits[cluster] - max(means[cluster], means[other])
+        out[cluster, OVER_FLOOR] = exits[cluster] - floors[cluster]
+        out[cluster, OVER_MEAN] = exits[cluster] - means[cluster]
+        out[cluster, OVER_BOTH_FLOORS] = exits[cluster] - max(floors[cluster], floors[other])
+        out[cluster, OVER_BOTH_MEANS] = exits[cluster] - max(means[cluster], means[other])
 
 
 @kernel
@@ -125,9 +128,9 @@ def links(
         table[a, b] += strengths[edge]
         table[b, a] += strengths[edge]
         if a == b:
-            parents[find(parents, first[edge])] = find(parents, second[edge])
+            parents[root(parents, first[edge])] = root(parents, second[edge])
     for row in range(len(labels)):
-        pieces[find(parents, row)] += 1
+        pieces[root(parents, row)] += 1
 
 
 @kernel
@@ -202,13 +205,13 @@ def spread_labels(first: Ints, second: Ints, labels: Ints) -> None:
     """Label each row marked -1 by its lowest path to a labelled one. Edges come lowest first."""
     parents = np.arange(len(labels))
     for edge in range(len(first)):
-        a, b = find(parents, first[edge]), find(parents, second[edge])
+        a, b = root(parents, first[edge]), root(parents, second[edge])
         if labels[a] < 0:
             parents[a] = b
         elif labels[b] < 0:
             parents[b] = a
     for row in range(len(labels)):
-        labels[row] = labels[find(parents, row)]
+        labels[row] = labels[root(parents, row)]
 
 
 @kernel
@@ -226,3 +229,23 @@ def vote(neighbors: Ints, labels: Ints, n_clusters: int, rounds: int) -> None:
             for rank in range(neighbors.shape[1]):
                 votes[labels[neighbors[row, rank]]] = 0.0
             labels[row] = winner
+
+
+@kernel
+def assemble(members: Ints, bounds: Ints, order: Ints, max_overlap: float, labels: Ints) -> None:
+    """Give each cluster in turn its rows that are still marked -1, if that is nearly all of them.
+
+    Cluster c has the rows members[bounds[c]:bounds[c + 1]].
+    """
+    count = 0
+    for cluster in order:
+        rows = members[bounds[cluster] : bounds[cluster + 1]]
+        spare = int(max_overlap * len(rows))
+        for row in rows:
+            spare -= labels[row] >= 0
+            if spare < 0:
+                break
+        if spare >= 0:
+            for row in rows:
+                labels[row] = count if labels[row] < 0 else labels[row]
+            count += 1

@@ -3,11 +3,8 @@
 import numpy as np
 
 from clustval.runtime.arrays import Floats, Ints
-
-
-def shared_rows(labels: Ints, k: int, others: Ints, other_k: int) -> Ints:
-    """Return table[a, b], the number of rows in cluster a of `labels` and b of `others`."""
-    return np.bincount(labels * other_k + others, minlength=k * other_k).reshape(k, other_k)
+from clustval.statistics.centers.scatter import Moments
+from clustval.statistics.contingency import shared_rows
 
 
 def jaccards(shared: Ints) -> Floats:
@@ -22,3 +19,7 @@ def best_jaccard(labels: Ints, others: Ints, k: int) -> Floats:
     """
     shared = shared_rows(labels + 1, k + 1, others + 1, others.max() + 2)
     return np.where(shared[1:].any(axis=1), jaccards(shared)[1:, 1:].max(axis=1, initial=0), np.nan)
+
+
+def cluster_centers(values: Floats, labels: Ints) -> Floats:
+    return Moments.of_block(values, labels, n_clusters=labels.max() + 1).centers

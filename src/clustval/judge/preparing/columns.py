@@ -1,37 +1,55 @@
-"""What each column is like: how spread, skewed and coarse, and whether it tells anything."""
+"""What each column of a sample is like: how spread, skewed and coarse it is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from clustval.judge.measuring.gaussian_kernels import BINS, deepest_dip, smoothed
 from clustval.runtime.arrays import Bools, Floats, Ints
 
-MAX_TESTED_COLUMNS = 120  # beyond this the columns are an embedding's, and none matters alone
 MAX_COARSE_LEVELS = 25
-FALSE_LINK_RATE = 0.02
+ROWS_PER_LEVEL = 4  # with fewer, ties are too rare to look like groups
+# The lowest value is a floor, such as no spending, if it holds this share of the rows and this
+# many times as many as the next value.
+FLOOR_SHARE, FLOOR_EXCESS = 0.05, 4
+FLAG_BLUR = 0.25  # of the step, so that the two values of a flag just touch
+SMALLEST_CLUSTER = 10  # rows: fewer are outliers, however tight and far they lie
+WILD_SHARE = 0.005  # at each end of a column
 
 
 @dataclass(frozen=True, eq=False)
 class Columns:
-    """A sample of the rows. `sources` is equal for the 0/1 columns of one category."""
+    """A sample of the rows.
+
+    `sources` is equal for the 0/1 columns of one category, and `units` for columns that must share
+    one scale, such as the entries of an embedding. A column that wraps around has a positive
+    entry in `periods`. `gaps` marks the cells that were filled.
+    """
 
     values: Floats
     sources: Ints
     is_indicator: Bools
+    units: Ints
+    periods: Floats
+    gaps: Bools | None = None
 
     @classmethod
     def of_numbers(cls, values: Floats) -> "Columns":
-        return cls(values, np.arange(values.shape[1]), np.zeros(values.shape[1], bool))
+        places = np.arange(values.shape[1])
+        return cls(values, places, np.zeros(len(places), bool), places, np.zeros(len(places)))
+
+    def take(self, rows: Ints | slice) -> "Columns":
+        gaps = None if self.gaps is None else self.gaps[rows]
+        return replace(self, values=self.values[rows], gaps=gaps)
 
     @cached_property
-    def _sorted(self) -> Floats:
-        return np.sort(self.values, axis=0)
+    def ordered(self) -> Floats:
+        """Each column's values in rising order, as a row."""
+        return np.sort(np.ascontiguousarray(self.values.T), axis=1)
 
     @cached_property
     def n_levels(self) -> Ints:
-        return 1 + np.count_nonzero(np.diff(self._sorted, axis=0), axis=0)
+        return 1 + np.count_nonzero(self.ordered[:, 1:] != self.ordered[:, :-1], axis=1)
 
     @cached_property
     def is_flag(self) -> Bools:
@@ -39,71 +57,89 @@ class Columns:
         return self.is_indicator | (self.n_levels == 2)
 
     @cached_property
+    def is_tied(self) -> Bools:
+        """Whether most values of the column come several times."""
+        return (self.n_levels * ROWS_PER_LEVEL <= len(self.values)) | self.is_flag
+
+    @cached_property
+    def is_coarse(self) -> Bools:
+        return self.is_tied & (self.n_levels <= MAX_COARSE_LEVELS)
+
+    @cached_property
     def steps(self) -> Floats:
-        """The usual distance between the values of a coarsely recorded column, else 0."""
+        """The usual distance between the values of a tied column, else 0."""
         steps = np.zeros(len(self.sources))
-        is_coarse = self.n_levels <= min(MAX_COARSE_LEVELS, len(self.values) / 4)
-        for column in np.flatnonzero((is_coarse | self.is_flag) & (self.n_levels > 1)):
-            gaps = np.diff(self._sorted[:, column])
-            steps[column] = np.quantile(gaps[gaps > 0], 0.25)
+        for column in np.flatnonzero(self.is_tied & (self.n_levels > 1)):
+            gaps = np.diff(self.ordered[column])
+            gaps = np.sort(gaps[gaps > 0])
+            steps[column] = gaps[(len(gaps) - 1) // 4]
         return steps
+
+    @cached_property
+    def is_lattice(self) -> Bools:
+        """Whether a tied column's values are mostly one step apart, unlike ratios of counts."""
+        is_lattice = self.steps > 0
+        for column in np.flatnonzero(is_lattice):
+            gaps = np.diff(self.ordered[column])
+            is_lattice[column] = np.median(gaps[gaps > 0]) < 1.01 * self.steps[column]
+        return is_lattice
+
+    @cached_property
+    def floor_counts(self) -> Ints:
+        """How many rows lie on the floor of a finely recorded column that has one, else 0."""
+        n, counts = len(self.values), np.zeros(len(self.sources), np.int64)
+        has_ties = self.ordered[:, 0] == self.ordered[:, max(2, int(FLOOR_SHARE * n))]
+        for column in np.flatnonzero(has_ties & (self.n_levels > MAX_COARSE_LEVELS / 4)):
+            values = self.ordered[column]
+            lowest = values.searchsorted(values[0], "right")
+            following = values.searchsorted(values[lowest], "right") - lowest
+            counts[column] = lowest * (lowest >= FLOOR_EXCESS * following)
+        return counts
 
     @cached_property
     def skews(self) -> Floats:
         centered = self.values - self.values.mean(axis=0)
         squares = centered * centered
-        return (squares * centered).mean(axis=0) / (squares.mean(axis=0) ** 1.5 + 1e-300)
+        cubes = np.einsum("ij,ij->j", squares, centered) / len(centered)
+        return cubes / (squares.mean(axis=0) ** 1.5 + 1e-300)
 
     @cached_property
-    def is_telling(self) -> Bools:
-        """Whether the column depends on another, or has several modes of its own.
+    def spreads(self) -> Floats:
+        return tamed_spreads(self.ordered)
 
-        A column that does neither only adds noise, or splits every cluster by its own categories.
-        """
-        d, is_number = len(self.sources), ~self.is_flag
-        if d > MAX_TESTED_COLUMNS or (d <= 2 and is_number.all()):
-            return np.ones(d, bool)
-        telling = self._has_link()
-        clear_dip = 1.8 + 0.4 * np.log(d)  # the more columns, the deeper the dips of chance
-        for column in np.flatnonzero(~telling & (self.steps == 0)):
-            telling[column] = _dip(self._sorted[:, column]) > clear_dip
-        # Few rows hide a link, and without any telling number there is nothing to prefer.
-        if len(self.values) < 100 or not (telling & is_number).any():
-            telling |= is_number
-        return telling if telling.any() else ~telling
+    def binned(self, used: Ints, n_bins: int) -> tuple[Bools, Ints]:
+        """Return which rows lie in each bin of equal counts of these columns, and its source."""
+        values, ordered, n = self.values[:, used], self.ordered[used], len(self.values)
+        bins = sum(values > ordered[:, cut * n // n_bins] for cut in range(1, n_bins))
+        bins = np.where(self.is_flag[used], values > ordered[:, 0], bins)
+        cells = bins[:, :, None] == np.arange(n_bins)
+        cells[:, self.is_indicator[used], 0] = False  # a category's bins are its columns
+        if self.gaps is not None:  # filling makes columns depend on each other
+            cells[self.gaps[:, used]] = False
+        cells, owners = cells.reshape(n, -1), np.repeat(self.sources[used], n_bins)
+        is_filled = cells.any(axis=0)
+        return cells[:, is_filled], owners[is_filled]
 
-    def _has_link(self) -> Bools:
-        """Test each two sources for independence, by chi-squared on bins of equal counts."""
-        from scipy.special import chdtrc
-
-        n = len(self.values)
-        n_bins = int(np.clip(np.sqrt(n / 12), 2, 8))
-        cuts = self._sorted[np.arange(1, n_bins) * n // n_bins]
-        bins = (self.values[:, None, :] > cuts).sum(axis=1)
-        bins[:, self.is_flag] = (self.values > self._sorted[0])[:, self.is_flag]
-        cells = (bins[:, :, None] == np.arange(n_bins)).astype(np.float64)
-        cells[:, self.is_indicator, 0] = 0  # a category's bins are its columns
-        cells, owners = cells.reshape(n, -1), np.repeat(self.sources, n_bins)
-        is_common = cells.sum(axis=0) >= min(n / 10, 2 * np.sqrt(n) / n_bins + 3)
-        cells, owners = cells[:, is_common], owners[is_common]
-        expected = np.outer(cells.sum(axis=0), cells.sum(axis=0)) / n
-        belongs = np.equal.outer(np.arange(self.sources.max() + 1), owners).astype(np.float64)
-        statistics = belongs @ ((cells.T @ cells - expected) ** 2 / expected) @ belongs.T
-        freedom = np.maximum(belongs.sum(axis=1) - 1, 1)
-        chances = chdtrc(np.outer(freedom, freedom), statistics)
-        np.fill_diagonal(chances, 1.0)
-        return (chances.min(axis=1) < FALSE_LINK_RATE / len(chances))[self.sources]
+    def blurred(self, values: Floats, rng: np.random.Generator) -> Floats:
+        """Spread the tied cells of rows like these, so that steps and floors make no groups."""
+        if not (self.steps.any() or self.floor_counts.any()):
+            return values
+        n, blurred = len(values), values.copy()
+        for column in np.flatnonzero(self.steps):
+            noise = rng.normal(0, FLAG_BLUR, n) if self.is_flag[column] else rng.random(n) - 0.5
+            blurred[:, column] += noise * self.steps[column]
+        for column in np.flatnonzero(self.floor_counts):
+            ordered = self.ordered[column]
+            low_quartile = (3 * self.floor_counts[column] + len(ordered)) // 4
+            depth = np.abs(rng.normal(0, (ordered[low_quartile] - ordered[0]) / 2, n))
+            blurred[:, column] -= depth * (values[:, column] == ordered[0])
+        return blurred
 
 
-def spreads(values: Floats) -> Floats:
-    """Return each column's standard deviation, with the wildest values pulled in."""
-    low = np.quantile(values, 0.005, axis=0, method="higher")
-    high = np.quantile(values, 0.995, axis=0, method="lower")
-    tamed = np.clip(values, low - (high - low), high + (high - low)).std(axis=0)
-    return np.where(tamed > 0, tamed, values.std(axis=0))
-
-
-def _dip(ordered: Floats) -> float:
-    trim = len(ordered) // 200
-    counts, _ = np.histogram(ordered, BINS, (ordered[trim], ordered[-1 - trim]))
-    return deepest_dip(smoothed(counts.astype(np.float64), 2.5))
+def tamed_spreads(ordered: Floats) -> Floats:
+    """Return the standard deviation of each sorted row, with the wildest values pulled in."""
+    trim = int(np.ceil(WILD_SHARE * (ordered.shape[1] - 1)))
+    low, high = ordered[:, [trim]], ordered[:, [-1 - trim]]
+    tamed = np.clip(ordered, low - (high - low), high + (high - low)).std(axis=1)
+    tamed[tamed == 0] = ordered[tamed == 0].std(axis=1)
+    return tamed

@@ -1,71 +1,140 @@
-"""The rows that the judge sees, and coordinates for them in any metric."""
+"""The rows that the judge sees. Which they are depends on the seed, and not on their order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from clustval.data.dataset import Dataset
+from clustval.data.matrix import column_ranges
 from clustval.data.points import Points
 from clustval.data.provenance import ColumnKind
-from clustval.geometry.distances.between import between
-from clustval.judge.measuring.density_graph import MAX_AXES, leading_subspace
+from clustval.judge.measuring.frame import row_keys
 from clustval.judge.preparing.columns import Columns
+from clustval.judge.preparing.preprocessing import Preprocessing, reasonable_preprocessings
+from clustval.judge.preparing.projections import (
+    MainAxes,
+    Projection,
+    Unrolling,
+    classical_scaling,
+    row_blocks,
+)
+from clustval.judge.preparing.relevance import Relevance, hides_group
 from clustval.runtime.arrays import Floats, Ints
 
 MAX_ROWS = 5000
 MAX_SCALED_ROWS = 2500  # where coordinates come from a matrix of all distances
+MAX_UNIT_COLUMNS = 200  # more columns than these share a unit
+FEWEST_DISTINCT = 30  # so few distinct rows are groups in themselves, however often they come
+HEAP = 10  # times the usual number of copies, from which those of a row are a group
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """`columns` holds coordinates for `rows`, which repeat if the rows have weights."""
+    """`columns` holds coordinates for `rows`, which are in random order and repeat if weighted.
+
+    `projection` gives other rows the same coordinates, unless only a metric relates them. `names`
+    has the user's column behind each coordinate, if there is one. `is_part` says that there were
+    too many rows to take all.
+    """
 
     rows: Ints
     columns: Columns
+    projection: Projection | None
+    names: list[str]
+    is_part: bool
 
     @classmethod
     def draw(cls, data: Dataset) -> "Sample":
         """Take all rows if they are few."""
-        has_coordinates = data.points.take(slice(1)).euclidean_values is not None
-        most = MAX_ROWS if has_coordinates else MAX_SCALED_ROWS
-        rows = _draw_rows(data, min(most, data.settings.sample_size or most))
-        points = data.points.take(rows)
-        if not has_coordinates:
-            return cls(rows, Columns.of_numbers(_classical_scaling(points)))
-        columns = points.working_provenance
-        is_indicator = columns.are(ColumnKind.INDICATOR)
-        # Until the judge knows their kinds, each entry and wrapped coordinate is its own source.
-        is_new = ~is_indicator | (np.diff(columns.source_numbers, prepend=-1) > 0)
-        return cls(rows, Columns(points.values, is_new.cumsum() - 1, is_indicator))
+        points = data.points
+        most = MAX_ROWS if points.metric.follows_euclidean else MAX_SCALED_ROWS
+        most = min(most, data.settings.sample_size or most)
+        rows, is_part = _draw_rows(data, most), len(data) > most
+        points = points.take(rows)
+        if not points.metric.follows_euclidean:
+            return cls(rows, Columns.of_numbers(classical_scaling(points)), None, [], is_part)
+        if points.euclidean_values is None:
+            axes = MainAxes.of(points, is_free=points.may_rescale)
+            return cls(rows, Columns.of_numbers(axes(points)), axes, [], is_part)
+        unrolling = Unrolling.of(points)
+        names = np.array(points.working_provenance.sources)[unrolling.kept].tolist()
+        return cls(rows, _columns(points, unrolling), unrolling, names, is_part)
+
+    def preprocessings(self, points: Points) -> tuple[list[Preprocessing], Relevance | None]:
+        """Return the ways to prepare the sample of these points, and why columns were left out."""
+        plain = Preprocessing.plain(self.columns)
+        if isinstance(self.projection, MainAxes):
+            has_directions = self.projection.takes_directions or points.metric.is_angular
+            return [plain.directions(self.columns) if has_directions else plain], None
+        if self.projection is None or not points.may_rescale:
+            return [plain], None
+        relevance = Relevance.of(self.columns)
+        is_hidden, kept = np.zeros(len(self.names), bool), self.projection.kept
+        if (values := points.euclidean_values) is not None:
+            for place in np.flatnonzero(
+                ~relevance.is_telling & (self.columns.periods == 0)
+            ).tolist():
+                is_hidden[place] = hides_group(self.columns, place, values[:, kept[place]])
+        relevance = relevance._replace(is_linked=relevance.is_linked | is_hidden)
+        return reasonable_preprocessings(self.columns, relevance), relevance
 
 
-def column_names(points: Points) -> list[str]:
-    """Return the user's name for the column behind each coordinate."""
-    return list(points.working_provenance.sources)
+def _columns(points: Points, unrolling: Unrolling) -> Columns:
+    provenance, kept = points.working_provenance, unrolling.kept
+    owners, is_indicator = (
+        provenance.source_numbers[kept],
+        provenance.are(ColumnKind.INDICATOR)[kept],
+    )
+    is_first = np.diff(owners, prepend=-1) > 0
+    sources, units = ((is_first | apart).cumsum() - 1 for apart in (~is_indicator, is_indicator))
+    gaps = None if provenance.gaps is None else provenance.gaps[:, kept]
+    columns = Columns.of_numbers(np.asarray(unrolling(points), np.float64))
+    return replace(
+        columns,
+        sources=sources,
+        is_indicator=is_indicator,
+        units=units,
+        periods=unrolling.periods,
+        gaps=gaps,
+    )
 
 
 def _draw_rows(data: Dataset, most: int) -> Ints:
-    weights, rng = data.points.weights, data.settings.rng()
+    weights, rng, keys = data.points.weights, data.settings.rng(), _keys(data.points)
+    order = keys.argsort()
     if weights is None:
-        return np.sort(rng.choice(len(data), min(most, len(data)), replace=False))
-    # Evenly spaced marks along the shuffled weights: whole weights then repeat rows exactly.
-    size = min(most, max(np.count_nonzero(weights), round(weights.sum())))
-    order = rng.permutation(len(data))
-    marks = (np.arange(size) + 0.5) * weights.sum() / size
-    return np.sort(order[np.searchsorted(weights[order].cumsum(), marks)])
+        rows = order[rng.choice(len(data), min(most, len(data)), replace=False)]
+    else:
+        # Evenly spaced marks along the shuffled weights: whole weights then repeat rows exactly.
+        size = min(most, max(np.count_nonzero(weights), round(weights.sum())))
+        order = rng.permutation(order)
+        marks = (np.arange(size) + 0.5) * weights.sum() / size
+        rows = rng.permutation(order[np.searchsorted(weights[order].cumsum(), marks)])
+    values = data.points.take(rows).euclidean_values
+    return rows if values is None else rows[_without_copies(values, keys[rows])]
 
 
-def _classical_scaling(points: Points) -> Floats:
-    """Return coordinates whose Euclidean distances come close to the metric's (Torgerson 1952)."""
-    products = between(points, points)
-    products /= products.max() or 1.0
-    if points.metric.name == "euclidean" or not points.metric.follows_euclidean:
-        products *= products  # the others are squares already
-    products -= products.mean(axis=0)
-    products -= products.mean(axis=1)[:, None]
-    products *= -0.5
-    basis = leading_subspace(products)
-    variances, axes = np.linalg.eigh(basis.T @ products @ basis)
-    # Axes that are no larger than the most negative one only make up for curvature.
-    count = np.clip(np.count_nonzero(variances > max(-variances[0], 1e-9)), 1, MAX_AXES)
-    return basis @ axes[:, -count:] * np.sqrt(variances[-count:].clip(min=0))
+def _keys(points: Points) -> Floats:
+    """Return numbers that put the rows in an order of their own, whatever the columns' units."""
+    if points.take(slice(1)).euclidean_values is None:
+        return np.arange(len(points), dtype=np.float64)
+    weights: Floats | float = 1.0
+    if points.n_columns <= MAX_UNIT_COLUMNS and (values := points.euclidean_values) is not None:
+        low, high = column_ranges(values, None)
+        weights = 1 / np.where(high > low, high - low, 1.0)
+    spans = row_blocks(points, len(points))
+    return np.concatenate([row_keys(points.take(rows).values, weights) for rows in spans])
+
+
+def _without_copies(values: Floats, keys: Floats) -> Ints:
+    """Return the rows to keep. Copies that chance cannot explain only pretend to be evidence."""
+    _, firsts, owners, counts = np.unique(keys, True, True, True)
+    if not FEWEST_DISTINCT <= len(firsts) < len(keys):
+        return np.arange(len(keys))
+    quotas = counts // np.gcd.reduce(counts)
+    if np.count_nonzero(2 * Columns.of_numbers(values[firsts]).n_levels > len(firsts)) >= 2:
+        usual = np.median(counts)
+        quotas = np.where(counts > HEAP * usual, counts // usual, 1)
+    order = owners.argsort(kind="stable")
+    places = np.arange(len(keys)) - (counts.cumsum() - counts)[owners[order]]
+    return np.sort(order[places < quotas[owners[order]]])

@@ -1,198 +1,160 @@
-"""Hearing the proposals in one view: each cluster gets a quality, and the best are recombined."""
+"""The candidates of one preprocessing: each cluster gets a quality, and the best are recombined."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from clustval.clusterers.centers.lloyd import lloyd
 from clustval.data.labels import by_first_appearance
-from clustval.judge.boosted_trees import Forest
-from clustval.judge.measuring import graph_kernels as ridges
-from clustval.judge.measuring.cluster_features import Evidence, cluster_evidence, landscape_evidence
-from clustval.judge.measuring.density_graph import GAUSSIAN_AXES, Landscape
-from clustval.judge.measuring.overlaps import shared_rows
-from clustval.judge.proposing.mixtures import Mixture
-from clustval.judge.proposing.proposals import (
-    KMEANS,
-    MAX_K,
-    MIXTURE,
-    Proposal,
-    kmeans_fits,
-    propose,
+from clustval.judge.boosted_trees import BoostedTrees
+from clustval.judge.measuring import graph_kernels
+from clustval.judge.measuring.cluster_features import (
+    cluster_features,
+    cluster_table,
+    graph_features,
 )
-from clustval.runtime.arrays import Floats, Ints
+from clustval.judge.measuring.density_graph import DensityGraph
+from clustval.judge.preparing.columns import SMALLEST_CLUSTER, Columns
+from clustval.judge.preparing.preprocessing import Preprocessing
+from clustval.judge.proposing.candidate import Family, Proposal, ScoredCandidate, varied
+from clustval.judge.proposing.mixtures import Mixtures
+from clustval.judge.proposing.proposals import Proposer, kmeans_fits, kmeans_from
+from clustval.runtime.arrays import Ints
+from clustval.runtime.settings import Settings
 from clustval.runtime.threads import stop_if_abandoned
 
-ASSEMBLED = "assembled"
-ROUNDS, LEADERS = 2, 3
-FAIR, CONVINCING, SETTLED = 0.5, 0.9, 0.98  # qualities
-MAX_OVERLAP = 0.2
+ROUNDS, LEADERS, SAME_LEADER = 2, 3, 0.9
+WORTHLESS, FAIR, CONVINCING, SETTLED = 0.12, 0.5, 0.9, 0.98  # qualities
+FIRST_KS = 10
+PROMISING = 0.55  # of the best quality
+# Sizes to these powers weigh the qualities, so that assembling yields a fine and a coarse answer.
+SIZE_BIASES = (-0.05, 0.03, 0.2)
+MAX_OVERLAP, NEARLY_ALL = 0.2, 0.97
+CRUMB_SIZE = 0.2  # of the usual row's cluster
+# A cluster is strays if it has fewer rows than all of: ten, 5% of the rows, and half the usual.
+STRAY_SHARE = 0.05
 
 
-@dataclass(eq=False)
-class Entry:
-    """A proposal that has been heard. `qualities` says how nearly each cluster is a true one."""
+class CandidatePool:
+    """The distinct proposals for one preprocessing of the sample."""
 
-    labels: Ints
-    families: list[str]
-    evidence: Evidence
-    qualities: Floats
-
-    @cached_property
-    def sizes(self) -> Ints:
-        return np.bincount(self.labels)
-
-    @property
-    def k(self) -> int:
-        return len(self.qualities)
-
-    @cached_property
-    def quality(self) -> float:
-        """The clusters' mean quality, each weighing as the pairs of rows that it separates."""
-        separated = self.sizes * (len(self.labels) - self.sizes)
-        return float(self.qualities @ separated / separated.sum())
-
-    @cached_property
-    def _together(self) -> float:
-        return float(self.sizes @ (self.sizes - 1.0))
-
-    def shared_rows(self, other: "Entry") -> Ints:
-        return shared_rows(self.labels, self.k, other.labels, other.k)
-
-    def agreement(self, other: "Entry") -> float:
-        """The adjusted Rand index, without a general table: a trial needs thousands."""
-        n, shared = len(self.labels), self.shared_rows(other).ravel()
-        chance = self._together * other._together / (n * (n - 1))
-        most = (self._together + other._together) / 2
-        return float(shared @ shared - n - chance) / (most - chance) if most > chance else 1.0
-
-
-class Hearing:
-    """The distinct proposals for one landscape."""
-
-    def __init__(self, landscape: Landscape, model: Forest) -> None:
-        self.landscape, self.model = landscape, model
-        self.context = landscape_evidence(landscape)
-        self._entries: dict[bytes, Entry] = {}
+    def __init__(
+        self,
+        columns: Columns,
+        preprocessing: Preprocessing,
+        settings: Settings,
+        model: BoostedTrees,
+    ) -> None:
+        values = preprocessing.apply(columns.blurred(columns.values, settings.rng()))
+        flags = np.flatnonzero(columns.is_flag[preprocessing.used])
+        self.preprocessing, self.model = preprocessing, model
+        self.graph = DensityGraph(values, settings, values[:, flags] if len(flags) else None)
+        self.mixtures = Mixtures(columns, preprocessing, self.graph)
+        self.context = graph_features(self.graph)
+        self._candidates: dict[bytes, ScoredCandidate] = {}
 
     @property
-    def ranked(self) -> list[Entry]:
-        return sorted(self._entries.values(), key=lambda entry: -entry.quality)
+    def ranked(self) -> list[ScoredCandidate]:
+        return sorted(self._candidates.values(), key=lambda each: -each.quality)
 
-    def hear(self, proposals: Iterable[Proposal]) -> list[Entry | None]:
-        """Add the proposals, and return the entry of each: None if it has just one cluster."""
-        heard: list[Entry | None] = []
-        new: list[Entry] = []
-        for given, family in list(proposals):  # making them may read the entries
+    def add(self, proposals: Iterable[Proposal]) -> list[ScoredCandidate | None]:
+        """Score the proposals, and return the candidate of each: None if it has one cluster."""
+        added: list[ScoredCandidate | None] = []
+        new: list[ScoredCandidate] = []
+        for given, family, is_independent in list(proposals):  # making them may read the pool
             stop_if_abandoned()
-            labels = by_first_appearance(given)
+            labels = by_first_appearance(given if family is Family.GIVEN else self.tidied(given))
             key = labels.astype(np.int16).tobytes()
-            if key not in self._entries and labels.any():
-                evidence = cluster_evidence(self.landscape, labels)
-                new.append(self._entries.setdefault(key, Entry(labels, [], evidence, np.empty(0))))
-            if entry := self._entries.get(key):
-                entry.families.append(family)
-            heard.append(entry)
+            if key not in self._candidates and labels.any():
+                features = cluster_features(self.graph, labels)
+                new.append(ScoredCandidate(labels, family, features, np.empty(0)))
+                self._candidates[key] = new[-1]
+            added.append(candidate := self._candidates.get(key))
+            if candidate and is_independent:
+                candidate.finders.append(family)
         if new:
-            table = cluster_table([entry.evidence for entry in new], self.context)
-            qualities = self.model.predict(*table)
-            ends = np.cumsum([len(entry.sizes) for entry in new])
-            for entry, part in zip(new, np.split(qualities.clip(0, 1), ends)):
-                entry.qualities = part
-        return heard
+            table = cluster_table([each.features for each in new], self.context)
+            qualities = self.model.predict(*table).clip(0, 1)
+            for each, part in zip(new, np.split(qualities, np.cumsum([each.k for each in new]))):
+                each.qualities = part
+        return added
 
-    def deliberate(self) -> None:
-        """Hear the first proposals, then recombinations and repairs of the best."""
-        self._hear_upwards(list(propose(self.landscape)))
-        self.hear(self._nearby_kmeans())
-        repaired: list[Entry] = []
+    def search(self) -> None:
+        """Score the first proposals, then recombinations and repairs of the best."""
+        main_axis = self.graph.values[:, 0].argsort().argsort()
+        halves = 2 * main_axis // len(main_axis)  # so that the pool is never empty
+        self.add([Proposal(halves, Family.KMEANS, is_independent=False)])
+        self._add_upwards(Proposer(self.graph, self.mixtures))
+        self.add(self._nearby_kmeans())
+        repaired: list[ScoredCandidate] = []
         for _ in range(ROUNDS):
-            self.hear(Proposal(self._assemble(bias), ASSEMBLED) for bias in (-0.05, 0.03, 0.2))
-            leaders = varied([each for each in self.ranked if each not in repaired], LEADERS, 0.9)
+            assembled = map(self._assembled, SIZE_BIASES)
+            self.add(Proposal(labels, Family.ASSEMBLED, False) for labels in assembled)
+            leaders = varied(
+                [each for each in self.ranked if each not in repaired], LEADERS, SAME_LEADER
+            )
             repaired += leaders
-            self.hear(each for leader in leaders for each in self._repairs(leader))
-            if self.ranked[0].quality > SETTLED:
+            repairs = (each for leader in leaders for each in self._repairs(leader))
+            self.add(each._replace(is_independent=False) for each in repairs)
+            if not FAIR < self.ranked[0].quality < SETTLED:
                 break
 
-    def _hear_upwards(self, proposals: list[Proposal]) -> None:
-        """Once one proposal is convincing, skip those with far more clusters than any fair one.
+    def tidied(self, labels: Ints) -> Ints:
+        """Give the rows of stray clusters to their neighbours."""
+        sizes, n = np.bincount(labels), len(labels)
+        is_stray = sizes < max(
+            2, min(SMALLEST_CLUSTER, STRAY_SHARE * n, float(sizes @ sizes) / n / 2)
+        )
+        return self._spread(np.where(is_stray[labels], -1, labels)) if sizes @ is_stray else labels
 
-        All of k-means' are heard, so that a much finer level still shows.
-        """
-        heard, most = 0, 8
-        ks = [0 if each.family == KMEANS else each.labels.max() for each in proposals]
-        while heard < most:
-            self.hear(each for each, k in zip(proposals, ks) if heard <= k < most)
-            fair = [entry.k for entry in self.ranked if entry.qualities.mean() > FAIR]
-            is_convinced = self.ranked[0].quality > CONVINCING
-            heard, most = most, round(1.25 * max(fair, default=0)) + 2 if is_convinced else MAX_K
+    def _add_upwards(self, proposer: Proposer) -> None:
+        """Go from few clusters to many, but not far beyond any candidate that shows promise."""
+        found, ks = list(proposer.communities()), range(2, FIRST_KS + 1)
+        self.add(found)
+        while ks:
+            self.add(proposer.between(ks, found))
+            ranked = self.ranked
+            is_convinced = ranked[0].quality > CONVINCING
+            bar = FAIR if is_convinced else PROMISING * ranked[0].quality
+            finest = max((each.k for each in ranked if each.qualities.mean() > bar), default=0)
+            most = round(1.25 * finest) + 2 if is_convinced else round(1.5 * finest) + FIRST_KS
+            ks = range(ks.stop, min(most, proposer.most) + 1)
 
     def _nearby_kmeans(self) -> Iterator[Proposal]:
         """Fill in the steps of k around the best k-means proposal."""
-        tried = [entry.k for entry in self.ranked if KMEANS in entry.families]
+        tried = [each.k for each in self.ranked if Family.KMEANS in each.finders]
         if tried:
-            reach = max(1, round(0.07 * tried[0]))
+            reach = max(1, round(0.07 * tried[0]))  # half a step of the ladder
             around = range(max(2, tried[0] - reach), tried[0] + reach + 1)
-            for _, labels in kmeans_fits(self.landscape, [k for k in around if k not in tried]):
-                yield Proposal(labels, KMEANS)
+            for _, labels in kmeans_fits(self.graph.data, [k for k in around if k not in tried]):
+                yield Proposal(labels, Family.KMEANS, is_independent=False)
 
-    def _assemble(self, size_bias: float) -> Ints:
-        """Take the best clusters of all proposals that hardly overlap, and spread them."""
-        entries = self.ranked
-        owners = [(entry, cluster) for entry in entries for cluster in range(entry.k)]
-        merits = np.concatenate([entry.qualities * entry.sizes**size_bias for entry in entries])
-        labels = np.full(self.landscape.n_rows, -1)
-        is_free = labels < 0
-        n_free = len(labels)
-        for place in np.argsort(-merits, kind="stable"):
-            entry, cluster = owners[place]
-            if entry.qualities[cluster] < 0.12 or n_free < 3:
-                break
-            least = (1 - MAX_OVERLAP) * entry.sizes[cluster]
-            if least <= n_free and entry.sizes[cluster] < 0.97 * len(labels):
-                free = (entry.labels == cluster) & is_free
-                if np.count_nonzero(free) >= least:
-                    labels[free] = place
-                    is_free ^= free
-                    n_free = int(np.count_nonzero(is_free))
+    def _assembled(self, size_bias: float) -> Ints:
+        """Take the best clusters of all candidates that hardly overlap, and spread them."""
+        ranked, n = self.ranked, self.graph.n_rows
+        members = np.concatenate([each.members for each in ranked])
+        sizes = np.concatenate([each.sizes for each in ranked])
+        qualities = np.concatenate([each.qualities for each in ranked])
+        order = np.argsort(-qualities * sizes**size_bias, kind="stable")
+        order = order[((qualities >= WORTHLESS) & (sizes < NEARLY_ALL * n))[order]]
+        labels = np.full(n, -1)
+        graph_kernels.assemble(members, np.append(0, sizes.cumsum()), order, MAX_OVERLAP, labels)
         return self._spread(labels)
 
-    def _repairs(self, entry: Entry) -> Iterator[Proposal]:
-        landscape, labels, family = self.landscape, entry.labels, entry.families[0]
-        n = len(labels)
-        for weakest in entry.qualities.argsort()[: min(2, entry.k - 2)]:
-            rival = entry.evidence.rivals[weakest]
+    def _repairs(self, leader: ScoredCandidate) -> Iterator[Proposal]:
+        labels, family, sizes = leader.labels, leader.family, leader.sizes
+        for weakest in leader.qualities.argsort()[: min(2, leader.k - 2)]:
+            rival = leader.features.rivals[weakest]
             yield Proposal(np.where(labels == weakest, rival, labels), family)
             yield Proposal(self._spread(np.where(labels == weakest, -1, labels)), family)
-        is_crumb = (entry.qualities < 0.5) & (entry.sizes < 0.2 * entry.sizes @ entry.sizes / n)
+        is_crumb = (leader.qualities < FAIR) & (sizes < CRUMB_SIZE * sizes @ sizes / len(labels))
         yield Proposal(self._spread(np.where(is_crumb[labels], -1, labels)), family)
         smoothed = labels.copy()
-        ridges.vote(landscape.neighbors, smoothed, entry.k, 3)
+        graph_kernels.vote(self.graph.neighbors, smoothed, leader.k, rounds=3)
         yield Proposal(smoothed, family)
-        members = np.equal.outer(np.arange(entry.k), labels)
-        centers = members @ landscape.values / entry.sizes[:, None]
-        yield Proposal(lloyd(landscape.data, centers, max_iter=10).labels, KMEANS)
-        yield Proposal(Mixture(landscape.values[:, :GAUSSIAN_AXES], labels).fit(12), MIXTURE)
+        yield Proposal(kmeans_from(self.graph.data, labels, rounds=10), Family.KMEANS)
+        yield from self.mixtures.refitted(labels)
 
     def _spread(self, labels: Ints) -> Ints:
-        relief = self.landscape.reliefs[0]
-        ridges.spread_labels(relief.first, relief.second, labels)
+        edges = self.graph.densities[0]
+        graph_kernels.spread_labels(edges.first, edges.second, labels)
         return labels.clip(min=0)
-
-
-def cluster_table(evidence: list[Evidence], context: dict[str, float]) -> tuple[list[str], Floats]:
-    """Return a row for each cluster, with the measures of the landscape beside its own."""
-    own = np.vstack([each.table for each in evidence])
-    shared = np.tile(np.array(list(context.values()), np.float32), (len(own), 1))
-    return [*evidence[0].names, *context], np.hstack([own, shared])
-
-
-def varied(entries: list[Entry], count: int, alike: float) -> list[Entry]:
-    """Return the first entries that agree less than `alike` with each one taken before."""
-    taken: list[Entry] = []
-    for entry in entries:
-        if len(taken) < count and all(entry.agreement(each) < alike for each in taken):
-            taken.append(entry)
-    return taken

@@ -66,6 +66,25 @@ class ComparisonContents:
         position = None if self.recommended else self._judged.runner_up
         return None if position is None else self.candidates[position]
 
+    @property
+    def merits(self) -> dict[str, float]:
+        """By what the recommendation ranks the candidates, by name, from 0 to 1.
+
+        A merit is 1 less the agreement with the true groups that a candidate is expected to lose
+        against the best clustering that `choose` can find. One that cannot be judged has none.
+        """
+        found = {} if self.recommended else self._judged.merits
+        return {self.candidates[position].name: merit for position, merit in found.items()}
+
+    @property
+    def doubt(self) -> str | None:
+        """Why even the recommended candidate should not be trusted, if so."""
+        if self.recommended or (self._judged.beats_chance and self._judged.has_clusters):
+            return None
+        if not self._judged.beats_chance:
+            return "no candidate keeps neighbouring rows together much more than chance does"
+        return "the data show no evidence of clusters, so no candidate is more than a cut"
+
     @cached_property
     def choices(self) -> dict[str, Candidate | None]:
         """What each index selects, or None if it selects nothing."""
@@ -142,8 +161,10 @@ class ComparisonContents:
             best = self.best()
         except UndefinedIndexError:
             best = None
+        merits = self.merits if best else {}
         rows = [
             {"name": each.name, "k": each.k, "coverage": each.coverage}
+            | {"merit": merits.get(each.name)}
             | {"scores": {name: scores[row].value for name, scores in self.details.items()}}
             | ({"standard_errors": errors} if (errors := self._errors(row)) else {})
             for row, each in enumerate(self.candidates)
@@ -151,6 +172,7 @@ class ComparisonContents:
         return {
             "k": best and best.k,
             "recommended": best and best.name,
+            "doubt": best and self.doubt,
             "runner_up": best and self.runner_up and self.runner_up.name,
             "levels": [each.name for each in self.levels] if best else [],
             "best": {name: each and self.key(each) for name, each in self.choices.items()},

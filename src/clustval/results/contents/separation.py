@@ -9,7 +9,8 @@ from clustval.data.partition import Partition
 from clustval.data.points import Points
 from clustval.geometry.neighbors.graph import nearest_rows
 from clustval.indices.registry import Request
-from clustval.judge.preparing.preprocessing import plain_view, reasonable_views
+from clustval.judge.preparing.preprocessing import Form
+from clustval.judge.preparing.projections import coordinates_of
 from clustval.judge.preparing.sample import Sample
 from clustval.judge.reasons import PREPARATIONS
 from clustval.runtime.arrays import Bools, Floats, Ints
@@ -93,17 +94,16 @@ def _assigned_sample(data: Dataset, partition: Partition) -> tuple[Dataset, Ints
 def _spaces(part: Dataset) -> list[tuple[str, Dataset]]:
     """Return the rows as given, and under each other preparation that `choose` would try."""
     spaces = [("", part)]
-    if part.points.may_rescale:
-        columns = Sample.draw(part).columns
-        plain = plain_view(columns)
-        for view in reasonable_views(columns):
-            is_subset = len(view.used) < len(plain.used)
-            if is_subset or view.kind != plain.kind:
+    if part.points.may_rescale and part.points.euclidean_values is not None:
+        sample = Sample.draw(part)
+        assert sample.projection is not None
+        values = sample.projection(part.points)
+        for each in sample.preprocessings(part.points)[0]:
+            is_subset = len(each.used) < values.shape[1]
+            if is_subset or each.form is not Form.AS_GIVEN:
                 which = "the related columns" if is_subset else "the columns"
-                points = Points.parse(view.apply(columns.values), metric="l2")
-                spaces.append(
-                    (f"{which} {PREPARATIONS[view.kind]}", Dataset(points, part.settings))
-                )
+                space = Dataset(Points.of_array(each.apply(values)), part.settings)
+                spaces.append((f"{which} {PREPARATIONS[each.form]}", space))
     return spaces
 
 
@@ -114,9 +114,7 @@ def _silhouette(space: Dataset, labels: Ints) -> float:
 
 def _has_gaps(space: Dataset, labels: Ints) -> bool:
     """Whether nearly all rows lie in clusters with a gap around them."""
-    values = space.points.euclidean_values
-    if values is None:
-        values = Sample.draw(space).columns.values
+    values = coordinates_of(space.points)
     # Copies of a row are each other's neighbours, whatever lies beside them.
     _, rows = np.unique(np.column_stack([values, labels]), axis=0, return_index=True)
     if len(rows) < FEWEST_ROWS:

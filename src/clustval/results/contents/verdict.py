@@ -10,18 +10,19 @@ import numpy as np
 
 from clustval.data.dataset import Dataset
 from clustval.data.partition import Partition
-from clustval.judge.measuring.overlaps import shared_rows
 from clustval.results.contents.comparison import ComparisonContents
 from clustval.results.plain import plain
 from clustval.runtime.arrays import Bools, Floats, Ints
 from clustval.runtime.errors import counted, listed
 from clustval.selection.candidates import Candidate
+from clustval.statistics.contingency import shared_rows
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 DOUBTFUL_BELOW = 0.7
+CLEAR_FROM, LIKELY_FROM = 0.8, 0.55  # confidence
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,9 +42,13 @@ class VerdictContents:
     _resample: Callable[[], Floats]
 
     @property
-    def kind(self) -> Literal["clear", "levels", "none"]:
-        """One answer, several supported levels, or no evidence of clusters."""
-        return "none" if self.k == 1 else "levels" if len(self.levels) > 1 else "clear"
+    def kind(self) -> Literal["clear", "levels", "overlapping", "none"]:
+        """Groups that stand apart, nested answers, uncertain borders, or no evidence of groups."""
+        if self.k == 1:
+            return "none"
+        if len(self.levels) > 1:
+            return "levels"
+        return "clear" if self.confidence >= CLEAR_FROM else "overlapping"
 
     @property
     def partition(self) -> Partition:
@@ -87,8 +92,9 @@ class VerdictContents:
     def nesting(self) -> dict[int, Ints]:
         """For each level's k but the smallest, the next coarser level's cluster around each."""
         by_k = sorted(self.levels, key=lambda level: level.k)
+        rows = self.partition.codes >= 0
         return {
-            fine.k: shared_rows(fine.labels, fine.k, coarse.labels, coarse.k).argmax(axis=1)
+            fine.k: shared_rows(fine.labels[rows], fine.k, coarse.labels[rows], coarse.k).argmax(1)
             for coarse, fine in pairwise(by_k)
         }
 
@@ -98,9 +104,15 @@ class VerdictContents:
         confidence = f"confidence {min(self.confidence, 0.99):.0%}"
         if self.kind == "none":
             return f"No evidence of clusters ({confidence})."
+        if self.confidence >= CLEAR_FROM:
+            how = ", clearly apart"
+        elif self.confidence >= LIKELY_FROM:
+            how = " that overlap, so the borders are uncertain"
+        else:
+            how = " at a guess: there are groups, but their number and borders are uncertain"
         others = listed(level.k for level in self.levels[1:])
         also = f"; the data also support {others}" if others else ""
-        return f"{counted(self.k, 'cluster')} ({confidence}){also}."
+        return f"{counted(self.k, 'cluster')}{how} ({confidence}){also}."
 
     def to_dict(self) -> dict[str, Any]:
         """Return the verdict as plain data, ready for `json.dumps`, without the values per row."""

@@ -86,6 +86,12 @@ class Choices:
     def value_grid(self) -> Grid:
         """A row for each candidate, and a column for each index."""
         columns = self._candidate_columns()
+        if merits := self.comparison.merits if self.recommended else None:
+            found = (merits.get(each.name) for each in self.candidates)
+            columns["merit"] = [
+                Cell("-" if merit is None else f"{merit:.2f}", each is self.recommended)
+                for merit, each in zip(found, self.candidates)
+            ]
         has_bars = len(self.comparison.requests) <= MAX_WITH_BARS
         for name, request in self.comparison.requests.items():
             curve, scores = self.curve(name), self.comparison.details[name]

@@ -11,7 +11,7 @@ from clustval.data.dataset import Dataset
 from clustval.data.partition import Partition
 from clustval.indices.registry import Request, Score
 from clustval.judge.measuring.density_graph import principal_axes
-from clustval.judge.preparing.sample import Sample
+from clustval.judge.preparing.projections import coordinates_of
 from clustval.report.clusters import Projection, Silhouettes
 from clustval.report.profiles import Profiles
 from clustval.report.records import Card, Cell, Grid, Picture, Section
@@ -98,10 +98,7 @@ class ClusterSummary:
                 places = np.column_stack([columns.to_numpy(float), jitter])[:, :2]
                 x, y, *_ = [*map(clipped, columns.columns), ""]
                 return Projection(places, labels, self.names, (x, y), has_units=True)
-        if (values := part.points.euclidean_values) is None:
-            unweighted = Dataset(replace(part.points, weights=None), part.settings)
-            values = Sample.draw(unweighted).columns.values
-        places, shares = _main_axes(values)
+        places, shares = _main_axes(coordinates_of(part.points))
         x, y = (f"Main axis {n + 1} ({percent(s)} of the spread)" for n, s in enumerate(shares))
         return Projection(places, labels, self.names, (x, y), has_units=False)
 

@@ -19,6 +19,7 @@ from clustval.selection.candidates import Candidate
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+CLOSE_MERITS = 0.03
 WHO_RECOMMENDS = (
     "The recommendation is not a vote: it weighs the gaps, density and shape of each cluster."
 )
@@ -64,7 +65,7 @@ class ComparisonDisplay(Display):
     def sections(self) -> list[Section]:
         introduction = (
             "Each index's own choice is marked. An index always picks some clusters, even in data "
-            "that have none; clustval choose tests for that."
+            "that have none."
         )
         choices = self.choices
         pictures, sections = choices.curve_pictures(), []
@@ -103,6 +104,9 @@ class ComparisonDisplay(Display):
         if self.best is None:
             return self.refusal
         clusters = counted(self.best.k, "cluster")
+        if doubt := self.comparison.doubt:
+            least_bad = clusters if self.comparison.is_over_k else self.choices.label(self.best)
+            return f"Nothing fits: {doubt}. The least bad is {least_bad}."
         if self.comparison.is_over_k:
             return f"{clusters} {'fits' if self.best.k == 1 else 'fit'} best."
         return f"Best: {self.choices.label(self.best)}, with {clusters}."
@@ -150,10 +154,19 @@ class ComparisonDisplay(Display):
         if self.best is None:
             return []
         label, (_, *levels) = self.choices.label, self.comparison.levels
+        merits, runner_up, sentences = self.comparison.merits, self.comparison.runner_up, []
         if levels:
-            return [f"Also well supported, as another level: {listed(map(label, levels))}."]
-        runner_up = self.comparison.runner_up
-        return [f"The runner-up is {label(runner_up)}."] if runner_up else []
+            sentences.append(
+                f"Also well supported, as another level: {listed(map(label, levels))}."
+            )
+        if runner_up and {self.best.name, runner_up.name} <= merits.keys():
+            ours, theirs = merits[self.best.name], merits[runner_up.name]
+            close = ", which is too close to call" if ours - theirs < CLOSE_MERITS else ""
+            sentences.append(
+                f"The runner-up is {label(runner_up)}, with a merit of {theirs:.2f} against "
+                f"{ours:.2f}{close}."
+            )
+        return sentences
 
     def _who(self, names: list[str]) -> str:
         if self.comparison.has_many_indices:

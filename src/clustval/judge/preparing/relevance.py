@@ -1,0 +1,175 @@
+"""Which columns can tell groups apart.
+
+One that depends on no other and has no modes of its own only adds noise, or splits every cluster
+by its own categories. One that was cut from another only adds the borders of its bands.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clustval.judge.measuring.gaussian_kernels import BINS, deepest_dip, smoothed
+from clustval.judge.preparing.columns import SMALLEST_CLUSTER, WILD_SHARE, Columns
+from clustval.runtime.arrays import Bools, Floats, Ints
+
+FALSE_LINKS = 0.2  # columns per table that pass for linked by chance
+MAX_CELLS = 2**20  # in the tests of pairs, which take fewer rows of a wider table
+FEWEST_TESTED_ROWS = 500
+MAX_BINS = 1000  # of all columns together, in the test of independence
+MAX_PARTNERS = 3000  # columns with which each is correlated
+SCREENED = 40  # partners that show whether nearly all columns are linked
+FEWEST_MODAL_LEVELS = 7  # with fewer, a dip is as likely a gap in a list of codes
+GOLDEN_RATIO = (1 + 5**0.5) / 2
+DIP_SMOOTHING = 2.5  # bins
+BAND_LEVELS = 3  # times as many values as bands, in the column that they were cut from
+FAR = 4  # deviations of a column, between a rare group and all other rows
+BAND_SLIPS = 0.01  # share of the rows that may lie in the wrong band
+
+
+class Relevance(NamedTuple):
+    """For each column: whether it has modes, depends on another, or was cut from another."""
+
+    has_modes: Bools
+    is_linked: Bools
+    is_band: Bools
+
+    @classmethod
+    def of(cls, columns: Columns) -> "Relevance":
+        d = len(columns.sources)
+        has_modes = dips(columns, np.arange(d)) > 1
+        few = columns.take(slice(max(FEWEST_TESTED_ROWS, MAX_CELLS // d)))
+        scores = normal_scores(few)
+        is_band = _bands(few, scores)
+        is_tested = (few.n_levels > 1) & ~is_band
+        if not is_tested.any():
+            return cls(has_modes, is_tested, is_band)
+        chance = FALSE_LINKS / max(10, len(np.unique(columns.sources))) ** 2
+        is_linked = _correlated(few, scores, is_tested, chance, SCREENED)
+        if d > SCREENED and is_linked[is_tested].mean() < 0.9:
+            is_linked |= _correlated(few, scores, is_tested, chance, MAX_PARTNERS)
+        if not is_linked[is_tested].all() and 2 * d <= MAX_BINS:
+            is_linked |= _dependent(few, is_tested, chance)
+        return cls(has_modes, np.isin(columns.sources, columns.sources[is_linked]), is_band)
+
+    @property
+    def is_telling(self) -> Bools:
+        return (self.is_linked | self.has_modes) & ~self.is_band
+
+
+def dips(columns: Columns, used: Ints) -> Floats:
+    """Return each column's deepest dip, over the deepest that chance gives so many columns."""
+    chance = 1.8 + 0.4 * np.log(len(columns.sources))
+    return np.array([_dip(columns, column) for column in used]) / chance
+
+
+def hides_group(columns: Columns, column: int, values: Floats) -> bool:
+    """Whether the column's values in all rows have a group too small to show as a mode."""
+    if columns.is_coarse[column]:
+        return False
+    ordered, gap = columns.ordered[column], FAR * columns.spreads[column]
+    low, high = ordered[len(ordered) // 10], ordered[-1 - len(ordered) // 10]
+    for tail in (values[values > high] - high, low - values[values < low]):
+        if tail.max(initial=0) > gap:
+            tail = np.unique(np.append(tail[tail > gap / 2], gap / 2))
+            starts = 1 + np.flatnonzero(np.diff(tail) > gap)
+            if (np.diff(starts, append=len(tail)) >= SMALLEST_CLUSTER).any():
+                return True
+    return False
+
+
+def normal_scores(columns: Columns) -> Floats:
+    """Return the Gaussian quantile of each cell's middle rank, standardised. A gap scores 0."""
+    from scipy.special import ndtri
+
+    n = len(columns.values)
+    quantiles = ndtri((np.arange(2 * n + 1) + 0.5) / (2 * n + 1))
+    scores = np.empty(columns.ordered.shape, np.float32)
+    for row, ordered, order in zip(scores, columns.ordered, columns.values.T.argsort(axis=1)):
+        row[order] = quantiles[
+            ordered.searchsorted(ordered) + ordered.searchsorted(ordered, "right")
+        ]
+    scores -= scores.mean(axis=1, keepdims=True)
+    scores /= scores.std(axis=1, keepdims=True) + 1e-4
+    return scores.T if columns.gaps is None else np.where(columns.gaps, 0, scores.T)
+
+
+def _dip(columns: Columns, column: int) -> float:
+    """Return the standard errors by which the histogram dips between two modes."""
+    values, step = columns.ordered[column], columns.steps[column]
+    if columns.n_levels[column] < FEWEST_MODAL_LEVELS:
+        return 0.0
+    if columns.gaps is not None:
+        values = np.sort(columns.values[~columns.gaps[:, column], column])
+    if columns.floor_counts[column]:
+        values = values[values > columns.ordered[column, 0]]
+    if columns.is_lattice[column]:  # spread evenly over each cell
+        values = np.sort(values + step * (np.arange(len(values)) * GOLDEN_RATIO % 1))
+    elif step:  # as with ratios of small counts, some values are merely likelier
+        values = np.unique(values)
+    trim = int(WILD_SHARE * len(values))
+    if len(values) < FEWEST_MODAL_LEVELS or values[trim] == values[-1 - trim]:
+        return 0.0
+    counts = np.diff(values.searchsorted(np.linspace(values[trim], values[-1 - trim], BINS + 1)))
+    return deepest_dip(smoothed(counts.astype(np.float64), DIP_SMOOTHING))
+
+
+def _bands(columns: Columns, scores: Floats) -> Bools:
+    """Mark the coarse columns that are ranges of the finer number which they follow most."""
+    is_band = np.zeros(len(columns.sources), bool)
+    coarse = np.flatnonzero(columns.is_coarse & (columns.n_levels > 1))
+    for source in np.unique(columns.sources[coarse]):
+        own = np.flatnonzero(columns.sources == source)
+        n_bands = max(len(own), columns.n_levels[own[0]])
+        finer = np.flatnonzero(columns.n_levels >= BAND_LEVELS * n_bands + 2)
+        if not len(finer):
+            continue
+        number = finer[np.abs(scores[:, own].T @ scores).max(axis=0)[finer].argmax()]
+        rows = columns.values[:, number].argsort(kind="stable")
+        if columns.gaps is not None:
+            rows = rows[~columns.gaps[rows, number] & ~columns.gaps[rows, own[0]]]
+        changes = np.count_nonzero(np.diff(columns.values[np.ix_(rows, own)], axis=0).any(axis=1))
+        rarest = np.unique(columns.values[:, own[0]], return_counts=True)[1].min()
+        is_band[own] = changes < n_bands + BAND_SLIPS * min(len(rows), 2 * rarest)
+    return is_band
+
+
+def _correlated(
+    columns: Columns, scores: Floats, is_tested: Bools, chance: float, n_partners: int
+) -> Bools:
+    """Mark the columns whose ranks go with those of a column from another source."""
+    from scipy.special import ndtri
+
+    tested = np.flatnonzero(is_tested)
+    partners = tested[:: len(tested) // (n_partners + 1) + 1]
+    products = np.abs(scores.T @ scores[:, partners])
+    products[np.equal.outer(columns.sources, columns.sources[partners])] = 0
+    # Rare flags make the products heavy-tailed, so they are left to the test on bins.
+    is_rare = np.abs(scores).max(axis=0) ** 2 > max(16, len(scores) / 100)
+    products[np.outer(is_rare, is_rare[partners])] = 0
+    bar = -ndtri(chance / 4) * np.sqrt(len(scores))
+    return is_tested & (products.max(axis=1, initial=0) > bar)
+
+
+def _dependent(columns: Columns, is_tested: Bools, chance: float) -> Bools:
+    """Test each two sources for independence, by chi-squared on bins of equal counts."""
+    from scipy.special import chdtrc
+
+    n, d = columns.values.shape
+    n_bins = int(np.clip(min(np.sqrt(n / 12), MAX_BINS / d), 2, 8))
+    cells, owners = columns.binned(np.flatnonzero(is_tested), n_bins)
+    is_common = cells.sum(axis=0) >= min(n / 10, 2 * np.sqrt(n) / n_bins + 3)
+    statistics, freedom = _chi_squared(cells[:, is_common], owners[is_common], columns.sources)
+    chances = chdtrc(np.outer(freedom, freedom), statistics)
+    np.fill_diagonal(chances, 1.0)
+    return (chances.min(axis=1) < chance)[columns.sources] & is_tested
+
+
+def _chi_squared(cells: Bools, owners: Ints, sources: Ints) -> tuple[Floats, Floats]:
+    """Return the statistic of each two sources, on the rows that both have, and their freedom."""
+    belongs = np.equal.outer(np.arange(sources.max() + 1), owners).astype(np.float32)
+    observed = cells.T.astype(np.float32) @ cells.astype(np.float32)
+    margins = observed @ belongs.T
+    totals = (belongs @ margins)[np.ix_(owners, owners)]
+    expected = margins[:, owners] * margins[:, owners].T / totals.clip(min=1)
+    statistics = belongs @ ((observed - expected) ** 2 / expected.clip(min=0.5)) @ belongs.T
+    return statistics.astype(np.float64), np.maximum(belongs.sum(axis=1, dtype=np.float64) - 1, 1)
