@@ -14,6 +14,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 import numpy as np
 
 from clustval.api.scoring import index, open_labelings, score, score_in_detail, table_value
+from clustval.data.matrix import refuse_unreadable
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.chunks import is_dask, refuse_dask
 from clustval.runtime.device import on_host
@@ -55,6 +56,7 @@ def __getattr__(name: str) -> Any:
 def _stand_in(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     @wraps(function)
     def ours_or_theirs(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        refuse_unreadable(args[0] if args else kwargs.get("X"))
         try:
             return function(*args, **kwargs)
         except (InputError, UndefinedIndexError):

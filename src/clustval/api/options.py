@@ -9,7 +9,13 @@ from clustval.data.dask.points import dask_points
 from clustval.data.dataset import Dataset
 from clustval.data.empty_rows import unassign_empty_rows
 from clustval.data.labels import require_aligned
-from clustval.data.matrix import as_matrix, column_ranges, without_channel
+from clustval.data.matrix import (
+    as_matrix,
+    column_ranges,
+    is_anndata,
+    refuse_unreadable,
+    without_channel,
+)
 from clustval.data.partition import Partition
 from clustval.data.points import Points, single_points
 from clustval.data.snapshots import snapshot
@@ -53,6 +59,11 @@ def open_data(
         lazy = _dask_points(X, for_table, for_points, labels)
         return DaskDataset(replace(lazy, may_rescale=_may_rescale(for_points)), settings), rest
     X = without_channel(on_host(X))
+    if is_anndata(X):
+        from clustval.tables import as_table
+
+        X, for_table = as_table(X, **for_table), {}
+    refuse_unreadable(X)
     for_points["sample_weight"] = on_host(for_points.get("sample_weight"))
     require_aligned(X, for_points["sample_weight"], "weights")
     read = None
@@ -103,8 +114,12 @@ def new_points(model: Points, X: Any) -> Points:
 
 def open_partition(X: Any, labels: Any, data: Dataset, whose: str = "") -> Partition:
     """Validate labels against the data that they describe."""
+    if is_anndata(X):
+        X = X.obs
     if isinstance(labels, str):
         labels = named_labels(X, labels)
+    elif not isinstance(labels, Partition):
+        refuse_unreadable(labels, "Labels")
     if is_dask(X) or is_dask(labels):
         require_same_source(X, labels)
     if is_dask(labels) and not is_dask(X):
@@ -124,8 +139,8 @@ def named_labels(X: Any, name: str) -> Any:
     """Return the labels in a column of X."""
     if not hasattr(X, "columns"):
         raise InputError(
-            f"Labels must be a sequence with one entry per row, not {name!r:.60}. Only a frame or "
-            "a table has columns to name."
+            f"Labels must be a sequence with one entry per row, not {name!r:.60}. Only a frame, "
+            "a table or an AnnData has columns to name."
         )
     from clustval.tables import Table
     from clustval.tables.labels import labels_in

@@ -78,7 +78,8 @@ class LabelledOutput(Output):
     Parameters
     ----------
     labels_out
-        Also write the table with each row's cluster and certainty: .csv, .tsv, .xlsx or .parquet.
+        Also write the table with each row's cluster and certainty: .csv, .tsv, .xlsx, .parquet or,
+        from such a file, .h5ad.
     """
 
     labels_out: str | None = None

@@ -1,6 +1,8 @@
 """From whatever the user holds to a finite float64 matrix, or an error that names the cell."""
 
 import math
+import sys
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,7 @@ from clustval.runtime.errors import InputError
 from clustval.runtime.simd import LANES
 
 _USE_FRAME = 'In a frame, categories and gaps are handled; so they are by metric="gower".'
+_ARRAY_MARKS = ("__array__", "__array_interface__", "__dlpack__", "columns", "tocsr")
 LARGEST = 1e300  # beyond it, sums and differences overflow
 # numba compiles each kernel anew for read-only arrays, so only those worth sparing stay uncopied.
 MAX_COPIED_BYTES = 2**28
@@ -23,6 +26,7 @@ def as_matrix(X: Any, keeps_single: bool = False) -> tuple[Floats, tuple[str, ..
     A flat sequence is a set of one-dimensional points. With `keeps_single`, float32 stays so.
     """
     refuse_path(X)
+    refuse_unreadable(X)
     X, names = on_host(X), None
     if hasattr(X, "columns"):
         X, names = _frame_cells(X)
@@ -93,6 +97,27 @@ def require_resolved(values: Floats, names: tuple[str, ...] | None) -> None:
 def refuse_path(X: Any) -> None:
     if isinstance(X, str | bytes) or hasattr(X, "__fspath__"):
         raise InputError(f"X must hold the points, not a path. Use cv.read_table({X!r}).")
+
+
+def is_anndata(X: Any) -> bool:
+    module = sys.modules.get("anndata")
+    return module is not None and isinstance(X, module.AnnData)
+
+
+def refuse_unreadable(X: Any, what: str = "X") -> None:
+    """Refuse an unknown container, in which NumPy would look for numbers without end."""
+    if isinstance(X, np.ndarray):
+        return
+    for each in (X, X[0]) if isinstance(X, list | tuple) and X else (X,):
+        kind = type(each)
+        is_known = isinstance(each, Sequence | Mapping) or any(
+            hasattr(kind, mark) or mark in getattr(each, "__dict__", ()) for mark in _ARRAY_MARKS
+        )
+        if hasattr(kind, "__getitem__") and not is_known:
+            given = f"{'a list of ' * (each is not X)}{kind.__name__}"
+            raise InputError(
+                f"{what} cannot be read from {given}. Take out the array or frame that it holds."
+            )
 
 
 def column_name(names: tuple[str, ...] | None, column: int) -> str:

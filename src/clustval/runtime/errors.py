@@ -7,6 +7,7 @@ from types import ModuleType
 
 # As in pyproject.toml. Naming these works however clustval itself was installed.
 EXTRAS = {
+    "anndata": ["anndata>=0.11"],
     "arff": ["liac-arff>=2.5"],
     "cuda": ["numba-cuda[cu12]>=0.30", "numpy<2.5"],
     "dask": ["cloudpickle>=3", "dask[dataframe,distributed]>=2025.1"],

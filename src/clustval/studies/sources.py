@@ -24,7 +24,18 @@ from clustval.tables import read_labels, read_table
 
 # With one true cluster every candidate is equally wrong, so these tell no index from another.
 CLUSTERED_KINDS = tuple(kind for kind in KINDS if kind not in ("one_shape", "no_clusters"))
-TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".xls", ".parquet", ".arff", ".jsonl", ".dta", ".sav")
+TABLE_ENDINGS = (
+    ".csv",
+    ".tsv",
+    ".xlsx",
+    ".xls",
+    ".parquet",
+    ".arff",
+    ".jsonl",
+    ".dta",
+    ".sav",
+    ".h5ad",
+)
 
 
 class Given(NamedTuple):

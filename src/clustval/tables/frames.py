@@ -1,19 +1,26 @@
 """A frame of any library, or an array, as the source of a table."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import narwhals as nw
 import numpy as np
 import pandas as pd
 
-from clustval.data.matrix import refuse_path
+from clustval.data.matrix import is_anndata, refuse_path, refuse_unreadable
 from clustval.runtime.chunks import refuse_dask
 from clustval.runtime.errors import InputError
 from clustval.tables.formats.typed import array_frame
 from clustval.tables.source import Source, frame_source
 
 
-def as_source(frame: Any) -> Source:
+def as_source(frame: Any, wanted: Iterable[object] = ()) -> Source:
+    """Of an AnnData's embeddings, only those among the `wanted` columns are read, or the usual."""
+    if is_anndata(frame):
+        from clustval.tables.formats.annotated import anndata_source
+
+        return anndata_source(frame, wanted)
+    refuse_unreadable(frame)
     refuse_dask(frame)
     refuse_path(frame)
     return frame_source(_as_pandas(frame))

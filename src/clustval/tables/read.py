@@ -5,20 +5,21 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from clustval.runtime.caller import setting
 from clustval.runtime.errors import InputError, require_choice
 from clustval.runtime.keywords import checks_keywords
 from clustval.tables.atomic import PathLike
+from clustval.tables.formats.annotated import HDF5_START, is_hdf5, read_h5ad
 from clustval.tables.formats.parquet import read_parquet
 from clustval.tables.formats.statistical import read_spss, read_stata
 from clustval.tables.formats.text import UNKNOWN_FORMAT, read_text
 from clustval.tables.formats.typed import read_npy
 from clustval.tables.formats.workbook import read_workbook
 from clustval.tables.source import FileOptions, Source
-from clustval.tables.table import Marks, Names, Table, find_columns, typed_table
+from clustval.tables.table import Marks, Names, Table, as_names, find_columns, typed_table
 
 _READERS: dict[bytes, Callable[[bytes, FileOptions], Source]] = {
     rb"PK\x03\x04|\xd0\xcf\x11\xe0": read_workbook,
@@ -52,7 +53,7 @@ def read_table(
     ----------
     source
         A file of delimited text, JSON Lines or word vectors, or an Excel, Parquet, ARFF, Stata,
-        SPSS or .npy file, gzipped or not; or "-" for standard input.
+        SPSS or .npy file, gzipped or not; an .h5ad file; or "-" for standard input.
     columns
         Use just these columns, whatever they look like.
     ignore
@@ -91,7 +92,9 @@ def read_table(
     [9.5, 4.25, 7.0]
     """
     require_choice("decimal mark", decimal or ".", [".", ","])
-    found = read_source(source, FileOptions(separator, decimal, encoding, header, sheet))
+    columns = None if columns is None else as_names(columns)
+    options = FileOptions(separator, decimal, encoding, header, sheet)
+    found = read_source(source, options, columns or ())
     if found.separator is not None:
         categorical = find_columns(categorical, found.body.columns)
         found = found.spelled(categorical)
@@ -100,11 +103,13 @@ def read_table(
     )
 
 
-def read_source(path: PathLike, options: FileOptions) -> Source:
+def read_source(path: PathLike, options: FileOptions, wanted: Iterable[object] = ()) -> Source:
     """Return a file's rows of data, or raise an InputError that names the file."""
     is_piped = path == "-"
     name = "standard input" if is_piped else os.fspath(path)
     try:
+        if not is_piped and is_hdf5(path):
+            return read_h5ad(os.path.expanduser(path), wanted)
         content = sys.stdin.buffer.read() if is_piped else Path(path).expanduser().read_bytes()
         if content.startswith(b"\x1f\x8b"):
             content = gzip.decompress(content)
@@ -122,6 +127,8 @@ def read_source(path: PathLike, options: FileOptions) -> Source:
 
 
 def _reader(content: bytes) -> Callable[[bytes, FileOptions], Source]:
+    if content.startswith(HDF5_START):
+        raise InputError("An .h5ad file is read in parts, so it must be neither piped nor gzipped.")
     if _OTHER_FORMATS.match(content):
         raise InputError(f"{UNKNOWN_FORMAT}.")
     matches = (reader for start, reader in _READERS.items() if re.match(start, content))

@@ -1,11 +1,13 @@
 """What every format's reader takes and gives."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 
+from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.names import distinct_names
 
 
@@ -18,6 +20,27 @@ class FileOptions:
     encoding: str | None = None
     header: int | None = None
     sheet: str | int | None = None
+
+
+class Matrix(Protocol):
+    """A matrix with a row for each of a table's, which is read only when it is needed."""
+
+    def read(self, rows: Ints) -> tuple[Any, pd.Index] | None:
+        """Return these ascending rows and the columns' names, or None if it is gone."""
+
+
+@dataclass(frozen=True, eq=False)
+class Annotations:
+    """What an AnnData has beyond a frame."""
+
+    lists: Mapping[str, tuple[str, ...]]
+    """The columns that each entry of `obsm` became. They are the points by default."""
+    key: str
+    """The column that `obs_names` became."""
+    matrix: Matrix
+    layout: tuple[str, Floats] | None
+    """The name and the coordinates of the user's own map."""
+    path: str | None
 
 
 @dataclass(frozen=True)
@@ -37,6 +60,7 @@ class Source:
     """Like `verbatim`, with a workbook's number formats and errors."""
     parquet: bytes | None = None
     """The whole file, if it is Parquet."""
+    annotations: Annotations | None = None
 
     def noting(self, note: str) -> "Source":
         return replace(self, notes=(note, *self.notes))

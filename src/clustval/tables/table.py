@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
 
@@ -211,7 +212,7 @@ def as_table(
     Parameters
     ----------
     frame
-        A pandas, Polars or Arrow frame, an array, or a `Table` to choose from again.
+        A pandas, Polars or Arrow frame, an array, an AnnData, or a `Table` to choose from again.
     columns, ignore, categorical, numeric, missing, wrap
         As for `read_table`.
 
@@ -225,8 +226,9 @@ def as_table(
     >>> as_table({"user_id": [11, 52, 37], "spend": [9.5, 4.0, 7.25]}).notes
     ['Used as numbers: spend.', 'Left out: user_id (an identifier).']
     """
+    columns = None if columns is None else as_names(columns)
     if not isinstance(frame, Table):
-        table = typed_table(as_source(frame), None, categorical, numeric, missing)
+        table = typed_table(as_source(frame, columns or ()), None, categorical, numeric, missing)
     else:
         before, as_categories, as_numbers = (
             frame.declared,
@@ -258,11 +260,18 @@ def typed_table(
             f"{path or 'The table'} has no {'columns' if len(source.body) else 'data'}."
         )
     body, lists = spread_lists(source.body)
-    source = replace(source, body=body)
+    source, chosen = replace(source, body=body), None
+    if source.annotations:
+        lists |= source.annotations.lists
+        chosen = tuple(chain(*source.annotations.lists.values()))
     named = (tuple(find_columns(names, body.columns, lists)) for names in (categorical, numeric))
     declared = Declared(next(named), next(named), _marks(missing))
     columns = _typed_columns(source, lists, declared)
-    return Table(source, columns, path, lists=lists, declared=declared)
+    return Table(source, columns, path, chosen, lists=lists, declared=declared)
+
+
+def as_names(names: Names) -> list[str | int]:
+    return [names] if isinstance(names, str | int) else list(names)
 
 
 def _marks(missing: Marks) -> tuple[str, ...]:
@@ -294,7 +303,7 @@ def find_columns(
     wanted: Names, names: Iterable[str], lists: Mapping[str, tuple[str, ...]] | None = None
 ) -> list[str]:
     """Return the table's own spelling of each wanted name. A list column gives its entries."""
-    wanted, lists = [wanted] if isinstance(wanted, str | int) else list(wanted), lists or {}
+    wanted, lists = as_names(wanted), lists or {}
     names = [*names, *lists] if wanted else []
     known, found = known_names(names), list[str]()
     for each in wanted:

@@ -11,6 +11,7 @@ from clustval.runtime.errors import InputError, import_extra
 from clustval.runtime.names import distinct_names
 from clustval.tables.atomic import PathLike, atomic_path, check_destination
 from clustval.tables.cells import text_of
+from clustval.tables.formats.annotated import extend_h5ad, is_hdf5
 from clustval.tables.formats.number_formats import Styled, plain
 from clustval.tables.formats.parquet import extend_parquet, write_parquet
 from clustval.tables.formats.spelling import BARE_NUMBER, Stored, stored
@@ -19,13 +20,16 @@ from clustval.tables.source import Source
 from clustval.tables.table import Table
 from clustval.tables.values import read_numbers
 
-_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".xlsx", ".parquet")
+_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".xlsx", ".parquet", ".h5ad")
 _FORMULA = re.compile(rf"(?!(?:{BARE_NUMBER.pattern} ?[%€]?|-inf|\W+)\s*\Z)\s*[-+=@]")
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     """Refuse, before any work is done, a path to which `write_labels` could not write."""
+    inputs = list(inputs)
     check_destination(path, inputs, _SUFFIXES)
+    if Path(path).suffix.lower() == ".h5ad" and not any(map(is_hdf5, inputs)):
+        raise InputError(f"Cannot write {path}: only an .h5ad file can be written back as one.")
     if Path(path).suffix.lower() == ".parquet":
         import_extra("pyarrow", "parquet")
 
@@ -33,8 +37,8 @@ def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
 def write_labels(table: Table, path: PathLike, added: Mapping[str, Any]) -> list[str]:
     """Write the table's rows and cells as they were, then `added`; return the new columns' names.
 
-    The format follows the name: .csv, .tsv, either with .gz, .xlsx or .parquet. A new column
-    whose name is taken gets a number, as in cluster_2.
+    The format follows the name: .csv, .tsv, either with .gz, .xlsx, .parquet or, for such a
+    file, .h5ad. A new column whose name is taken gets a number, as in cluster_2.
     """
     check_output(path, [table.path] if table.path else [])
     source = table.source
@@ -46,6 +50,9 @@ def write_labels(table: Table, path: PathLike, added: Mapping[str, Any]) -> list
 
     name = Path(path).name.lower()
     with atomic_path(path) as scratch:
+        if name.endswith(".h5ad") and source.annotations and source.annotations.path:
+            extend_h5ad(source.annotations.path, new, scratch)
+            return names
         if name.endswith(".xlsx"):
             cells = _with_numbers(cells, table, is_sheet=True)
             write_workbook(pd.concat([cells, new], axis=1), scratch)

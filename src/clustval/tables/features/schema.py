@@ -50,14 +50,19 @@ class Schema:
 
     def read(self, frame: Any) -> dict[str, pd.Series]:
         """Return the used columns of new rows, as floats and categoricals."""
-        source = frame.source if isinstance(frame, Table) else as_source(frame)
-        body = source.body if hasattr(frame, "columns") else self._named(source.body)
+        source = frame.source if isinstance(frame, Table) else as_source(frame, self._wanted)
+        is_named = hasattr(frame, "columns") or source.annotations
+        body = source.body if is_named else self._named(source.body)
         body = self._with_lists_spread(body)
         known = known_names(body.columns)
         found = {name: own_spelling(name, known) for name in self.roles}
         if absent := [name for name in found if not found[name]]:
             raise InputError(f"The new rows lack {listed(absent)}, which the first ones had.")
         return {name: self._typed(name, body[found[name]], source.decimal) for name in found}
+
+    @property
+    def _wanted(self) -> list[str]:
+        return list(self.lists or self.roles)
 
     def _named(self, body: pd.DataFrame) -> pd.DataFrame:
         for names in (self.header, tuple(self.roles)):

@@ -1,0 +1,114 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+import clustval as cv
+
+anndata = pytest.importorskip("anndata")
+h5py = pytest.importorskip("h5py")
+
+
+@pytest.fixture
+def cells(blobs):
+    points, labels = blobs(n=150, d=6)
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(0.3, (len(points), 80)).astype(np.float32)
+    counts[np.arange(len(points)), labels] += 9
+    index = pd.Index([f"AAC-{row}" for row in range(len(points))], dtype=object)
+    obs = pd.DataFrame({"fine": labels, "coarse": labels // 2, "depth": counts.sum(1)}, index)
+    var = pd.DataFrame(index=pd.Index([f"GENE{n}" for n in range(80)], dtype=object))
+    obsm = {"X_pca": points, "X_scvi": points[:, :3] ** 2, "X_umap": rng.random((len(obs), 2))}
+    return anndata.AnnData(sparse.csr_matrix(counts), obs, var, obsm=obsm)
+
+
+@pytest.fixture
+def file(cells, tmp_path):
+    cells.write_h5ad(path := tmp_path / "cells.h5ad")
+    return path
+
+
+def test_the_points_are_the_components_unless_another_entry_is_named(cells, file):
+    labels = cells.obs["fine"].to_numpy()
+    for name, points in {None: cells.obsm["X_pca"], **cells.obsm, "X": cells.X.toarray()}.items():
+        expected = pytest.approx(cv.score(points, labels, "silhouette"))
+        assert cv.score(cells, "fine", "silhouette", columns=name) == expected
+        assert cv.score(cv.read_table(file, columns=name), "fine", "silhouette") == expected
+
+
+def test_every_function_takes_one(cells, file):
+    assert cv.compare(cells, ["coarse", "fine"]).best().name == "fine"
+    assert (
+        cv.evaluate(cells, "fine", "adjusted_rand", truth=cells.obs["fine"])["adjusted_rand"] == 1
+    )
+    assert cv.sweep(cells[:120], k=range(2, 5)).best("silhouette").k == 3
+    assert cv.cluster(anndata.read_h5ad(file, backed="r"), "kmeans", k=3).k == 3
+    model = cv.AutoCluster().fit(cells)
+    assert (model.predict(cells[:40]) == model.labels_[:40]).all()
+    assert pickle.loads(pickle.dumps(model)).n_clusters_ == 3
+
+
+def test_labels_in_another_order_are_refused(cells):
+    with pytest.raises(cv.InputError, match="different row index"):
+        cv.score(cells, cells.obs["fine"].iloc[::-1], "silhouette")
+
+
+def test_without_components_the_choices_are_named(cells):
+    del cells.obsm["X_pca"]
+    with pytest.raises(cv.InputError, match=r"no obsm\['X_pca'\].*X_scvi, X_umap and X"):
+        cv.choose(cells)
+    assert cv.as_table(cells[:, :4]).used == ["GENE0", "GENE1", "GENE2", "GENE3"]
+
+
+def test_scoring_a_file_reads_no_counts(file, command):
+    with h5py.File(file, "r+") as opened:
+        del opened["X/data"], opened["X/indices"]
+    outcome = command("score", file, "--labels", "fine")
+    assert outcome.out.startswith("3 clusters")
+
+
+def test_labels_are_written_back_to_obs(cells, file, command, tmp_path):
+    for name in ("out.h5ad", "out.csv"):
+        assert command("sweep", file, "--k", "3", "--labels-out", tmp_path / name).status == 0
+    written = anndata.read_h5ad(tmp_path / "out.h5ad")
+    assert (written.X != cells.X).nnz == 0
+    assert list(written.obs["cluster"].cat.categories) == ["0", "1", "2"]
+    assert cv.score(written, "cluster", "cip") == pytest.approx(cv.score(cells, "fine", "cip"))
+    table = pd.read_csv(tmp_path / "out.csv")
+    assert list(table) == ["cell", "fine", "coarse", "depth", "cluster", "certainty"]
+    refused = command("sweep", tmp_path / "out.csv", "--labels-out", tmp_path / "again.h5ad")
+    assert "only an .h5ad file" in refused.err
+
+
+def test_another_hdf5_file_is_refused(tmp_path):
+    with h5py.File(tmp_path / "other.h5", "w") as opened:
+        opened["values"] = np.ones(3)
+    with pytest.raises(cv.InputError, match=r"no \.h5ad file"):
+        cv.read_table(tmp_path / "other.h5")
+
+
+class Endless:
+    def __len__(self):
+        return 100
+
+    def __getitem__(self, place):
+        pytest.fail("It was looked into.")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        cv.choose,
+        cv.as_table,
+        cv.sweep,
+        cv.AutoCluster().fit,
+        lambda thing: cv.choose([thing, thing]),
+        lambda thing: cv.score(np.eye(100)[:, :5], thing, "silhouette"),
+        lambda thing: cv.metrics.silhouette_score(thing, np.arange(100) % 2),
+    ],
+)
+def test_an_unknown_container_is_refused_at_once(call):
+    with pytest.raises(cv.InputError, match=r"cannot be read from .*Endless"):
+        call(Endless())
