@@ -22,8 +22,9 @@ of the built-in indices and clusterers; give those of your own as `cv.index(name
 `(algorithm, {...})` or `grid`.
 
 The default `indices` are `silhouette`, `cip` and `grid_valley`, less any that the metric rules out.
-Results print readably, show in a notebook and pickle. In `to_dict()` an undefined value is `None`
-and infinity is `"inf"`, so it is strict JSON. Every error is a `ValueError`.
+Results print readably, show in a notebook, and pickle within one version. In `to_dict()` an
+undefined value is `None` and infinity is `"inf"`, so it is strict JSON. Every error is a
+`ValueError`.
 """
 FIRST = ["choose", "sweep", "compare", "evaluate", "score", "agreement", "cluster"]
 RESULTS = {"Candidate", "Partition", "Request", "Score", "Table"}

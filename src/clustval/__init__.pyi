@@ -26,6 +26,7 @@ from .geometry.neighbors.graph import Neighbors as Neighbors
 from .indices.registry import Request as Request
 from .indices.registry import Score as Score
 from .indices.registry import register_index as register_index
+from .loading.load import load as load
 from .results.comparison import Comparison as Comparison
 from .results.evaluation import Evaluation as Evaluation
 from .results.robustness import Robustness as Robustness
