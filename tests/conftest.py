@@ -189,3 +189,9 @@ def command(capsys):
         return Outcome(status, *capsys.readouterr())
 
     return call
+
+
+@pytest.fixture
+def page_text(tmp_path):
+    """Return a function that gives a result's page."""
+    return lambda result, **how: result.report(tmp_path / "text.html", **how).read_text("utf-8")

@@ -57,7 +57,7 @@ def _documented(plot: Plot) -> Plot:
 def scatter(
     result: Result, candidate: Candidate | None = None, *, ax: "Axes | None" = None
 ) -> "Axes":
-    """Show the rows by cluster: in their own two columns, or else along the two main axes."""
+    """Show the rows by cluster, on the map that the page has."""
     return _on(ax, _cluster_summary(result, candidate).view.draw)
 
 
@@ -82,8 +82,8 @@ def sizes(
 def profiles(
     result: Result, candidate: Candidate | None = None, *, ax: "Axes | None" = None
 ) -> "Axes":
-    """Show each cluster's means in the original units, for the columns that differ most."""
-    return _on(ax, _cluster_summary(result, candidate).profiles.draw, WIDE)
+    """Show each cluster's typical values in their own units, for the columns that differ most."""
+    return _on(ax, _cluster_summary(result, candidate).draw_profiles, WIDE)
 
 
 @_documented

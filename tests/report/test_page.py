@@ -12,6 +12,9 @@ import clustval as cv
 from clustval.tables import as_table
 
 HOSTILE = "<script>$\\x{$\x1b[31m顧客"
+CLIPPED = """[...document.querySelectorAll("main *")]
+    .filter(each => each.clientWidth && each.scrollWidth > each.clientWidth + 1)
+    .map(each => each.tagName)"""
 RNG = np.random.default_rng(0)
 POINTS, LABELS = RNG.normal(size=(60, 3)), np.arange(60) % 3
 AWKWARD = {
@@ -33,7 +36,7 @@ def test_a_verdicts_page_has_every_part(verdict, page_of):
     assert f"<h1>{verdict.headline}</h1>" in page
     parts = ["Cluster 3", "Stability", "channel: app", "an identifier", "Seed", cv.__version__]
     assert [each for each in parts if each not in page] == []
-    titles = ["two dimensions", "Silhouettes", "calinski_harabasz", "How the clusters split"]
+    titles = ["two dimensions", "Silhouettes", "How the clusters split"]
     assert [each for each in titles if not any(each in plot for plot in plots)] == []
 
 
@@ -118,9 +121,10 @@ def test_chromium_shows_it_at_desktop_and_phone_widths_with_no_request(verdict, 
         for width in (1280, 360):
             page.set_viewport_size({"width": width, "height": 800})
             assert page.evaluate("document.documentElement.scrollWidth") <= width
+            assert page.evaluate(CLIPPED) == []
             assert page.locator("h1").bounding_box()["y"] < 200
         loaded = page.evaluate("[...document.images].map(image => image.naturalWidth > 0)")
-    assert len(loaded) >= 6
+    assert len(loaded) == 3
     assert all(loaded)
     assert [each for each in requests if not each.startswith("data:")] == [address]
     assert complaints == []

@@ -6,7 +6,7 @@ from matplotlib import pyplot
 
 import clustval as cv
 from clustval import plots
-from clustval.report.style import ACCENT, MAX_CLUSTERS, colour, marker
+from clustval.report.style import ACCENT, colour, marker
 
 
 @pytest.fixture
@@ -63,8 +63,8 @@ def test_results_plot_themselves(evaluation, sweep, verdict):
     assert [len(each.axes) for each in figures] == [2, 2, 3, 1]
 
 
-def test_every_shown_cluster_has_a_look_of_its_own():
-    assert len({(colour(n), marker(n)) for n in range(-1, MAX_CLUSTERS)}) == MAX_CLUSTERS + 1
+def test_every_cluster_or_group_of_a_map_has_a_look_of_its_own():
+    assert len({(colour(n), marker(n)) for n in range(-1, 26)}) == 27
 
 
 def test_a_result_that_does_not_suit_the_plot_is_refused(evaluation, sweep):
@@ -74,3 +74,12 @@ def test_a_result_that_does_not_suit_the_plot_is_refused(evaluation, sweep):
         plots.scatter(np.zeros((4, 2)))
     with pytest.raises(cv.InputError, match="all of the result's rows"):
         plots.scatter(evaluation, sweep.candidates[0])
+
+
+def test_a_figure_that_a_notebook_has_shown_is_not_shown_again(evaluation, monkeypatch):
+    figure = evaluation.plot()
+    figure._repr_mimebundle_()
+    assert pyplot.get_fignums() == [figure.number]  # a window or a widget must stay
+    monkeypatch.setattr(pyplot, "get_backend", lambda: "module://matplotlib_inline.backend_inline")
+    figure._repr_mimebundle_()
+    assert pyplot.get_fignums() == []

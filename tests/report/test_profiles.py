@@ -6,33 +6,32 @@ import pytest
 from sklearn.metrics import silhouette_samples
 
 import clustval as cv
+from clustval.describing import description
 from clustval.judge.labelling.certainty import row_certainty
 from clustval.judge.measuring.overlaps import best_jaccard
 from clustval.judge.stability import refitted_stability
-from clustval.results.display import cluster_summary as cluster_summarys
+from clustval.results.display.descriptions import profile_section
 
 
 def features(result):
-    return {each.name: each for each in result.display().cluster_summary.profiles.features}
+    return {each.name: each for each in result.display().cluster_summary.describer.own.features}
 
 
 def test_profiles_are_in_the_original_units_and_skip_gaps(customers, evaluation):
     found, groups = features(evaluation), customers.groupby("segment")
-    assert found["income"].means == pytest.approx(groups["income"].mean().to_numpy())
+    assert found["income"].values == pytest.approx(groups["income"].mean().to_numpy())
     assert found["income"].usual == pytest.approx(customers["income"].mean())
     shares = pd.crosstab(customers["segment"], customers["region"], normalize="index")
-    assert found["region: north"].means == pytest.approx(shares["north"].to_numpy())
+    assert found["region: north"].values == pytest.approx(shares["north"].to_numpy())
     assert not any("customer_id" in name for name in found)
 
 
 def test_traits_are_the_planted_ones_and_no_others(evaluation):
-    cluster_summary = evaluation.display().cluster_summary
-    traits = {
-        name: cluster_summary.profiles.traits(n) for n, name in enumerate(cluster_summary.names)
-    }
-    assert str(traits["retirees"][0]).startswith("high age")
-    assert str(traits["students"][0]) == "high channel: app (100%)"
-    assert not any("region" in each.name for found in traits.values() for each in found)
+    clusters = evaluation.display().cluster_summary.description.clusters
+    traits = {each.label: each.traits for each in clusters}
+    assert (traits["retirees"][0].column, traits["retirees"][0].effect > 1) == ("age", True)
+    assert str(traits["students"][0]) == "channel: app in 100% (overall 22%)"
+    assert not any("region" in each.column for found in traits.values() for each in found)
 
 
 def test_weights_count_as_repeated_rows(blobs):
@@ -41,7 +40,7 @@ def test_weights_count_as_repeated_rows(blobs):
     rows = np.repeat(np.arange(len(points)), weights)
     weighted = features(cv.evaluate(points, labels, "cip", sample_weight=weights))
     for name, repeated in features(cv.evaluate(points[rows], labels[rows], "cip")).items():
-        assert weighted[name].means == pytest.approx(repeated.means)
+        assert weighted[name].values == pytest.approx(repeated.values)
         assert weighted[name].spread == pytest.approx(repeated.spread)
 
 
@@ -52,15 +51,16 @@ def test_an_offset_or_unit_changes_no_trait(blobs, offset, unit):
         features(cv.evaluate(X, labels, "cip")) for X in (points, points * unit + offset)
     )
     assert moved["column 0"].effects == pytest.approx(plain["column 0"].effects, abs=1e-6)
-    assert len({moved["column 0"].write(mean) for mean in moved["column 0"].means}) > 1
+    assert len({moved["column 0"].write(mean) for mean in moved["column 0"].values}) > 1
 
 
 def test_of_300_columns_the_telling_ones_are_shown(blobs):
     points, labels = blobs(d=300)
     points = np.roll(points, 200, axis=1)
-    grid = cv.evaluate(points, labels, "cip").display().cluster_summary.profiles.grid
+    found = cv.evaluate(points, labels, "cip").display().cluster_summary.description
+    (grid,) = profile_section(found).grids
     assert {"column 200", "column 201"} < {row[0].text for row in grid.rows}
-    assert len(grid.rows) == 16
+    assert len(grid.rows) == 24
     assert "of 300" in grid.caption
 
 
@@ -74,15 +74,16 @@ def test_silhouettes_are_exact_on_few_rows(blobs, index):
 
 
 def test_a_sample_keeps_a_tiny_cluster_and_gives_it_its_true_weight(blobs, monkeypatch):
-    monkeypatch.setattr(cluster_summarys, "PROFILED_CELLS", 0)
+    monkeypatch.setattr(description, "PROFILED_CELLS", 0)
     points, labels = blobs(n=60_000)
     points[:12] += 1000
     labels[:12] = 3
     cluster_summary = cv.evaluate(points, labels, "cip").display().cluster_summary
     assert len(cluster_summary.view.labels) < 4000
     assert np.count_nonzero(cluster_summary.view.labels == 3) == 12
-    assert cluster_summary.profiles.features[0].usual == pytest.approx(points[:, 0].mean(), abs=0.2)
-    assert cluster_summary.profiles.features[0].means[3] == pytest.approx(points[:12, 0].mean())
+    first = cluster_summary.describer.own.features[0]
+    assert first.usual == pytest.approx(np.median(points[:, 0]), abs=0.2)
+    assert first.values[3] == pytest.approx(np.median(points[:12, 0]))
 
 
 def test_the_view_of_planar_data_keeps_its_distances(blobs):

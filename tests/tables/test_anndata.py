@@ -82,6 +82,27 @@ def test_labels_are_written_back_to_obs(cells, file, command, tmp_path):
     assert "only an .h5ad file" in refused.err
 
 
+@pytest.mark.parametrize("form", ["sparse", "dense", "columns", "file"])
+def test_marker_genes_name_the_clusters(cells, file, form, page_text):
+    cells.X = {"dense": cells.X.toarray(), "columns": cells.X.tocsc()}.get(form, cells.X)
+    before = cells.X.copy()
+    found = cv.evaluate(cv.read_table(file) if form == "file" else cells, "fine", "cip")
+    clusters = found.display().cluster_summary.description.clusters
+    assert [each.markers[0].name for each in clusters] == ["GENE0", "GENE1", "GENE2"]
+    assert [len(each.markers) for each in clusters] == [1, 1, 1]
+    assert abs(cells.X - before).sum() == 0
+    assert form != "file" or "your own, from X_umap" in page_text(found)
+
+
+def test_a_verdict_is_written_into_obs(cells):
+    verdict = cv.choose(cells)
+    verdict.annotate(cells, "type")
+    assert cells.obs["type"].astype(int).tolist() == verdict.labels.tolist()
+    assert cells.obs.groupby("fine")["type_name"].first().tolist() == ["GENE0", "GENE1", "GENE2"]
+    with pytest.raises(cv.InputError, match="not those that were clustered"):
+        verdict.annotate(cells[::-1].copy())
+
+
 def test_another_hdf5_file_is_refused(tmp_path):
     with h5py.File(tmp_path / "other.h5", "w") as opened:
         opened["values"] = np.ones(3)

@@ -44,6 +44,9 @@ class Options(TypedDict, total=False):
         Further marks for a missing value, such as 99 or "refused".
     wrap
         The period of each column that comes round, as in `{"shift": 24}`.
+    describe
+        Columns that describe the clusters but stay out of distances: their names, or a frame, a
+        series, a list of texts, an AnnData, or an array with the two coordinates of a map.
     random_state
         The seed of everything random; 0 by default.
     n_jobs
@@ -69,6 +72,7 @@ class Options(TypedDict, total=False):
     numeric: Names | None
     missing: str | float | Iterable[str | float] | None
     wrap: Mapping[str, float] | None
+    describe: Any
     random_state: int | None
     n_jobs: int | None
     memory: int | str | None

@@ -27,7 +27,7 @@ from clustval.runtime.settings import Settings
 from clustval.statistics.dask_dataset import DaskDataset
 
 TABLE_KEYWORDS = ("columns", "ignore", "categorical", "numeric", "missing", "wrap")
-POINT_KEYWORDS = ("metric", "scale", "sample_weight", *TABLE_KEYWORDS)
+POINT_KEYWORDS = ("metric", "scale", "sample_weight", "describe", *TABLE_KEYWORDS)
 SETTING_KEYWORDS = tuple(field.name for field in fields(Settings))
 
 
@@ -53,7 +53,10 @@ def open_data(
     )
     settings = Settings.parse(**for_settings)
     for_table = {name: for_points.pop(name) for name in TABLE_KEYWORDS if name in for_points}
+    describe = for_points.pop("describe", None)
     if is_dask(X):
+        if describe is not None:
+            raise InputError("describe needs the rows in memory. Pass X.compute(), or a sample.")
         if settings.device == "cuda":
             raise InputError("A Dask X is reduced by its workers' processors. Leave device out.")
         lazy = _dask_points(X, for_table, for_points, labels)
@@ -66,6 +69,10 @@ def open_data(
     refuse_unreadable(X)
     for_points["sample_weight"] = on_host(for_points.get("sample_weight"))
     require_aligned(X, for_points["sample_weight"], "weights")
+    if describe is not None:
+        from clustval.api.reading import described, with_remainder
+
+        X, for_table, describe = described(X, describe, for_table)
     read = None
     if hasattr(X, "columns") or for_table or for_model:
         from clustval.api.reading import read_points  # pandas is slow to import
@@ -78,6 +85,8 @@ def open_data(
         original = snapshot(original)
     if points is None:
         points = Points.parse(original, **for_points)
+    if describe is not None:
+        points = with_remainder(points, describe, X)
     if settings.device == "cuda":
         _require_device_points(points)
     points = points.updated(original=original, may_rescale=_may_rescale(for_points))

@@ -11,11 +11,13 @@ from clustval.data.metric import Metric
 from clustval.data.points import Points, parse_weights
 from clustval.data.provenance import Provenance
 from clustval.runtime.arrays import Bools
+from clustval.runtime.errors import InputError
 from clustval.tables import Table, as_table, encode
 from clustval.tables.features.encoding import encoding_notes
 from clustval.tables.features.wraps import places_in
 from clustval.tables.labels import columns_among, labels_in
 from clustval.tables.plain import is_plain_table, is_plainly_measured
+from clustval.tables.remainder import Remainder, are_names
 from clustval.tables.roles import Role
 from clustval.tables.table import MAX_NARROW_COLUMNS
 
@@ -51,7 +53,25 @@ def read_points(
     assert points.provenance is not None
     told = table.notes if isinstance(X, Table) or not _is_as_expected(table) else []
     notes = (*told, *encoding_notes(points.provenance))
-    return replace(points, notes=notes), original
+    return replace(points, notes=notes, remainder=Remainder.of(table)), original
+
+
+def described(X: Any, describe: Any, for_table: dict[str, Any]) -> tuple[Any, dict[str, Any], Any]:
+    """Return X and its keywords, and `describe` again unless it only named columns of X."""
+    if not hasattr(X, "columns"):
+        if isinstance(describe, str):
+            raise InputError(f"describe names the column {describe!r}, but X has no column names.")
+        return X, for_table, describe
+    if not are_names(describe, len(X)):
+        return X, for_table, describe
+    return as_table(X, **for_table).describing(describe), {}, None
+
+
+def with_remainder(points: Points, describe: Any, X: Any) -> Points:
+    remainder = (points.remainder or Remainder()).adding
+    rows = X.source.body if isinstance(X, Table) else X
+    taken = points.provenance.sources if points.provenance else points.names
+    return points.updated(remainder=remainder(describe, rows, len(points), taken or ()))
 
 
 def _is_as_expected(table: Table) -> bool:

@@ -25,6 +25,8 @@ class Reading:
         Use only these columns, as in a,b, whatever they look like.
     ignore
         Leave these columns out, as in a,b.
+    describe
+        Describe the clusters by these columns, and keep them out of distances, as in a,b.
     categorical
         Read these columns as categories, even if they hold numbers.
     numeric
@@ -49,6 +51,7 @@ class Reading:
 
     columns: list[str] | None = None
     ignore: list[str] | None = None
+    describe: list[str] | None = None
     categorical: list[str] | None = None
     numeric: list[str] | None = None
     missing: Annotated[list[str] | None, Parameter(allow_leading_hyphen=True)] = None
@@ -77,7 +80,7 @@ class Reading:
             encoding=self.encoding,
             header=self.header,
             sheet=self.sheet,
-        )
+        ).describing(_items(self.describe))
         found = [read_labels(table, each, on=self.on) if each else None for each in wanted]
         set_aside = [name for each in wanted if each and (name := label_column(table, each))]
         return table.without_labels(set_aside).select(ignore=filter(None, [self.on])), found

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Group, Parameter
 
@@ -35,10 +35,13 @@ class Output:
         Print one JSON object instead of a table.
     report
         Also write one HTML page that works offline, as in report.html.
+    quote
+        Show the names and texts of a few typical rows.
     """
 
     json: bool = False
     report: str | None = None
+    quote: Annotated[bool, Parameter(negative="--no-quote")] = True
 
     @contextmanager
     def working(self, *inputs: str | None) -> Iterator[None]:
@@ -51,7 +54,7 @@ class Output:
 
     def show(self, result: "Displayed", source: str = "-") -> None:
         """Print the result, and write the report on the file named `source`."""
-        display = result.display()
+        display = result.display() if self.quote else result.display().without_quotes()
         with suppress(BrokenPipeError):  # `head` has seen enough, but the files are still wanted
             if self.json:
                 print_json(record := result.to_dict())

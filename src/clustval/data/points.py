@@ -68,6 +68,7 @@ class Points:
     provenance: Provenance | None = None
     may_rescale: bool = False
     original: Any = None  # X, or a table's features, even if scaled: what a report describes
+    remainder: Any = None  # a `Remainder`: what else is known of the rows
 
     @classmethod
     def parse(
@@ -130,7 +131,12 @@ class Points:
     def _derived(self, storage: Storage, rows: Ints | slice, weights: Floats | None) -> "Points":
         provenance = self.provenance and self.provenance.take(rows)
         return self.updated(
-            storage=storage, weights=weights, provenance=provenance, given=None, original=None
+            storage=storage,
+            weights=weights,
+            provenance=provenance,
+            given=None,
+            original=None,
+            remainder=None,
         )
 
     @property

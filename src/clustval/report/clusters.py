@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from textwrap import fill
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,7 +14,7 @@ from clustval.runtime.arrays import Floats, Ints
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MAX_NAMED_BANDS = 20
+MAX_NAMED_BANDS, MAX_NAMED_CLUSTERS = 20, 64
 QUANTILES = 120
 SMALL_RADIUS = 0.025  # as a share of the plot
 
@@ -28,6 +29,7 @@ class Projection:
     axes: tuple[str, str]
     has_units: bool
     title: str = "The rows in two dimensions"
+    parents: Ints | None = None  # each cluster's group, which then gives it its colour
 
     def draw(self, ax: "Axes") -> None:
         tidy(ax, self.title, *self.axes)
@@ -36,9 +38,10 @@ class Projection:
         numbers, counts = np.unique(self.labels, return_counts=True)
         for number in numbers[np.lexsort([-counts, numbers >= 0])]:
             places = self.places[self.labels == number]
-            (marks,) = ax.plot(*places.T, marker(number), color=colour(number), markersize=size)
+            look = number if self.parents is None or number < 0 else int(self.parents[number])
+            (marks,) = ax.plot(*places.T, marker(look), color=colour(look), markersize=size)
             marks.set(alpha=0.7, markeredgewidth=0, rasterized=True)
-            if number >= 0 and len(numbers) > 1:
+            if number >= 0 and 1 < len(numbers) <= MAX_NAMED_CLUSTERS + 1:
                 self._name(ax, number, places)
         if not self.has_units:
             ax.set(xticks=[], yticks=[])
@@ -53,13 +56,20 @@ class Projection:
         squares = np.square(offsets).sum(axis=1)
         lift = 9 if np.median(squares) < SMALL_RADIUS**2 else 0  # or the name would hide it
         text = ax.annotate(
-            clipped(self.names[number], 14),
+            fill(clipped(self.names[number], 48), 16),
             tuple(places[squares.argmin()]),
             (0, lift),
             textcoords="offset points",
             parse_math=False,
         )
-        text.set(ha="center", va="center", weight="bold", size=9, color=TEXT, in_layout=False)
+        text.set(
+            ha="center",
+            va="center",
+            weight="bold",
+            size=10 if len(self.names) <= MAX_NAMED_BANDS else 7.5,
+            color=TEXT,
+            in_layout=False,
+        )
         text.set_bbox({"boxstyle": "round,pad=0.1", "color": "white", "alpha": 0.6, "lw": 0})
 
 
@@ -113,7 +123,7 @@ def draw_sizes(ax: "Axes", sizes: Ints, names: Sequence[str]) -> None:
 
 def _name_rows(ax: "Axes", places: Floats | Ints, names: Sequence[str]) -> None:
     step = 1 + (len(names) - 1) // MAX_NAMED_BANDS if names else 1
-    ax.set_yticks(places[::step], [clipped(each, 14) for each in names[::step]], parse_math=False)
+    ax.set_yticks(places[::step], [clipped(each, 28) for each in names[::step]], parse_math=False)
     ax.tick_params(axis="y", length=0)
     ax.spines["left"].set_visible(False)
     ax.grid(axis="x", color=FAINT, linewidth=0.6)

@@ -10,14 +10,16 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 
-from clustval.report.records import Cell, Section, Summary
+from clustval.report.records import Cell, Grid, Section, Summary
 from clustval.report.wording import percent
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 SPARK_WIDTH, SPARK_HEIGHT, SPARK_MARGIN = 120, 22, 4
+PHONE_CHARACTERS, LONG_NAME = 42, 14
 # Text stays text, so that the browser's own fonts show any script. The salt makes pages repeatable.
 SVG_SETTINGS = {"svg.fonttype": "none", "svg.hashsalt": "clustval"}
 
@@ -62,6 +64,7 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"percent": percent, "address": _address, "spark": _spark}
+    environment.filters |= {"is_wide": _is_wide, "breakable": _breakable}
     environment.tests["finite"] = lambda value: value is not None and math.isfinite(value)
     return environment
 
@@ -71,6 +74,25 @@ def _address(figure: "Figure") -> str:
     svg = io.BytesIO()
     figure.savefig(svg, format="svg", dpi=200, metadata={"Date": None})
     return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+
+
+def _is_wide(grid: Grid) -> bool:
+    """Whether a phone has no room for the table, so that each row must become a block."""
+    widths = (
+        3 + max(_least_width(cell) for cell in (Cell(heading), *cells))
+        for heading, cells in zip(grid.header, zip(*grid.rows))
+    )
+    return sum(widths) > PHONE_CHARACTERS
+
+
+def _least_width(cell: Cell) -> int:
+    longest = max(map(len, cell.text.split()), default=0)
+    return longest + 16 * bool(len(cell.curve)) + 4 * (cell.bar is not None)
+
+
+def _breakable(text: str) -> Markup:
+    """Let a long name break after its underscores."""
+    return Markup("_<wbr>").join(text.split("_")) if len(text) > LONG_NAME else escape(text)
 
 
 def _spark(cell: Cell) -> dict[int, str]:

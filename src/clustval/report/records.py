@@ -1,7 +1,7 @@
 """What is shown of a result, whether in a terminal, a notebook or a page."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -49,6 +49,37 @@ class Grid:
 
 
 @dataclass(frozen=True)
+class Card:
+    """A cluster at a glance.
+
+    Attributes
+    ----------
+    details
+        Further facts, each under a heading.
+    members, examples
+        The names and the texts of single rows.
+    status, tone, warnings
+        How far to trust it: in a word, as "good", "fair" or "bad", and in sentences.
+    """
+
+    label: str
+    name: str
+    sentence: str
+    colour: str
+    size: int
+    share: float
+    details: Sequence[tuple[str, str]] = ()
+    members: Sequence[str] = ()
+    examples: Sequence[str] = ()
+    status: str = ""
+    tone: str = ""
+    warnings: Sequence[str] = ()
+
+    def without_quotes(self) -> "Card":
+        return replace(self, members=(), examples=())
+
+
+@dataclass(frozen=True)
 class Summary:
     """The answer, the reasons for it, the figures behind it, and what was done to the data."""
 
@@ -56,31 +87,10 @@ class Summary:
     reasons: Sequence[str] = ()
     grids: Sequence[Grid] = ()
     notes: Sequence[str] = ()
+    cards: Sequence[Card] = ()
 
-
-@dataclass(frozen=True)
-class Trait:
-    """Something that sets a cluster apart: its value, against that of all rows."""
-
-    name: str
-    value: str
-    usual: str
-    is_high: bool
-
-    def __str__(self) -> str:
-        return f"{'high' if self.is_high else 'low'} {self.name} ({self.value})"
-
-
-@dataclass(frozen=True)
-class Card:
-    """A cluster at a glance. `traits` is None where there are no columns to describe it by."""
-
-    name: str
-    colour: str
-    size: int
-    share: float
-    traits: Sequence[Trait] | None
-    facts: Sequence[tuple[str, str]]
+    def without_quotes(self) -> "Summary":
+        return replace(self, cards=[card.without_quotes() for card in self.cards])
 
 
 @dataclass(frozen=True)
@@ -90,28 +100,49 @@ class Picture:
     figure: "Figure"
     description: str
     caption: str = ""
+    legend: Sequence[Cell] = ()
 
     @classmethod
     def drawn(
-        cls, draw: Callable[["Axes"], None], size: tuple[float, float], *texts: str
+        cls,
+        draw: Callable[["Axes"], None],
+        size: tuple[float, float],
+        description: str,
+        caption: str = "",
     ) -> "Picture":
         from matplotlib.figure import Figure
 
         figure = Figure(figsize=size)
         draw(ax := figure.subplots())
         fit_margins(figure, ax)
-        return cls(figure, *texts)
+        return cls(figure, description, caption)
 
 
 @dataclass(frozen=True)
 class Section:
-    """A part of the page. Its contents are shown in the order of these fields."""
+    """A part of the page. Cards, pictures and grids are shown in this order.
+
+    Attributes
+    ----------
+    points
+        Paragraphs, each under a heading, that come first.
+    notice
+        Says that the page quotes single rows.
+    code
+        Comes last, to be copied.
+    """
 
     title: str
     introduction: str = ""
     cards: Sequence[Card] = ()
     pictures: Sequence[Picture] = ()
     grids: Sequence[Grid] = ()
+    points: Sequence[tuple[str, str]] = ()
+    notice: str = ""
+    code: str = ""
+
+    def without_quotes(self) -> "Section":
+        return replace(self, cards=[card.without_quotes() for card in self.cards], notice="")
 
 
 def heights(values: Floats) -> Floats:

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from textwrap import fill
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from clustval.report.style import GREY, TEXT, colour, tidy
+from clustval.report.style import GREY, SMALL, TEXT, colour, tidy
 from clustval.runtime.arrays import Floats, Ints
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ class Splits:
     names: Sequence[str]
     is_supported: Sequence[bool]
     colouring: Ints
+    titles: Sequence[str] = ()  # of the colours
 
     def draw(self, ax: "Axes") -> None:
         from matplotlib.collections import PolyCollection
@@ -40,11 +42,31 @@ class Splits:
         for x, pairs in enumerate(zip(pairwise(labelings), pairwise(tops))):
             outlines, colours = self._ribbons(x, *pairs)
             ax.add_collection(PolyCollection(outlines, fc=colours, lw=0, alpha=0.6, zorder=0))
+        self._name_colours(ax, labelings, tops)
         ax.set_xticks(range(len(self.names)), self.names)
         for text, is_supported in zip(ax.get_xticklabels(), self.is_supported):
             text.set(weight="bold" if is_supported else "normal", size=12 if is_supported else 10)
         ax.spines[:].set_visible(False)
         ax.tick_params(length=0)
+
+    def _name_colours(self, ax: "Axes", labelings: Sequence[Ints], tops: Sequence[Floats]) -> None:
+        """Write each title beside its largest bar, in the supported level that fits it best."""
+        codes = [code for code in range(len(self.titles)) if (self.colouring == code).any()]
+        if not codes:
+            return
+        counts = np.array([len(top) for top in tops])
+        x = int(
+            np.lexsort(
+                [abs(counts - len(codes)), counts < len(codes), ~np.array(self.is_supported)]
+            )[0]
+        )
+        middles = tops[x] + np.bincount(labelings[x]) / len(labelings[x]) / 2
+        wanted = middles[[np.bincount(labelings[x][self.colouring == c]).argmax() for c in codes]]
+        side = 1 if x < len(tops) / 2 else -1
+        for code, y in zip(codes, _kept_apart(wanted, 0.85 * (1 + GAPS) / max(len(codes), 8))):
+            text = ax.text(x + 0.08 * side, y, fill(self.titles[code], 44), parse_math=False)
+            text.set(ha="left" if side > 0 else "right", va="center", size=SMALL, color=TEXT)
+            text.set_bbox({"boxstyle": "round,pad=0.2", "fc": "#ffffffdd", "ec": colour(code)})
 
     def _untangled(self) -> list[Ints]:
         """Number each level's clusters by where their rows lie in the level before."""
@@ -69,6 +91,14 @@ class Splits:
         thickest = np.argsort(-shares, kind="stable")[:MAX_RIBBONS]
         outlines = [_ribbon(x, starts[each], ends[each], shares[each]) for each in thickest]
         return outlines, [colour(number - 1) for number in colours[thickest]]
+
+
+def _kept_apart(places: Floats, gap: float) -> Floats:
+    """Move places down, and then back up into the plot, until none is within `gap` of another."""
+    order = places.argsort(kind="stable")
+    steps = gap * np.arange(len(places))
+    lowered = np.maximum.accumulate(places[order].clip(min=gap / 2) - steps)
+    return (np.minimum(lowered, 1 + GAPS - gap / 2 - steps[-1]) + steps)[order.argsort()]
 
 
 def _tops(sizes: Floats) -> Floats:

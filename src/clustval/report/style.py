@@ -14,7 +14,7 @@ PALETTE = (
     *("#332288", "#999933", "#882255"),
 )
 MARKERS = "o^sDvPX"
-MAX_CLUSTERS = 60  # each has its own pair of colour and marker
+MAX_CLUSTERS = 400  # on a page, which groups them long before their looks run out
 SMALL = 8.5
 
 

@@ -1,17 +1,23 @@
 """A summary as lines of text, for a terminal or a `repr`."""
 
 from collections.abc import Iterator, Sequence
+from textwrap import wrap
 
 import numpy as np
 from rich.cells import cell_len
 from rich.text import Text
 
-from clustval.report.records import Cell, Grid, Summary
+from clustval.report.records import Card, Cell, Grid, Summary
 from clustval.report.wording import printable
 
 EIGHTHS, LEVELS = " ▏▎▍▌▋▊▉█", "▁▂▃▄▅▆▇█"
-ASCII = str.maketrans("▏▎▍▌▋▊▉█▁▂▃▄▅▆▇…", "||||####__--==#~") | {ord("±"): "+/-"}
+ASCII = str.maketrans("▏▎▍▌▋▊▉█▁▂▃▄▅▆▇…", "||||####__--==#~") | {
+    ord("±"): "+/-",
+    0x201C: '"',
+    0x201D: '"',
+}
 BAR_WIDTH, CURVE_WIDTH = 5, 24
+WIDTH, MAX_MEMBERS = 100, 5
 CHOSEN = "bold green"
 
 
@@ -25,11 +31,21 @@ def lines(summary: Summary) -> Iterator[Text]:
     """Yield the answer, the reasons and the tables, but not the notes."""
     yield Text(printable(summary.headline), "bold")
     yield from (Text(printable(reason)) for reason in summary.reasons)
-    for grid in summary.grids:
+    for place, grid in enumerate(summary.grids):
         yield Text()
         yield from _table(grid)
         if grid.caption:
             yield Text(printable(grid.caption), "dim")
+        if place == 0 and summary.cards:  # they explain the first table
+            yield Text()
+            yield from (line for card in summary.cards for line in _card(card))
+
+
+def _card(card: Card) -> Iterator[Text]:
+    quotes = [*card.members[:MAX_MEMBERS], *(f'"{each}"' for each in card.examples[:1])]
+    parts = [card.sentence, *[f"Such as {', '.join(quotes)}."] * bool(quotes), *card.warnings]
+    text = printable(f"{card.label}: {' '.join(parts)}")
+    yield from map(Text, wrap(text, WIDTH, subsequent_indent="   ", break_on_hyphens=False))
 
 
 def _table(grid: Grid) -> Iterator[Text]:

@@ -1,6 +1,6 @@
 """The answer of `choose`."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from clustval.results.comparison import Comparison
 from clustval.results.contents.verdict import VerdictContents
@@ -41,6 +41,18 @@ class Verdict(VerdictContents, Displayed):
     def plot(self) -> "Figure":
         """Draw the rows in two dimensions, beside their silhouettes."""
         return self.display().cluster_summary.figure()
+
+    def annotate(self, adata: Any, key: str = "cluster") -> None:
+        """Write `key`, `key_name` and `key_certainty` into the judged AnnData's `obs`."""
+        from clustval.tables.formats.annotated import write_obs
+
+        names = [each.name for each in self.description.clusters]
+        columns = {
+            key: self.labels,
+            f"{key}_name": [names[label] for label in self.labels],
+            f"{key}_certainty": self.certainty,
+        }
+        write_obs(adata, self.data.points.original, columns)
 
     def display(self) -> "VerdictDisplay":
         from clustval.results.display.verdicts import VerdictDisplay

@@ -54,7 +54,7 @@ class Table:
         The cells before they were typed, and the file that they came from, if any.
     columns
         Each column by name, with its `values` and its `role`.
-    chosen, ignored, added, declared, periods
+    chosen, ignored, added, described, declared, periods
         What the user, or the metric, said about the columns.
     lists
         For each column of lists, the names of its entries among `columns`.
@@ -69,6 +69,7 @@ class Table:
     lists: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     periods: Mapping[str, float] = field(default_factory=dict)
     declared: Declared = field(default_factory=Declared)
+    described: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.source.body)
@@ -152,6 +153,12 @@ class Table:
         """Use these columns too, unless the user has named the columns or left these out."""
         return replace(self, added=(*self.added, *names))
 
+    def describing(self, names: Names) -> "Table":
+        """Describe the clusters by these columns. Unless they were chosen, they leave distances."""
+        found = self._find(names)
+        table = self.select(ignore=[name for name in found if name not in (self.chosen or ())])
+        return replace(table, described=tuple(dict.fromkeys([*self.described, *found])))
+
     def without_labels(self, names: list[str]) -> "Table":
         """Keep these columns of labels out of the distances, and others that are named alike."""
         if not names:
@@ -160,7 +167,7 @@ class Table:
         siblings = [name for name in siblings if name not in self.declared.numeric]
         if set(self.used) <= {*names, *siblings}:  # then they are the data, such as q1 to q9
             siblings = []
-        found = {name: replace(self.columns[name], role=Role.LABELS) for name in siblings}
+        found = {name: replace(self.columns[name], role=Role.LABELS) for name in siblings + names}
         return replace(self, columns={**self.columns, **found}).select(ignore=names)
 
     def _find(self, wanted: Names) -> list[str]:

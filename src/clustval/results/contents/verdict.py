@@ -20,6 +20,8 @@ from clustval.statistics.contingency import shared_rows
 if TYPE_CHECKING:
     import pandas as pd
 
+    from clustval.describing.records import Description
+
 
 DOUBTFUL_BELOW = 0.7
 CLEAR_FROM, LIKELY_FROM = 0.8, 0.55  # confidence
@@ -78,15 +80,22 @@ class VerdictContents:
         """
         return self._resample()
 
+    @cached_property
+    def description(self) -> "Description":
+        """What each cluster is, in the user's own columns, with the rules as `sql`."""
+        from clustval.results.contents.described import describe
+
+        return describe(self.data, self.partition, (self.comparison.data, self.judged_rows))
+
     @property
     def clusters(self) -> "pd.DataFrame":
-        """A row for each cluster: its size, stability, and doubtful and outlying rows."""
-        import pandas as pd
+        """A row for each cluster: size, stability, doubtful and outlying rows, and what it is."""
+        from clustval.results.contents.described import cluster_frame
 
         columns = {"size": self.partition.sizes, "stability": self.stability}
         for name, marks in (("doubtful", self.doubtful), ("outliers", self.outliers)):
             columns[name] = np.bincount(self.partition.codes[marks], minlength=self.k)
-        return pd.DataFrame(columns).rename_axis("cluster")
+        return cluster_frame(self.description, columns)
 
     @property
     def nesting(self) -> dict[int, Ints]:
@@ -116,6 +125,7 @@ class VerdictContents:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the verdict as plain data, ready for `json.dumps`, without the values per row."""
+        clusters = self.clusters.drop(columns=["members", "examples"], errors="ignore")
         record = {
             "k": self.k,
             "kind": self.kind,
@@ -124,7 +134,9 @@ class VerdictContents:
             "nesting": self.nesting,
             "runner_up": self.runner_up and self.runner_up.k,
             "best": {name: each and each.k for name, each in self.comparison.choices.items()},
-            "clusters": self.clusters.reset_index().to_dict("records"),
+            "clusters": clusters.reset_index().to_dict("records"),
+            "sql": self.description.sql,
+            "rule_accuracy": self.description.rule_accuracy,
             "explanation": self.explanation,
             "notes": self.notes,
         }

@@ -1,6 +1,7 @@
 """What every result can do: print, show in a notebook, and write a page."""
 
 from abc import ABC, abstractmethod
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
@@ -45,6 +46,10 @@ class Display(ABC):
         """Return the words and notes of the page."""
         return self.summary()
 
+    def without_quotes(self) -> "Display":
+        """Return the same, but for the names and the texts of single rows."""
+        return _Unquoted(self)
+
     def write(self, path: str | PathLike[str], title: str | None, command: str = "") -> Path:
         from clustval.report.page import as_page, page_style
         from clustval.tables.atomic import atomic_path, check_destination
@@ -61,6 +66,29 @@ class Display(ABC):
         return Path(path)
 
 
+class _Unquoted(Display):
+    def __init__(self, whole: Display) -> None:
+        self.whole, self.title = whole, whole.title
+
+    def summary(self) -> Summary:
+        return self.whole.summary().without_quotes()
+
+    def full_summary(self) -> Summary:
+        return self.whole.full_summary().without_quotes()
+
+    def opening(self) -> Summary:
+        return self.whole.opening().without_quotes()
+
+    def sections(self) -> list[Section]:
+        return [section.without_quotes() for section in self.whole.sections()]
+
+    def tiles(self) -> dict[str, str]:
+        return self.whole.tiles()
+
+    def record(self) -> dict[str, str]:
+        return self.whole.record()
+
+
 class Displayed(ABC):
     """A result that shows itself through a `Display`."""
 
@@ -72,9 +100,15 @@ class Displayed(ABC):
     def to_dict(self) -> dict[str, Any]:
         """Return the result as plain data, ready for `json.dumps`."""
 
-    def report(self, path: str | PathLike[str], *, title: str | None = None) -> Path:
-        """Write one HTML page that works offline and prints well, and return its path."""
-        return self.display().write(path, title)
+    def report(
+        self, path: str | PathLike[str], *, title: str | None = None, quote: bool = True
+    ) -> Path:
+        """Write one HTML page that works offline and prints well, and return its path.
+
+        With `quote=False` it has no name or text of a single row.
+        """
+        display = self.display()
+        return (display if quote else display.without_quotes()).write(path, title)
 
     def __repr__(self) -> str:
         from clustval.report.text import as_text
@@ -98,7 +132,16 @@ def in_pyplot(figure: "Figure") -> "Figure":
     """Hand a figure to pyplot. Those that go to a file stay out of it, and open no window."""
     from matplotlib import pyplot
 
+    vars(figure)["_repr_mimebundle_"] = partial(_leave_pyplot, figure)
     return pyplot.figure(FigureClass=cast(Any, lambda **_: figure))
+
+
+def _leave_pyplot(figure: "Figure", **_: Any) -> None:
+    """A notebook shows a cell's value, and then each open figure, so close one that it shows."""
+    from matplotlib import pyplot
+
+    if "inline" in pyplot.get_backend():
+        pyplot.close(figure)
 
 
 def data_record(data: Dataset) -> dict[str, str]:

@@ -148,7 +148,9 @@ class Choices:
         caption = "Equivalent indices count once, and experimental ones not at all."
         return Grid(["choice", "votes", "from"], rows, caption, (0, 2))
 
-    def splits(self, colouring: Ints, supported: Sequence[int]) -> Splits:
+    def splits(
+        self, colouring: Ints, supported: Sequence[int], legend: Sequence[Cell] = ()
+    ) -> Splits:
         """Return the clusterings at the `supported` k and some others, in the given colours."""
         chosen = [self.recommended, *self.comparison.choices.values()]
         series = self.recommended.series if self.recommended else None
@@ -159,7 +161,13 @@ class Choices:
         ks = _ladder(list(by_k), supported)
         rows = np.sort(self.comparison.data.settings.rng().permutation(len(colouring))[:SPLIT_ROWS])
         labelings = [by_k[k].partition.codes[rows] for k in ks]
-        return Splits(labelings, list(map(str, ks)), [k in supported for k in ks], colouring[rows])
+        return Splits(
+            labelings,
+            list(map(str, ks)),
+            [k in supported for k in ks],
+            colouring[rows],
+            [each.text for each in legend],
+        )
 
     def _candidate_columns(self) -> dict[str, list[Cell]]:
         def column(texts: Sequence[str]) -> list[Cell]:
@@ -201,10 +209,11 @@ def _ladder(ks: Sequence[int], supported: Sequence[int]) -> list[int]:
 
 def splits_picture(splits: Splits) -> Picture:
     caption = (
-        "Each band is a group of rows, in the colour of its cluster above. Real clusters keep "
-        "their rows from one step to the next, and arbitrary ones trade them."
+        "Each band is a group of rows, in the colour of its cluster, and each column is one "
+        "number of clusters. Real clusters keep their rows from one step to the next, and "
+        "arbitrary ones trade them."
     )
-    height = 2.8 if splits.colouring.max() < 12 else 4.5
+    height = max(3.2, 0.6 + 0.42 * len(splits.titles))
     return Picture.drawn(
-        splits.draw, (7.5, height), "How the rows flow between clusterings", caption
+        splits.draw, (5.2, height), "How the rows flow between clusterings", caption
     )

@@ -42,9 +42,8 @@ class ComparisonDisplay(Display):
 
     @property
     def splits(self) -> Splits:
-        return self.choices.splits(
-            self.cluster_summary.labels, [each.k for each in self.comparison.levels]
-        )
+        found, ks = self.cluster_summary, [each.k for each in self.comparison.levels]
+        return self.choices.splits(found.colouring, ks, found.legend)
 
     def summary(self) -> Summary:
         grids = self.choices.grids()

@@ -10,12 +10,18 @@ from clustval.report.splits import Splits
 from clustval.report.wording import percent
 from clustval.results.contents.verdict import VerdictContents
 from clustval.results.display.base import Display, data_record
+from clustval.results.display.briefing import briefing
 from clustval.results.display.choices import Choices, splits_picture
 from clustval.results.display.cluster_summary import ClusterSummary
+from clustval.runtime.arrays import Floats
 from clustval.runtime.errors import counted, listed
 from clustval.selection.candidates import Candidate
 
 MAX_PRINTED = 20
+INDICES = (
+    "The classical indices, on the best clustering found for each number of clusters. Each picks "
+    "one, marked by a dot, even where every cut is arbitrary."
+)
 
 
 class VerdictDisplay(Display):
@@ -27,31 +33,33 @@ class VerdictDisplay(Display):
 
     @cached_property
     def cluster_summary(self) -> ClusterSummary:
-        return self.cluster_summary_of(self.verdict.levels[0])
+        verdict = self.verdict
+        found = self.cluster_summary_of(verdict.levels[0])
+        return replace(found, described=lambda: verdict.description)
 
     def cluster_summary_of(self, level: Candidate) -> ClusterSummary:
         verdict = self.verdict
-        return ClusterSummary(
-            verdict.data, level.partition, (verdict.comparison.data, verdict.judged_rows)
-        )
+        coarser = [each.partition for each in verdict.levels if each.k < level.k]
+        nearest = min(coarser, key=lambda each: abs(np.log(each.k**2 / level.k)), default=None)
+        prepared = verdict.comparison.data, verdict.judged_rows
+        return ClusterSummary(verdict.data, level.partition, prepared, coarser=nearest)
 
     @property
     def splits(self) -> Splits:
-        labels = self.cluster_summary.labels[self.verdict.judged_rows]
-        return self.choices.splits(labels, [level.k for level in self.verdict.levels])
+        found, ks = self.cluster_summary, [level.k for level in self.verdict.levels]
+        return self.choices.splits(found.colouring[self.verdict.judged_rows], ks, found.legend)
 
     def summary(self) -> Summary:
-        grids = [self.cluster_summary.grid({}, MAX_PRINTED)] if self.verdict.k > 1 else []
-        return replace(self.opening(), grids=grids)
+        return self._printed({})
 
     def full_summary(self) -> Summary:
         if self.verdict.k == 1:
             return self.summary()
-        clusters = self.cluster_summary.grid({"stability": self.verdict.stability}, MAX_PRINTED)
-        return replace(self.opening(), grids=[clusters, self.choices.index_grid()])
+        found = self._printed({"stability": self.verdict.stability})
+        return replace(found, grids=[*found.grids, self.choices.index_grid()])
 
     def opening(self) -> Summary:
-        return Summary(self.verdict.headline, self.verdict.explanation, notes=self.verdict.notes)
+        return Summary(self.verdict.headline, notes=self.verdict.notes)
 
     def tiles(self) -> dict[str, str]:
         verdict = self.verdict
@@ -65,42 +73,52 @@ class VerdictDisplay(Display):
 
     def sections(self) -> list[Section]:
         verdict = self.verdict
-        sections = self.cluster_summary.sections(verdict.stability if verdict.k > 1 else None)
+        sections = self.cluster_summary.what_they_are(verdict.stability, self._doubtful)
         if len(verdict.levels) > 1:
             sections.append(self._other_levels)
-        introduction = (
-            "The classical indices, on the best clustering found for each number of clusters. A "
-            "ring marks each one's own choice, and the grey band is the verdict."
-        )
-        if verdict.k == 1:
-            introduction = (
-                "The classical indices cannot answer that there are no clusters: each picks the "
-                "best way to cut the data, marked by a ring, even where every cut is arbitrary."
-            )
-        if len(verdict.comparison.candidates) > 1:
-            pictures = self.choices.curve_pictures()
-            if verdict.k > 1:
-                pictures.append(splits_picture(self.splits))
-            sections.append(Section("Other numbers of clusters", introduction, pictures=pictures))
-        return sections
+        return [briefing(verdict), *sections, self._method]
 
     def record(self) -> dict[str, str]:
         record = data_record(self.verdict.data)
         del record["Noise policy"]  # every row gets a cluster
         return record
 
+    def _printed(self, facts: dict[str, Floats]) -> Summary:
+        verdict, found = self.verdict, self.cluster_summary
+        summary = replace(self.opening(), reasons=verdict.explanation)
+        if verdict.k == 1:
+            return summary
+        cards = found.cards(facts.get("stability"), self._doubtful)[:MAX_PRINTED]
+        return replace(summary, grids=[found.grid(facts, MAX_PRINTED)], cards=cards)
+
+    @property
+    def _doubtful(self) -> Floats:
+        verdict = self.verdict
+        counts = np.bincount(verdict.labels + 1, verdict.doubtful, verdict.k + 1)[1:]
+        return counts / verdict.partition.sizes
+
+    @property
+    def _method(self) -> Section:
+        verdict, pictures, grids = self.verdict, self.cluster_summary.silhouette_pictures(), []
+        if len(verdict.comparison.candidates) > 1:
+            grid = self.choices.index_grid()
+            grids.append(replace(grid, caption=f"{INDICES} {grid.caption}".strip()))
+            pictures[:0] = [splits_picture(self.splits)] if verdict.k > 1 else []
+        introduction = " ".join(verdict.explanation)
+        return Section("How the answer was reached", introduction, (), pictures, grids)
+
     @property
     def _other_levels(self) -> Section:
-        verdict = self.verdict
+        verdict, the_map = self.verdict, self.cluster_summary.map
         pictures = [
-            self.cluster_summary_of(level).view_picture(counted(level.k, "cluster"))
+            self.cluster_summary_of(level).view_picture(counted(level.k, "cluster"), the_map)
             for level in verdict.levels[1:]
         ]
         ks = sorted(level.k for level in verdict.levels)
         rows = [
             [
                 Cell(f"Cluster {parent} of {coarse}"),
-                Cell(f"{listed(np.flatnonzero(parents == parent), limit=30)} of {fine}"),
+                Cell(f"{listed(np.flatnonzero(parents == parent), limit=fine)} of {fine}"),
             ]
             for coarse, (fine, parents) in zip(ks, verdict.nesting.items())
             for parent in np.flatnonzero(np.bincount(parents) > 1)

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from clustval.data.matrix import is_anndata
 from clustval.runtime.arrays import Ints
 from clustval.runtime.caller import setting
 from clustval.runtime.errors import InputError, counted, import_extra, listed
@@ -90,13 +91,25 @@ def extend_h5ad(original: str, added: pd.DataFrame, path: Path) -> None:
     shutil.copyfile(original, path)
     with _opened(os.fspath(path), "r+") as (file, io):
         obs = io.read_elem(file["obs"])
-        columns = {name: obs_column(column) for name, column in added.items()}
+        columns = {name: _obs_column(column) for name, column in added.items()}
         # Objects, since older readers do not know the encoding of pandas' own strings.
         obs = obs.astype(dict.fromkeys(obs.columns[obs.dtypes == "str"], object))
         io.write_elem(file, "obs", obs.assign(**columns).set_axis(obs.index.astype(object)))
 
 
-def obs_column(values: Any) -> Any:
+def write_obs(adata: Any, judged: Any, columns: Mapping[str, Any]) -> None:
+    """Set columns of `obs`, whose cells must be the rows of `judged`, if those have names."""
+    if not is_anndata(adata):
+        raise InputError(f"This writes into an AnnData, not a {type(adata).__name__}.")
+    index = judged.index if isinstance(judged, pd.DataFrame) else pd.RangeIndex(0)
+    n_rows = len(next(iter(columns.values())))
+    if n_rows != adata.n_obs or (index.dtype.kind == "O" and not index.equals(adata.obs_names)):
+        raise InputError("The AnnData's cells are not those that were clustered, in their order.")
+    for name, values in columns.items():
+        adata.obs[name] = _obs_column(values)
+
+
+def _obs_column(values: Any) -> Any:
     """Return labels as scanpy's tools take them, as categories of text. Floats stay as they are."""
     values = np.asarray(values)
     if values.dtype.kind == "f":

@@ -20,6 +20,12 @@ def count_columns(points: Points) -> int:
     return len(own_columns(points, np.arange(1)).columns)
 
 
+def own_column(points: Points, name: str) -> pd.Series:
+    """Return the whole of a column that has a name of its own."""
+    X = points.original
+    return X[name] if isinstance(X, pd.DataFrame) else pd.Series(np.asarray(X[name]))
+
+
 def own_columns(points: Points, rows: Ints) -> pd.DataFrame:
     """Return some rows as the user gave them: in their units, with categories and gaps."""
     X = points.original
@@ -31,6 +37,8 @@ def own_columns(points: Points, rows: Ints) -> pd.DataFrame:
         X = pd.DataFrame(snapshot_rows(X, rows), rows, copy=False)
     if not isinstance(X, pd.DataFrame):
         X = mixed_frame(X) if points.metric.name == "gower" else _numbers(X)
+    if points.remainder and points.remainder.entries:  # places in a list mean nothing alone
+        X = X.drop(columns=list(points.remainder.entries))
     frame = X if len(rows) == len(X) else X.iloc[rows]
     frame = frame.infer_objects().select_dtypes(exclude=["datetime", "datetimetz", "timedelta"])
     return frame.rename(columns=lambda name: name if isinstance(name, str) else f"column {name}")

@@ -1,0 +1,1 @@
+"""What each cluster is, in the user's own columns and words."""

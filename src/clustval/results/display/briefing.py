@@ -1,0 +1,116 @@
+"""What a verdict means, for a reader who knows no statistics."""
+
+import numpy as np
+
+from clustval.describing.naming import UNDESCRIBED
+from clustval.report.records import Section
+from clustval.report.wording import percent
+from clustval.results.contents.verdict import CLEAR_FROM, LIKELY_FROM, VerdictContents
+from clustval.results.display.descriptions import STABLE_FROM, UNSTABLE_BELOW, as_shown
+from clustval.runtime.caller import either
+from clustval.runtime.errors import counted, listed
+
+MAX_NAMED, NAMED_OF_MANY, MAX_COMPARED = 6, 3, 20
+SURE_OF_NONE = 0.75
+
+
+def briefing(verdict: VerdictContents) -> Section:
+    """Say what was found, how far to trust it and what to do next."""
+    tellers = (_found, _trust, _advice) if verdict.k > 1 else (_nothing, _doubt, _instead)
+    headings = ("What was found", "How far to trust it", "What to do next")
+    points = [(head, " ".join(tell(verdict))) for head, tell in zip(headings, tellers)]
+    return Section("", points=points)
+
+
+def _found(verdict: VerdictContents) -> list[str]:
+    clusters, rows = verdict.description.clusters, counted(len(verdict.data), "row")
+    opening = f"The {rows} fall into {verdict.k:,} clusters of similar rows"
+    if _is_cut(verdict):
+        opening = f"The {rows} show no natural groups, so they were cut into {verdict.k:,} segments"
+    largest = sorted(clusters, key=lambda each: -each.share)
+    shown = clusters if len(clusters) <= MAX_NAMED else largest[:NAMED_OF_MANY]
+    names = listed(f"\u201c{each.name}\u201d ({percent(each.share)})" for each in shown)
+    return [f"{opening}{':' if shown is clusters else '. The largest are'} {names}."]
+
+
+def _trust(verdict: VerdictContents) -> list[str]:
+    if _is_cut(verdict):
+        overall = "The borders are convenient lines through one crowd, like clothing sizes."
+    elif verdict.confidence >= CLEAR_FROM:
+        overall = "The clusters stand apart, and are very likely real."
+    elif verdict.confidence >= LIKELY_FROM:
+        overall = "There are real groups here, but they shade into each other."
+    else:
+        overall = "Treat this as a first guess: there are groups, but maybe not just these."
+    sentences, stability = [overall], as_shown(verdict.stability)
+    if not np.isnan(stability).all():
+        n_stable = int((stability >= STABLE_FROM).sum())
+        every = "both" if verdict.k == 2 else f"all {verdict.k:,}"
+        how_many = every if n_stable == verdict.k else f"{n_stable or 'none'} of the {verdict.k:,}"
+        sentences.append(f"Repeating the analysis on part of the rows gave {how_many} again.")
+    shaky = (stability >= UNSTABLE_BELOW) & (stability < STABLE_FROM)
+    for marks, words in (
+        (shaky, "came back in part"),
+        (stability < UNSTABLE_BELOW, "did not hold"),
+    ):
+        if marks.any():
+            sentences.append(f"{_which(verdict, marks).capitalize()} {words}.")
+    if (share := float(verdict.doubtful.mean())) >= 0.01:
+        sentences.append(
+            f"{percent(share)} of the rows could as well be in a neighbouring cluster."
+        )
+    return sentences
+
+
+def _advice(verdict: VerdictContents) -> list[str]:
+    unstable = as_shown(verdict.stability) < UNSTABLE_BELOW
+    if unstable.mean() > 0.5:
+        sentences = ["Do not act on these clusters yet: ask for fewer, or gather more rows."]
+    elif unstable.any():
+        sentences = ["Work with the stable clusters, and make no plans on those marked unstable."]
+    elif verdict.confidence >= CLEAR_FROM and not _is_cut(verdict):
+        sentences = ["Check below that the clusters make sense to you, and put them to use."]
+    else:
+        sentences = ["Use the clusters as broad types, but decide nothing about one row by them."]
+    if others := [level.k for level in verdict.levels[1:]]:
+        sentences.append(f"If another level of detail suits you, {listed(others)} would also do.")
+    elif verdict.runner_up and verdict.kind == "overlapping" and verdict.k <= MAX_COMPARED:
+        k = verdict.runner_up.k
+        how = either(f"verdict.at({k})", f"--k {k}")
+        sentences.append(f"Compare them with the next best answer, of {k:,} clusters: {how}.")
+    if all(UNDESCRIBED in each.sentence for each in verdict.description.clusters):
+        how = either("describe=", "--describe")
+        sentences.append(f"To learn what they are, add the rows' texts or names with {how}.")
+    return sentences
+
+
+def _nothing(verdict: VerdictContents) -> list[str]:
+    return [
+        f"The {counted(len(verdict.data), 'row')} differ from each other by degrees. No way of "
+        "dividing them stands out from what data without groups would give."
+    ]
+
+
+def _doubt(verdict: VerdictContents) -> list[str]:
+    if verdict.confidence >= SURE_OF_NONE:
+        return ["It is unlikely that distinct groups were missed in these columns."]
+    return ["This is a close call: there may be groups that overlap too much to show."]
+
+
+def _instead(verdict: VerdictContents) -> list[str]:
+    return [
+        "Do not present any division of these rows as natural groups. If you need segments all the "
+        f"same, say how many, as with {either('k=range(3, 7)', '--k 3:6')}: you will get the most "
+        "useful cuts, each described. Or try again with only the columns that matter to you."
+    ]
+
+
+def _is_cut(verdict: VerdictContents) -> bool:
+    return str(verdict.kind) == "segments"
+
+
+def _which(verdict: VerdictContents, marks: np.ndarray) -> str:
+    labels = [verdict.description.clusters[place].label for place in np.flatnonzero(marks)]
+    if len(labels) > MAX_NAMED:
+        return counted(len(labels), "cluster")
+    return f"cluster{'s' * (len(labels) > 1)} {listed(labels)}"
