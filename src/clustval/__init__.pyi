@@ -27,9 +27,11 @@ from .indices.registry import Request as Request
 from .indices.registry import Score as Score
 from .indices.registry import register_index as register_index
 from .loading.load import load as load
+from .results.assignment import Assignment as Assignment
 from .results.comparison import Comparison as Comparison
 from .results.evaluation import Evaluation as Evaluation
 from .results.robustness import Robustness as Robustness
+from .results.saved_model import SavedModel as SavedModel
 from .results.study import Study as Study
 from .results.verdict import Verdict as Verdict
 from .runtime.errors import InputError as InputError

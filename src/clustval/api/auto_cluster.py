@@ -1,6 +1,6 @@
 """`choose` as a scikit-learn estimator."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Self
 
 import numpy as np
@@ -10,10 +10,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from clustval.api.choosing import decide
 from clustval.api.estimators import validated_rows
-from clustval.api.options import new_points
+from clustval.data.new_rows import in_chunks
 from clustval.data.scaling import Scale
 from clustval.judge.search import FEWEST_ROWS
-from clustval.runtime.arrays import Ints
+from clustval.judge.segmenting.brief import Brief
+from clustval.runtime.chunks import is_dask
 
 
 class AutoCluster(ClusterMixin, BaseEstimator):  # type: ignore[misc]
@@ -24,6 +25,8 @@ class AutoCluster(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     Parameters
     ----------
+    k, min_size
+        As for `choose`: the numbers of clusters that would do, and the least size of one.
     metric, scale, random_state, n_jobs
         As for `choose`. With `scale=None` it settles the scale itself.
 
@@ -44,11 +47,15 @@ class AutoCluster(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def __init__(
         self,
         *,
+        k: int | Iterable[int] | None = None,
+        min_size: float | None = None,
         metric: str | Callable[[Any, Any], float] = "euclidean",
         scale: Scale | None = None,
         random_state: int | np.random.RandomState | None = 0,
         n_jobs: int | None = None,
     ) -> None:
+        self.k = k
+        self.min_size = min_size
         self.metric = metric
         self.scale = scale
         self.random_state = random_state
@@ -60,12 +67,24 @@ class AutoCluster(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         options = self.get_params()
         if not isinstance(self.random_state, int | np.integer):
             options["random_state"] = check_random_state(self.random_state).randint(2**31 - 1)
-        self.verdict_, self._predictor = decide(X, options)
+        brief = Brief.parse(options.pop("k"), options.pop("min_size"))
+        self.verdict_ = decide(X, options, brief)
         self.labels_, self.n_clusters_ = self.verdict_.labels, self.verdict_.k
         return self
 
-    def predict(self, X: Any) -> Ints:
-        """Give each row the cluster of the nearest row that was judged."""
+    def predict(self, X: Any) -> Any:
+        """Give each row the cluster of the nearest row that was judged, or of the nearest centre.
+
+        A frame may have its columns in another order, and more of them. A Dask collection gives
+        lazy labels.
+        """
         check_is_fitted(self)
-        rows = validated_rows(self, X, reset=False)
-        return self._predictor(new_points(self.verdict_.data.points, rows))
+        if is_dask(X):
+            return self.verdict_.predict(X)
+        points, predictor = self.verdict_.data.points, self.verdict_._predictor
+        assert predictor is not None
+        is_read_by_name = hasattr(self, "feature_names_in_") or not hasattr(self, "n_features_in_")
+        has_encoding = points.provenance is not None and points.provenance.encoding is not None
+        if not (is_read_by_name and has_encoding and hasattr(X, "columns")):
+            X = validated_rows(self, X, [np.float64, np.float32], reset=False)
+        return np.concatenate([predictor(rows.points) for rows in in_chunks(points, X)])

@@ -10,8 +10,6 @@ from clustval.data.dataset import Dataset
 from clustval.data.empty_rows import unassign_empty_rows
 from clustval.data.labels import require_aligned
 from clustval.data.matrix import (
-    as_matrix,
-    column_ranges,
     is_anndata,
     refuse_unreadable,
     without_channel,
@@ -108,17 +106,6 @@ def _dask_points(
     if for_table:
         raise InputError(f"{next(iter(for_table))} names columns, and a Dask array has no names.")
     return dask_points(X, **for_points)
-
-
-def new_points(model: Points, X: Any) -> Points:
-    """Read new rows as those of `model` were read. Their `provenance` has their own gaps."""
-    X = without_channel(X)
-    if model.provenance is not None and model.provenance.encoding is not None:
-        values, provenance, _ = model.provenance.encoding.apply(X)
-        return replace(model.like(values), provenance=provenance)
-    values, names = as_matrix(X)
-    column_ranges(values, names)  # raises for a gap
-    return model.like(values)
 
 
 def open_partition(X: Any, labels: Any, data: Dataset, whose: str = "") -> Partition:

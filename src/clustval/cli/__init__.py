@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 from clustval import __version__
+from clustval.cli.assign import assign
 from clustval.cli.choose import choose
 from clustval.cli.compare import compare
 from clustval.cli.indices import indices
@@ -29,7 +30,16 @@ app = App(
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
-COMMANDS: list[Callable[..., None]] = [choose, sweep, score, compare, robustness, study, indices]
+COMMANDS: list[Callable[..., None]] = [
+    choose,
+    assign,
+    sweep,
+    score,
+    compare,
+    robustness,
+    study,
+    indices,
+]
 for position, command in enumerate(COMMANDS):
     app.command(command, sort_key=position)
 

@@ -87,11 +87,13 @@ class LabelledOutput(Output):
 
     labels_out: str | None = None
 
-    def write_labels(self, table: "Table", labels: "Ints", certainty: "Floats") -> None:
+    def write_labels(
+        self, table: "Table", labels: "Ints", certainty: "Floats", **more: Any
+    ) -> None:
         from clustval.tables import write_labels
 
         if self.labels_out is not None:
-            added = {"cluster": labels, "certainty": certainty.round(2)}
+            added = {"cluster": labels, "certainty": certainty.round(2), **more}
             names = write_labels(table, self.labels_out, added)
             tell(f"Wrote {self.labels_out}, with {listed(names)} added.")
 

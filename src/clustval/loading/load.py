@@ -1,18 +1,18 @@
 """Opening what was stored."""
 
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from clustval.runtime.errors import InputError
 from clustval.runtime.keywords import checks_keywords
-from clustval.tables.atomic import PathLike
 
-PICKLE_START = b"\x80"
+ZIP_START, PICKLE_START = b"PK", b"\x80"
 
 
 @checks_keywords
-def load(path: PathLike) -> Any:
-    """Open a pickle that clustval 0.1.0 wrote of a result, an estimator or a table.
+def load(path: str | PathLike[str]) -> Any:
+    """Open the file of `Verdict.save`, or a pickle that clustval 0.1.0 wrote.
 
     No function that the file names is imported or run: only arrays, frames and our own classes
     are built.
@@ -24,29 +24,45 @@ def load(path: PathLike) -> Any:
 
     Returns
     -------
-    object
-        What was pickled, as today's class.
+    SavedModel
+        For a pickle, what was pickled, as today's class.
 
     Examples
     --------
-    >>> import pathlib, pickle, tempfile
+    >>> import pathlib, tempfile
+    >>> import clustval as cv
+    >>> rows = cv.datasets.example()
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     path = pathlib.Path(folder, "stored.pkl")
-    ...     _ = path.write_bytes(pickle.dumps({"k": 4}))
-    ...     load(path)
-    {'k': 4}
+    ...     model = load(cv.choose(rows).save(pathlib.Path(folder, "segments.model")))
+    >>> model.assign(rows).holds
+    True
     """
     try:
         content = Path(path).expanduser().read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
-    if not content.startswith(PICKLE_START):
-        raise InputError(f"Cannot load {path}: it is not a pickle.")
-    from clustval.loading.migration import migrate
-
+    if not content.startswith((ZIP_START, PICKLE_START)):
+        raise InputError(f"Cannot load {path}: it is neither a saved model nor a pickle.")
     try:
-        return migrate(content)
+        return _saved_model(content) if content.startswith(ZIP_START) else _migrated(content)
     except InputError as error:
         raise InputError(f"Cannot load {path}: {str(error).rstrip('.')}.") from None
     except Exception as error:  # a damaged stream can fail in any constructor
         raise InputError(f"Cannot load {path}: it is damaged ({error}).") from error
+
+
+def _saved_model(content: bytes) -> Any:
+    from clustval.describing.records import Description
+    from clustval.results.saved_model import SavedModel
+    from clustval.results.saving.archive import read_archive
+
+    contents = read_archive(content)
+    (model := contents.pop("model")).require_consistent()
+    description = Description.from_dict(contents.pop("description"))
+    return SavedModel(model, description=description, **contents)
+
+
+def _migrated(content: bytes) -> Any:
+    from clustval.loading.migration import migrate
+
+    return migrate(content)

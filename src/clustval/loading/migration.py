@@ -254,8 +254,10 @@ def _labeller(state: State) -> NearestLabelPredictor:
 
 def _auto_cluster(state: State) -> Any:
     if "_labeller" in state:
-        state["_predictor"] = state.pop("_labeller")
-    return _with_attributes(AutoCluster)(state)
+        state["verdict_"] = _with_attributes(Verdict)(
+            vars(state["verdict_"]) | {"_predictor": state.pop("_labeller")}
+        )
+    return _with_attributes(AutoCluster, k=None, min_size=None)(state)
 
 
 def _cut_cells(cells: Callable[[], pd.DataFrame], rows: Any, columns: Any, header: Any) -> Any:

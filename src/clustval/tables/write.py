@@ -13,7 +13,7 @@ from clustval.tables.atomic import PathLike, atomic_path, check_destination
 from clustval.tables.cells import text_of
 from clustval.tables.formats.annotated import extend_h5ad, is_hdf5
 from clustval.tables.formats.number_formats import Styled, plain
-from clustval.tables.formats.parquet import extend_parquet, write_parquet
+from clustval.tables.formats.parquet import extend_parquet, extend_parquet_file, write_parquet
 from clustval.tables.formats.spelling import BARE_NUMBER, Stored, stored
 from clustval.tables.formats.workbook_writing import decimals_style, write_workbook
 from clustval.tables.source import Source
@@ -40,6 +40,8 @@ def write_labels(table: Table, path: PathLike, added: Mapping[str, Any]) -> list
     The format follows the name: .csv, .tsv, either with .gz, .xlsx, .parquet or, for such a
     file, .h5ad. A new column whose name is taken gets a number, as in cluster_2.
     """
+    if hasattr(table, "iter_batches"):
+        return extend_parquet_file(table, added, path)
     check_output(path, [table.path] if table.path else [])
     source = table.source
     cells = (source.styled or source.verbatim)().reset_index(drop=True)

@@ -156,7 +156,7 @@ def test_sweeping_and_comparing(blobs):
 
 
 def test_choose_labels_every_block(client, blobs, monkeypatch):
-    monkeypatch.setattr("clustval.api.dask_choosing.MAX_ROWS", 400)
+    monkeypatch.setattr("clustval.data.dask.sampling.MAX_ROWS", 400)
     X, y = blobs(3000)
     frame = pd.DataFrame(X).add_prefix("x").mask(np.arange(X.size).reshape(X.shape) % 997 == 0)
     frame = frame.assign(id=np.arange(len(X)), plan=np.array(["free", "team", "site"])[y])

@@ -7,7 +7,6 @@ from clustval.data.labels import UNASSIGNED
 from clustval.data.points import Points
 from clustval.geometry.neighbors.graph import nearest_rows
 from clustval.judge.labelling.anchors import NEIGHBORS, Anchors, thin_reaches
-from clustval.judge.labelling.certainty import alike_shares
 from clustval.judge.labelling.missed_groups import centers_of, missed_groups
 from clustval.judge.labelling.predictor import NearestLabelPredictor, Space
 from clustval.judge.preparing.columns import SMALLEST_CLUSTER
@@ -68,21 +67,14 @@ class SampleExtension:
             labels[is_lost] = labels[~is_lost][self._nearest_among(~is_lost, is_lost)]
             sizes = np.bincount(labels, counts)
         numbers = np.argsort(-sizes, kind="stable").argsort()
-        return NearestLabelPredictor(self.space, self.anchors, numbers[labels])
+        dimension = self.graph.dimension if self.has_means else None
+        return NearestLabelPredictor(self.space, self.anchors, numbers[labels], dimension)
 
     def labels(self, predictor: NearestLabelPredictor) -> Ints:
         return self._unless_empty(predictor.anchor_labels[self.nearest[:, 0]], UNASSIGNED)
 
     def certainty(self, predictor: NearestLabelPredictor) -> Floats:
-        labels = predictor.anchor_labels
-        near = labels[self.nearest]
-        if not self.has_means:
-            return self._unless_empty(alike_shares(near[:, 0], near, np.bincount(labels)), np.nan)
-        # A mean stands for many rows, of which the fewer are near the further it lies.
-        excess = np.square(self.distances / self.distances[:, :1].clip(min=1e-9)) - 1
-        votes = np.exp(-self.graph.dimension * excess.clip(max=5))
-        shares = (votes * (near == near[:, :1])).sum(axis=1) / votes.sum(axis=1)
-        return self._unless_empty(shares.astype(np.float64), np.nan)
+        return self._unless_empty(predictor.certainty(self.nearest, self.distances), np.nan)
 
     def outliers(self, predictor: NearestLabelPredictor) -> Bools:
         reaches, closest = self.distances[:, 0 if self.has_means else -1], self.nearest[:, 0]

@@ -9,7 +9,7 @@ from clustval.judge.preparing.columns import Columns, tamed_spreads
 from clustval.judge.preparing.relevance import Relevance
 from clustval.runtime.arrays import Bools, Floats, Ints
 
-STRONG_SKEW = 1.5
+STRONG_SKEW, SEGMENT_SKEW = 1.5, 1.0
 FEW_FLAGS = 0.05  # a share of the columns that changes too little to try without
 MAX_MAP_COLUMNS = 3  # so few are often coordinates, whose spreads may differ more
 FEWEST_VECTOR_COLUMNS = 100  # so many usually come from one instrument or model
@@ -164,3 +164,13 @@ def _log_units(given: Preprocessing, columns: Columns, is_skewed: Bools) -> Floa
         above = columns.ordered[given.used[place]] - given.origins[place]
         log_units[place] = max(np.median(above[above > 0]) / 2, columns.steps[given.used[place]])
     return log_units
+
+
+def for_segments(columns: Columns, otherwise: Preprocessing) -> Preprocessing:
+    """Give every column an equal say, with even moderate skew tamed. Vectors stay as they were."""
+    varies = columns.n_levels > 1
+    if not varies.any() or _are_vectors(columns, varies):
+        return otherwise
+    given = Preprocessing.plain(columns).subset(np.flatnonzero(varies))
+    is_skewed = ((columns.skews > SEGMENT_SKEW) & ~columns.is_flag & (columns.periods == 0))[varies]
+    return _standardised(replace(given, log_units=_log_units(given, columns, is_skewed)), columns)

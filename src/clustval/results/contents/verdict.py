@@ -1,7 +1,7 @@
 """What a `Verdict` holds and works out."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, asdict, dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Literal
@@ -10,6 +10,8 @@ import numpy as np
 
 from clustval.data.dataset import Dataset
 from clustval.data.partition import Partition
+from clustval.judge.assigning.lineage import Lineage
+from clustval.judge.labelling.predictor import NearestLabelPredictor
 from clustval.results.contents.comparison import ComparisonContents
 from clustval.results.plain import plain
 from clustval.runtime.arrays import Bools, Floats, Ints
@@ -42,10 +44,17 @@ class VerdictContents:
     comparison: ComparisonContents
     judged_rows: Ints
     _resample: Callable[[], Floats]
+    _: KW_ONLY
+    is_cut: bool = False
+    lineage: Lineage | None = None
+    _predictor: NearestLabelPredictor | None = None
+    _at: Callable[[Dataset, int], Any] | None = None
 
     @property
-    def kind(self) -> Literal["clear", "levels", "overlapping", "none"]:
-        """Groups that stand apart, nested answers, uncertain borders, or no evidence of groups."""
+    def kind(self) -> Literal["clear", "levels", "overlapping", "segments", "none"]:
+        """Groups that stand apart, nested answers, uncertain borders, a cut, or no groups."""
+        if self.is_cut:
+            return "segments"
         if self.k == 1:
             return "none"
         if len(self.levels) > 1:
@@ -63,8 +72,8 @@ class VerdictContents:
 
     @property
     def labels(self) -> Ints:
-        """Each row's cluster, from 0 for the largest."""
-        return self.partition.codes
+        """Each row's cluster, from 0 for the largest unless the numbers follow `like`."""
+        return self.partition.codes if self.lineage is None else self.partition.labels
 
     @property
     def doubtful(self) -> Bools:
@@ -95,7 +104,8 @@ class VerdictContents:
         columns = {"size": self.partition.sizes, "stability": self.stability}
         for name, marks in (("doubtful", self.doubtful), ("outliers", self.outliers)):
             columns[name] = np.bincount(self.partition.codes[marks], minlength=self.k)
-        return cluster_frame(self.description, columns)
+        frame = cluster_frame(self.description, columns)
+        return frame.set_axis(self.partition.names).rename_axis("cluster")
 
     @property
     def nesting(self) -> dict[int, Ints]:
@@ -113,6 +123,11 @@ class VerdictContents:
         confidence = f"confidence {min(self.confidence, 0.99):.0%}"
         if self.kind == "none":
             return f"No evidence of clusters ({confidence})."
+        if self.is_cut:
+            return (
+                f"{counted(self.k, 'segment')}, cut to order: they are not natural groups "
+                f"(reproducibility {min(self.confidence, 0.99):.0%})."
+            )
         if self.confidence >= CLEAR_FROM:
             how = ", clearly apart"
         elif self.confidence >= LIKELY_FROM:
@@ -137,6 +152,7 @@ class VerdictContents:
             "clusters": clusters.reset_index().to_dict("records"),
             "sql": self.description.sql,
             "rule_accuracy": self.description.rule_accuracy,
+            "lineage": self.lineage and asdict(self.lineage),
             "explanation": self.explanation,
             "notes": self.notes,
         }

@@ -94,7 +94,7 @@ class VerdictDisplay(Display):
     @property
     def _doubtful(self) -> Floats:
         verdict = self.verdict
-        counts = np.bincount(verdict.labels + 1, verdict.doubtful, verdict.k + 1)[1:]
+        counts = np.bincount(verdict.partition.codes + 1, verdict.doubtful, verdict.k + 1)[1:]
         return counts / verdict.partition.sizes
 
     @property

@@ -2,13 +2,16 @@
 
 import datetime
 import io
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from clustval.runtime.errors import InputError, import_extra
 from clustval.runtime.names import distinct_names
+from clustval.tables.atomic import PathLike, atomic_path
 from clustval.tables.cells import text_of
 from clustval.tables.source import FileOptions, Source, frame_source, inferred
 
@@ -41,6 +44,25 @@ def extend_parquet(content: bytes, added: pd.DataFrame, path: Path) -> None:
     for name, column in added.items():
         table = table.append_column(name, pyarrow.array(column))
     pyarrow.parquet.write_table(table, path)
+
+
+def extend_parquet_file(file: Any, added: Mapping[str, Any], path: PathLike) -> list[str]:
+    """Like `extend_parquet`, a batch of an open file at a time. Return the new columns' names."""
+    import pyarrow.parquet
+
+    names, schema, first = (
+        distinct_names(added, taken=file.schema_arrow.names),
+        file.schema_arrow,
+        0,
+    )
+    for name, column in zip(names, added.values()):
+        schema = schema.append(pyarrow.field(name, pyarrow.from_numpy_dtype(column.dtype)))
+    with atomic_path(path) as scratch, pyarrow.parquet.ParquetWriter(scratch, schema) as writer:
+        for batch in file.iter_batches():
+            new = [pyarrow.array(each[first : first + len(batch)]) for each in added.values()]
+            writer.write_batch(pyarrow.record_batch([*batch.columns, *new], schema=schema))
+            first += len(batch)
+    return names
 
 
 def write_parquet(frame: pd.DataFrame, path: Path) -> None:

@@ -1,0 +1,84 @@
+"""Rows that come after a fit, read as the fitted ones were."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from clustval.data.matrix import as_matrix, column_ranges, refuse_path, without_channel
+from clustval.data.points import Points
+from clustval.data.storage.gower import GowerRows
+from clustval.data.storage.sparse import SparseRows
+from clustval.runtime.arrays import Floats
+from clustval.runtime.device import on_host
+from clustval.runtime.errors import InputError, counted
+from clustval.runtime.threads import blocks
+
+CHUNK_CELLS = 2**21
+
+
+class NewRows(NamedTuple):
+    """The points, and their `cells` in the user's units, with gaps filled, unless sparse."""
+
+    points: Points
+    cells: Floats | None
+
+    @classmethod
+    def read(cls, model: Points, X: Any) -> "NewRows":
+        """Read rows as those of `model` were read. Their `provenance` has their own gaps."""
+        require_placeable(model)
+        X = without_channel(on_host(X))
+        if model.provenance is not None and model.provenance.encoding is not None:
+            values, provenance, _ = model.provenance.encoding.apply(X)
+            return cls(model.like(values).updated(provenance=provenance), values)
+        is_sparse = isinstance(model.storage, SparseRows)
+        values, names = (X, None) if is_sparse and hasattr(X, "tocsr") else as_matrix(X)
+        if (width := _width(model)) != values.shape[1]:
+            raise InputError(
+                f"The new rows have {counted(values.shape[1], 'column')}, and the first ones had "
+                f"{width:,}."
+            )
+        if isinstance(values, np.ndarray):
+            column_ranges(values, names)  # raises for a gap
+        return cls(model.like(values), None if is_sparse else values)
+
+
+def require_placeable(model: Points) -> None:
+    if isinstance(model.storage, GowerRows) or model.metric.name == "precomputed":
+        raise InputError(
+            f"New rows cannot be placed under the {model.metric.name} metric. Leave the metric "
+            "out: a table's categories and gaps need none."
+        )
+
+
+def in_chunks(model: Points, X: Any) -> Iterator[NewRows]:
+    """Read many rows a chunk at a time, so that they are never all converted at once."""
+    refuse_path(X)
+    first = 0
+    for chunk in _chunks(X, max(1024, CHUNK_CELLS // _width(model))):
+        try:
+            yield (rows := NewRows.read(model, chunk))
+        except InputError as error:
+            where = f"Counting from row {first:,}: " * bool(first)
+            raise InputError(f"{where}{error}") from None
+        first += len(rows.points)
+
+
+def _chunks(X: Any, size: int) -> Iterator[Any]:
+    if hasattr(type(X), "features"):  # a Table, of which only the cells are read
+        for body in _chunks(X.source.body, size):
+            yield replace(X, source=replace(X.source, body=body))
+    elif hasattr(X, "iter_batches"):  # a Parquet file
+        yield from (batch.to_pandas() for batch in X.iter_batches(size))
+    elif not getattr(X, "shape", None) or X.shape[0] <= size or hasattr(X, "obs"):
+        yield X
+    else:
+        sliced = X.tocsr() if hasattr(X, "tocsr") else getattr(X, "iloc", X)
+        yield from (sliced[rows] for rows in blocks(X.shape[0], size))
+
+
+def _width(model: Points) -> int:
+    if model.coordinates is not None:
+        return len(model.coordinates.kept)
+    return 2 if model.metric.name == "haversine" else model.n_columns

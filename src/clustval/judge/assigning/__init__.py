@@ -1,0 +1,1 @@
+"""Applying a verdict to new rows, and telling whether it still holds for them."""
