@@ -110,3 +110,17 @@ def blobs(n, d, k, seed=0):
 
 def seconds(value):
     return f"{value:.3g} s" if value >= 0.1 else f"{1000 * value:.3g} ms"
+
+
+def topics(n, d, k, seed=0):
+    """Unit vectors in topics whose shares fall as 1 / (rank + 8), about twelve to a family."""
+    rng = np.random.default_rng(seed)
+    families = rng.normal(size=(k // 12, d))
+    centers = 0.6 * families[rng.integers(len(families), size=k)] + 0.8 * rng.normal(size=(k, d))
+    shares = 1 / (np.arange(k) + 8)
+    labels = rng.choice(k, n, p=shares / shares.sum())
+    X = rng.standard_normal((n, d), np.float32)
+    for rows in np.array_split(np.arange(n), 1 + n // 10_000):
+        block = 1.1 * X[rows] + centers[labels[rows]]
+        X[rows] = block / np.linalg.norm(block, axis=1, keepdims=True)
+    return X, labels

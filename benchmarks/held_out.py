@@ -23,7 +23,7 @@ def judge_without(name):
         yield
         return
     with (
-        patch("clustval.api.choosing.shipped_judge", lambda: judge),
+        patch("clustval.api.verdicts.search.shipped_judge", lambda: judge),
         patch("clustval.judge.recommend.shipped_judge", lambda: judge),
     ):
         yield

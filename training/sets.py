@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 from benchmarks import real
 from clustval import datasets
 from clustval.api.options import open_data
-from clustval.datasets.draws import count, pick
+from clustval.datasets.draws import count, directions, pick, spread
 from clustval.datasets.labelled import count_clusters
 from clustval.judge.measuring.overlaps import jaccards
 from clustval.judge.preparing.columns import Columns
@@ -25,11 +25,20 @@ WEIGHTS = {
     **dict.fromkeys(["mixed_gaps", "grazing", "narrow_gaps", "dense_in_sparse"], 2.0),
     **dict.fromkeys(["touching", "table"], 3.0),
     "no_clusters": 4.0,
-    "recorded": 13.0,
-    "recorded without groups": 17.0,
+    "recorded": 17.0,
+    "recorded without groups": 22.0,
     "topics": 2.0,
     "vectors without groups": 2.0,
     "repeated points": 0.4,
+}
+# Sets from these seeds on are all shapes, which real sets cannot teach and which cost least.
+SHAPE_SEEDS = 2_500_000
+SHAPE_WEIGHTS = {
+    **dict.fromkeys(["scene", "noisy_scene", "narrow_gaps"], 3.0),
+    **dict.fromkeys(["stretched", "touching", "dotted", "bridged", "crossing", "grazing"], 1.5),
+    **dict.fromkeys(["arcs", "spirals", "lines", "necks", "enclosed", "noisy_curves"], 1.0),
+    **dict.fromkeys(["dense_in_sparse", "uneven", "one_shape", "no_clusters"], 1.0),
+    "overlapping": 8.0,
 }
 LEFT_AS_DRAWN = ("no_clusters", "one_shape", "mixed_units", "many", "grid", "touching", "grazing")
 FEWEST_CLASS_ROWS = 40
@@ -69,12 +78,15 @@ class TrainingSet:
 
 def generated_set(seed):
     rng = np.random.default_rng([seed, 1])
-    shares = np.array(list(WEIGHTS.values()))
-    kind = str(rng.choice(list(WEIGHTS), p=shares / shares.sum()))
+    weights = SHAPE_WEIGHTS if seed >= SHAPE_SEEDS else WEIGHTS
+    shares = np.array(list(weights.values()))
+    kind = str(rng.choice(list(weights), p=shares / shares.sum()))
     match kind:
         case "recorded" | "recorded without groups":
             frame, labels = tables.table(rng, has_groups=kind == "recorded")
             return TrainingSet.of(kind, frame, (labels,))
+        case "overlapping":
+            return TrainingSet.of(kind, *_overlapping(rng))
         case "topics":
             return TrainingSet.of(kind, *vectors.topics(rng))
         case "vectors without groups":
@@ -114,6 +126,21 @@ def real_variant(path, number):
 
 
 _read = cache(real.read)
+
+
+def _overlapping(rng):
+    """Draw a few Gaussians so close that the density hardly dips between them, or not at all."""
+    n, d = count(rng, 70, 2500), pick(rng, [2, 2, 2, 3, count(rng, 1, 10)])
+    k = count(rng, 2, 5, n / 40)
+    labels, centers = rng.choice(k, n, p=rng.dirichlet(np.full(k, 12))), np.zeros((k, d))
+    for cluster in range(1, k):
+        steps = centers[rng.integers(cluster)] + directions(rng, 20, d) * rng.uniform(2.7, 4)
+        apart = np.linalg.norm(steps[:, None] - centers[:cluster], axis=2).min(axis=1)
+        centers[cluster] = steps[(apart > 2.6).argmax()]
+    shapes = np.eye(d) + rng.normal(0, pick(rng, [0, 0.15, 0.4]) / d**0.5, (k, d, d))
+    points = centers[labels] + np.einsum("nd,nde->ne", rng.normal(size=(n, d)), shapes[labels])
+    points = points @ (np.eye(d) + rng.normal(0, pick(rng, [0, 0.5]) / d**0.5, (d, d)))
+    return points * spread(rng, d, pick(rng, [1, 1, 30])), (labels,)
 
 
 def _shapes(rng, kind, seed):

@@ -8,7 +8,7 @@ from clustval.judge.model import Judge
 from clustval.runtime.errors import InputError
 from training.examples import cluster_examples, outcome
 from training.fitting import fit_cluster, fit_generated_merit, fit_on_real
-from training.sets import generated_set, real_variant
+from training.sets import SHAPE_SEEDS, generated_set, real_variant
 
 BATCH = 50
 # Each use of generated data has its own seeds: the study's evidence and the benchmark take others.
@@ -16,7 +16,7 @@ CLUSTER_SEEDS, FINALIST_SEEDS = 1_000_000, 2_000_000
 FOLDS = 5
 
 
-def train(folder, n_cluster_sets, n_finalist_sets, n_variants, jobs, cache):
+def train(folder, n_cluster_sets, n_finalist_sets, n_shape_sets, n_variants, jobs, cache):
     """Return the judge, and for each fold its sources with a judge that has not seen them."""
     memory, parallel = Memory(cache, verbose=0), Parallel(jobs, verbose=5)
 
@@ -26,18 +26,21 @@ def train(folder, n_cluster_sets, n_finalist_sets, n_variants, jobs, cache):
 
     starts = range(CLUSTER_SEEDS, CLUSTER_SEEDS + n_cluster_sets, BATCH)
     cluster = memory.cache(fit_cluster)(gather(cluster_batch, zip(starts)))
-    starts = range(FINALIST_SEEDS, FINALIST_SEEDS + n_finalist_sets, BATCH)
+    starts = [
+        *range(FINALIST_SEEDS, FINALIST_SEEDS + n_finalist_sets, BATCH),
+        *range(SHAPE_SEEDS, SHAPE_SEEDS + n_shape_sets, BATCH),
+    ]
     generated = gather(finalist_batch, ((start, cluster) for start in starts))
     variants = ((path, n, cluster) for path in real.paths(folder) for n in range(n_variants))
     return fit_judges(cluster, generated, gather(real_batch, variants))
 
 
 def fit_judges(cluster, generated, observed):
-    merit, merits = fit_generated_merit(generated)
+    merit = fit_generated_merit(generated)
 
     def judge_without(sources):
         seen = [each for each in observed if real.source_of(each.source) not in sources]
-        return Judge(cluster, merit, *fit_on_real(merit, generated, merits, seen))
+        return Judge(cluster, merit, *fit_on_real(merit, generated, seen))
 
     sources = sorted({real.source_of(each.source) for each in observed})
     folds = [sources[first::FOLDS] for first in range(FOLDS)]

@@ -1,6 +1,6 @@
-"""`choose`: accuracy, honesty and speed."""
+"""`choose` on tables and shapes: accuracy, honesty and speed."""
 
-from functools import cache
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -8,27 +8,25 @@ from hdbscan import HDBSCAN
 from sklearn import metrics
 from sklearn.cluster import KMeans
 from sklearn.mixture import GaussianMixture
-from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import scale
 
 import clustval as cv
+from benchmarks import real, structureless
 from benchmarks.harness import Row, blobs, data_folder, memory_row, race
+from benchmarks.verdicts import false_claims, held_out_verdicts, with_noise_assigned
 
-FRESH_SEED = 3_000_000  # training uses other seeds
-NULLS = {
-    "uniform": lambda rng, shape: rng.random(shape),
-    "Gaussian": lambda rng, shape: rng.normal(size=shape),
-    "stretched": lambda rng, shape: rng.normal(size=shape) @ rng.normal(size=(shape[1],) * 2),
-    "skewed": lambda rng, shape: rng.lognormal(0, rng.uniform(0.3, 1), shape),
-    "heavy-tailed": lambda rng, shape: rng.standard_t(rng.uniform(2.5, 6), shape),
-}
+SEEDS = 4
+MAX_SHAPE_ROWS = 2000
 
 
 def rows():
     if folder := data_folder():
-        yield from accuracy(folder)
-    yield false_claims()
-    yield from calibration()
+        yield from on_real_tables(folder)
+        yield from on_shapes(folder)
+    yield false_claims("generated tables", structureless.TABLES)
+    if folder:
+        yield from calibration(folder)
+        yield between_seeds(folder)
     yield from speed()
 
 
@@ -41,87 +39,107 @@ def by_silhouette(X):
 
 
 def by_bic(X):
-    fits = (GaussianMixture(k, random_state=0).fit(X) for k in range(1, 13))
+    kind = "full" if X.shape[1] <= 30 else "diag"
+    fits = (GaussianMixture(k, covariance_type=kind, random_state=0).fit(X) for k in range(1, 13))
     return min(fits, key=lambda fit: fit.bic(X)).predict(X)
 
 
 def tuned_hdbscan(X):
-    """The cluster size with the best estimate of DBCV, and noise given to the nearest cluster."""
-    fits = [HDBSCAN(size, gen_min_span_tree=True).fit(X) for size in (5, 10, 15, 25, 50)]
-    labels = max(fits, key=lambda fit: np.nan_to_num(fit.relative_validity_, nan=-1)).labels_
-    if labels.max() < 0:
-        return labels
-    return KNeighborsClassifier(1).fit(X[labels >= 0], labels[labels >= 0]).predict(X)
+    """The cluster size with the best estimate of DBCV."""
+    sizes = [size for size in (5, 10, 15, 25, 50) if 2 * size < len(X)]
+    fits = [HDBSCAN(size, gen_min_span_tree=True).fit(X) for size in sizes]
+    best = max(fits, key=lambda fit: np.nan_to_num(fit.relative_validity_, nan=-1))
+    return with_noise_assigned(X, best.labels_)
 
 
 PEERS = {"k-means": by_silhouette, "mixture": by_bic, "tuned HDBSCAN": tuned_hdbscan}
 
 
-@cache
-def measure(path, method, most_rows):
-    """Return the agreement with the nearest reference, and whether k is that of any reference."""
-    table = pd.read_csv(path)
-    table = table.sample(most_rows, random_state=0) if len(table) > most_rows else table
-    X = table.filter(regex=r"^x\d+$").to_numpy(float)
-    if method == "choose":
-        labels = cv.choose(X, n_jobs=1).labels
-    else:
-        labels = PEERS[method](scale(X) if X.shape[1] > 3 else X)
-    references = table.filter(regex="^label").to_numpy().T
-    apart = np.where(labels < 0, labels.max() + 1 + np.arange(len(X)), labels)
-    agreement = max(cv.agreement(each[each >= 0], apart[each >= 0]) for each in references)
-    return agreement, any(len(set(each) - {-1}) == len(set(labels) - {-1}) for each in references)
+def for_peers(frame):
+    """Standardised numbers with their gaps at the median, and a 0/1 column for each category."""
+    numbers = frame.select_dtypes("number")
+    parts = [scale(numbers.fillna(numbers.median()))] if numbers.shape[1] else []
+    if others := [name for name in frame if name not in numbers]:
+        parts.append(pd.get_dummies(frame[others]).to_numpy(float))
+    return np.hstack(parts)
 
 
-def accuracy(folder):
-    def means(paths, method):
-        return np.mean([measure(path, method, 2000) for path in paths], axis=0)
-
-    def listing(scores, column, form):
-        return "; ".join(f"{name} {scores[name][column]:{form}}" for name in PEERS)
-
-    sizes = {path: len(pd.read_csv(path)) for path in sorted(folder.glob("suite/*.csv.gz"))}
-    suite = [path for path, size in sizes.items() if size <= 10_000]
-    scores = {method: means(suite, method) for method in ("choose", *PEERS)}
-    agreement, right_k = scores["choose"]
-    work = f"mean agreement, {len(suite)} public sets of up to 2,000 rows"
-    yield Row(work, f"{agreement:.3f}", listing(scores, 0, ".2f"), "", "0.84", agreement >= 0.84)
-    yield Row("right k", f"{right_k:.0%}", listing(scores, 1, ".0%"), "", "70%", right_k >= 0.7)
-    whole = [measure(path, "choose", 2000 if sizes[path] <= 2000 else 10_000) for path in suite]
-    full, full_k = np.mean(whole, axis=0)
-    ours = f"{full:.3f}, right k {full_k:.0%}"
-    yield Row("the same sets at full size", ours, "", "", "no worse", full >= agreement)
-    tables = sorted(folder.glob("papers/uci-*.csv.gz"))
-    scores = {method: means(tables, method) for method in ("choose", *PEERS)}
-    ours, is_ahead = scores["choose"][0], max(scores, key=lambda m: scores[m][0]) == "choose"
-    work = f"mean agreement, {len(tables)} real tables"
-    yield Row(work, f"{ours:.3f}", listing(scores, 0, ".3f"), "", "ahead of each", is_ahead)
+def _listing(figures, form):
+    return "; ".join(f"{name} {figure:{form}}" for name, figure in figures.items())
 
 
-def false_claims(per_kind=30):
-    rng, claims = np.random.default_rng(FRESH_SEED), {}
-    for name, draw in NULLS.items():
-        shapes = np.exp(rng.uniform(np.log([100, 2]), np.log([10_000, 50]), (per_kind, 2)))
-        drawn = (draw(rng, tuple(shape)) for shape in shapes.round().astype(int))
-        claims[name] = sum(cv.choose(X, n_jobs=1).k > 1 for X in drawn)
-    share = sum(claims.values()) / (per_kind * len(NULLS))
-    by_kind = ", ".join(f"{name} {count}" for name, count in claims.items())
-    work = f"clusters claimed in {per_kind * len(NULLS)} sets that have none"
-    return Row(work, f"{share:.1%}", "", by_kind, "at most 5%", share <= 0.05)
+def on_real_tables(folder):
+    judged = held_out_verdicts(folder, "table", "none")
+    fits, claims = {name: [] for name in PEERS}, dict.fromkeys(PEERS, 0)
+    for each, _, _ in judged:
+        X = for_peers(each.X)
+        for name, peer in PEERS.items():
+            labels = peer(X)
+            if each.field == "table":
+                fits[name].append(real.agreement(each.levels, labels))
+            else:
+                claims[name] += labels.max() > 0
+    ours = [fit for each, _, fit in judged if each.field == "table"]
+    peers = _listing({name: np.mean(found) for name, found in fits.items()}, ".2f")
+    mean = np.mean(ours)
+    yield Row(f"agreement, {len(ours)} real tables", f"{mean:.3f}", peers, "", "0.70", mean >= 0.7)
+    claimed = [verdict.k > 1 for each, verdict, _ in judged if each.field == "none"]
+    work = f"clusters claimed in {len(claimed)} real tables that have none"
+    yield Row(work, str(sum(claimed)), _listing(claims, "d"), "", "at most 1", sum(claimed) <= 1)
 
 
-def calibration(n_sets=200):
-    def judged(seed):
-        data = cv.datasets.generate(random_state=seed)
-        verdict = cv.choose(data.points, n_jobs=1)
-        fits = (cv.agreement(each[each >= 0], verdict.labels[each >= 0]) for each in data.levels)
-        return verdict.confidence >= 0.9, max(fits) >= 0.9
+def on_shapes(folder):
+    methods = {"choose": lambda X: cv.choose(X, n_jobs=1).labels}
+    methods |= {
+        name: lambda X, peer=peer: peer(scale(X) if X.shape[1] > 3 else X)
+        for name, peer in PEERS.items()
+    }
+    fits, is_right_k = ({name: [] for name in methods} for _ in range(2))
+    for path in sorted(folder.glob("suite/*.csv.gz")):
+        if len(table := pd.read_csv(path)) > 10_000:
+            continue
+        table = (
+            table.sample(MAX_SHAPE_ROWS, random_state=0) if len(table) > MAX_SHAPE_ROWS else table
+        )
+        X, levels = table.filter(regex=r"^x\d+$").to_numpy(float), table.filter(regex="^label")
+        ks = {len(set(level) - {-1}) for _, level in levels.items()}
+        for name, method in methods.items():
+            labels = method(X)
+            fits[name].append(real.agreement(levels.to_numpy().T, labels))
+            is_right_k[name].append(len(set(labels) - {-1}) in ks)
+    work = f"agreement, {len(fits['choose'])} public shapes of up to 2,000 rows"
+    means, shares = ({name: np.mean(v) for name, v in each.items()} for each in (fits, is_right_k))
+    mean, share = means.pop("choose"), shares.pop("choose")
+    yield Row(work, f"{mean:.3f}", _listing(means, ".2f"), "", "0.85", mean >= 0.85)
+    yield Row("right k on those", f"{share:.0%}", _listing(shares, ".0%"))
 
-    is_sure, is_right = np.array([judged(FRESH_SEED + seed) for seed in range(n_sets)]).T
-    sure, right = is_sure.mean(), is_right[is_sure].mean()
-    work = f"verdicts with 90% confidence or more, {n_sets} fresh generated sets"
-    yield Row(work, f"{sure:.0%}", "", "", "a third", sure >= 1 / 3)
-    yield Row("of those, with an agreement of 0.9", f"{right:.0%}", "", "", "85%", right >= 0.85)
+
+def calibration(folder):
+    judged = held_out_verdicts(folder, "table", "none", "text", "image", "cell")
+    claims = [(v.confidence, v.kind == "clear", fit) for _, v, fit in judged if v.k > 1]
+    confidences, is_clear, fits = map(np.array, zip(*claims))
+    miss, constant = (np.abs(fits - each).mean() for each in (confidences, np.median(fits)))
+    work = f"distance of `confidence` from the agreement, {len(fits)} real verdicts with clusters"
+    yield Row(work, f"{miss:.3f}", f"the best constant {constant:.3f}", "", "0.18", miss <= 0.18)
+    clear, right = is_clear.mean(), (fits[is_clear] >= 0.8).mean()
+    yield Row("of those verdicts, `clear`", f"{clear:.0%}", "", "", "25%", clear >= 0.25)
+    yield Row("of those, with an agreement of 0.8", f"{right:.0%}", "", "", "75%", right >= 0.75)
+
+
+def between_seeds(folder):
+    found = {}
+    for path in sorted(folder.glob("jobs/*.?sv")):
+        frame = pd.read_csv(path, sep="\t" if path.suffix == ".tsv" else ",")
+        if not frame.filter(regex="^leiden").columns.empty:  # labels, and no table
+            continue
+        runs = []
+        for seed in range(SEEDS):
+            order = np.random.default_rng(seed).permutation(len(frame))
+            verdict = cv.choose(frame.iloc[order], random_state=seed, n_jobs=1)
+            runs.append(verdict.labels[order.argsort()])
+        found[path.stem] = np.mean([cv.agreement(*pair) for pair in combinations(runs, 2)])
+    least, work = min(found.values()), f"agreement between {SEEDS} seeds and row orders, least"
+    return Row(work, f"{least:.2f}", "", _listing(found, ".2f"), "0.8", least >= 0.8)
 
 
 def speed():

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -12,15 +12,22 @@ from clustval.judge.preparing.columns import Columns
 from clustval.judge.preparing.preprocessing import Preprocessing
 from clustval.judge.proposing.candidate import ScoredCandidate
 from clustval.judge.proposing.pool import CandidatePool
+from clustval.judge.proposing.proposals import FEW_AXES
 from clustval.judge.search import FEWEST_ROWS, Ranking, rank_candidates
 from clustval.judge.stability import mean_matches, resample_size
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.settings import Settings
 from clustval.statistics.contingency import shared_rows
 
-STRUCTURE_THRESHOLD = 0.6  # the chance of clusters from which they are claimed
+STRUCTURE_THRESHOLD = 0.5  # the chance of clusters from which they are claimed
+SETTLED_ODDS, CLOSE_LEADERS, CLOSE_DRAWS = 2.0, 10, 3
+NEARLY_AS_GOOD, GOOD_QUALITY = 0.08, 0.6
 LEVEL_QUALITY, LEVEL_LEAST_QUALITY, NESTED_SHARE = 0.85, 0.7, 0.97
 LEVEL_NEW_SHARE, SAME_CLUSTER, UNLIKE = 0.35, 0.9, 0.8
+CLEAR = 0.78  # the confidence from which clusters are said to stand apart
+# A level of overlapping clusters has this many times more or fewer, and is nearly as good.
+LEVEL_STEP, LEVEL_SHORTFALL, LEVEL_AGREEMENT, LOOSELY_NESTED = 2.5, 0.2, 0.45, 0.88
+MANY_CLUSTERS, OVERVIEW = 25, 5  # so many are worth a level with five times fewer, however it ranks
 USABLE_SHARE, DISTINCT = 0.03, 0.5  # a smaller cluster of a lesser quality is of no use in a rival
 
 
@@ -34,9 +41,21 @@ class Finding:
     ranking: Ranking
     at_most: float = 1.0
 
-    @property
+    @cached_property
     def winner(self) -> int:
-        return self.ranking.order[0]
+        """The best finalist or, if one nearly as good splits it into good clusters, that one."""
+        ranking, best = self.ranking, self.ranking.order[0]
+        if max(pool.graph.n_axes for pool in ranking.pools) < FEW_AXES:
+            return best
+        for place in ranking.order:
+            finer = self.candidate(place)
+            if ranking.merits[place] < ranking.merits[best] - NEARLY_AS_GOOD:
+                break
+            is_good = finer.k > self.candidate(best).k and finer.qualities.min() > GOOD_QUALITY
+            is_level = ranking.agreement[place, best] < UNLIKE
+            if is_good and is_level and _nested_share(finer, self.candidate(best)) >= NESTED_SHARE:
+                return place
+        return best
 
     @property
     def pool(self) -> CandidatePool:
@@ -45,7 +64,11 @@ class Finding:
     @cached_property
     def structure(self) -> float:
         """The probability that the data have clusters."""
-        (log_odds,) = self.ranking.predict(self.ranking.judge.structure, [self.winner])
+        predict = partial(self.ranking.predict, self.ranking.judge.structure)
+        (log_odds,) = predict([self.winner])
+        if abs(log_odds) < SETTLED_ODDS:  # a close call must not hang on one winner and one draw
+            leaders = self.ranking.order[:CLOSE_LEADERS]
+            log_odds = np.mean([predict(leaders, draw) for draw in range(CLOSE_DRAWS)])
         return min(self.at_most, float(1 / (1 + np.exp(-log_odds))))
 
     @property
@@ -71,13 +94,40 @@ class Finding:
 
     @cached_property
     def levels(self) -> list[int]:
-        return supported_levels(self.ranking, list(dict.fromkeys([self.winner, *self.best_by_k])))
+        """The winner and its other levels: those that stand apart or, failing that, that last."""
+        apart = supported_levels(self.ranking, list(dict.fromkeys([self.winner, *self.best_by_k])))
+        if len(apart) > 1 or not self.has_clusters or self.confidence >= CLEAR:
+            return apart
+        if self.pool.graph.n_axes <= FEW_AXES:  # where true levels would stand apart
+            return apart
+        return [self.winner, *self._overlapping_levels()]
+
+    def _overlapping_levels(self) -> list[int]:
+        """Return the best coarser and the best finer level that are about as likely to be true."""
+        ranking, winner = self.ranking, self.candidate(self.winner)
+        places = [self.winner, *(p for p in ranking.order if ranking.pool(p) is self.pool)]
+        expected, levels = ranking.predict(ranking.judge.agreement, places), dict[bool, int]()
+        for place, agreement in zip(places, expected):
+            rival, behind = (
+                self.candidate(place),
+                ranking.merits[self.winner] - ranking.merits[place],
+            )
+            is_overview = winner.k >= MANY_CLUSTERS and OVERVIEW * rival.k <= winner.k
+            if (
+                max(rival.k / winner.k, winner.k / rival.k) >= LEVEL_STEP
+                and (behind < LEVEL_SHORTFALL or is_overview)
+                and agreement >= max(LEVEL_AGREEMENT, expected[0] - LEVEL_SHORTFALL)
+                and _is_usable(rival)
+                and _nested_share(rival, winner) >= LOOSELY_NESTED
+            ):
+                levels.setdefault(rival.k > winner.k, place)
+        return list(levels.values())
 
     @property
     def dissent(self) -> int | None:
         """The best finalist of another preprocessing, if it is unlike every level."""
         best_by_pool: dict[int, int] = {}
-        for place in self.ranking.order:
+        for place in (self.winner, *self.ranking.order):
             best_by_pool.setdefault(self.ranking.finalists[place].pool, place)
         agreement = self.ranking.agreement[:, self.levels].max(axis=1)
         return next((place for place in best_by_pool.values() if agreement[place] < UNLIKE), None)
@@ -114,7 +164,8 @@ def stabilities(
 
     def levels(rows: Ints) -> list[Ints]:
         again = rank_candidates(columns.take(rows), [preprocessing], settings, shipped_judge())
-        return [again.candidate(place).labels for place in supported_levels(again, again.order)]
+        places = [Finding(again).winner, *supported_levels(again, again.order)]
+        return [again.candidate(place).labels for place in places]
 
     return mean_matches(labels, k, levels, settings)
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, get_type_hints
 import numpy as np
 
 from clustval.judge.boosted_trees import BoostedTrees
-from clustval.judge.ranking.merits import LinearRanker
+from clustval.judge.ranking.rankers import LinearRanker, NeuralRanker
 
 MODEL_FILE = "judge.npz"
 
@@ -29,7 +29,7 @@ class Judge(NamedTuple):
     """
 
     cluster: BoostedTrees
-    generated_merit: BoostedTrees
+    generated_merit: NeuralRanker
     real_merit: LinearRanker
     structure: BoostedTrees
     agreement: BoostedTrees

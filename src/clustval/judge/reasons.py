@@ -116,8 +116,8 @@ def preparation(finding: Finding, relevance: Relevance, names: Sequence[str]) ->
         notes.append(f"Logarithms were taken of {listed(logged)}.")
     kept = {names[column] for column in chosen.used}
     for why, is_so in {
-        "bands of another column": relevance.is_band,
-        "unrelated to any other column": ~relevance.is_telling & ~relevance.is_band,
+        "derived from other columns": relevance.is_derived,
+        "unrelated to any other column": ~relevance.is_telling & ~relevance.is_derived,
         "the clusters are clearer without": relevance.is_telling,
     }.items():
         if idle := dict.fromkeys(n for n, is_it in zip(names, is_so) if is_it and n not in kept):

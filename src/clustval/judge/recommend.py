@@ -79,20 +79,25 @@ def _judge(data: Dataset, candidates: Mapping[int, Candidate]) -> Recommendation
             abandoned = _share_abandoned(ranking.pool(place).graph, labels, whole)
             shortfall = ranking.merits.max() - ranking.merits[place] + UNASSIGNED_COST * abandoned
             merits[position] = 1 - float(shortfall)
+            if _is_chance(ranking.pool(place).graph, ranking.candidate(place).labels):
+                merits[position] = -np.inf  # the rankers have seen nothing so poor
     positions: dict[int, int] = {}  # of the best candidate behind each finalist, best first
     for position in sorted(merits, key=lambda position: -merits[position]):
         positions.setdefault(places[position], position)
     if not (order := list(positions)):
         return None
-    fit = modularity(ranking.pool(order[0]).graph, ranking.candidate(order[0]).labels)
-    sizes = ranking.candidate(order[0]).sizes / len(sample.rows)
     return Recommendation(
         [positions[place] for place in supported_levels(ranking, order)],
         positions[order[1]] if len(order) > 1 else None,
         {position: max(merit, 0.0) for position, merit in merits.items()},
         Finding(ranking).has_clusters,
-        bool(fit > CHANCE_FIT * (1 - sizes @ sizes)),
+        max(merits.values()) > -np.inf,
     )
+
+
+def _is_chance(graph: DensityGraph, labels: Ints) -> bool:
+    shares = np.bincount(labels) / len(labels)
+    return bool(modularity(graph, labels) < CHANCE_FIT * (1 - shares @ shares))
 
 
 def _share_abandoned(graph: DensityGraph, labels: Ints, filled: Ints) -> float:

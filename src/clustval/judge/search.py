@@ -35,7 +35,7 @@ class Ranking:
     pools: Sequence[CandidatePool]
     finalists: list[Finalist]
     given: list[list[int]]
-    _contrasts: dict[CandidatePool, TwinContrast] = field(default_factory=dict)
+    _contrasts: dict[tuple[CandidatePool, int], TwinContrast] = field(default_factory=dict)
 
     @cached_property
     def agreement(self) -> Floats:
@@ -65,14 +65,17 @@ class Ranking:
     def pool(self, place: int) -> CandidatePool:
         return self.pools[self.finalists[place].pool]
 
-    def against_twins(self, place: int) -> dict[str, float]:
-        if (pool := self.pool(place)) not in self._contrasts:
-            self._contrasts[pool] = TwinContrast(self.columns, pool.preprocessing, pool.graph)
-        return self._contrasts[pool].features(self.candidate(place).labels)
+    def against_twins(self, place: int, draw: int = 0) -> dict[str, float]:
+        """Set a finalist against one draw of twins."""
+        pool = self.pool(place)
+        if (pool, draw) not in self._contrasts:
+            contrast = TwinContrast(self.columns, pool.preprocessing, pool.graph, draw)
+            self._contrasts[pool, draw] = contrast
+        return self._contrasts[pool, draw].features(self.candidate(place).labels)
 
-    def predict(self, model: BoostedTrees, places: Sequence[int]) -> Floats:
+    def predict(self, model: BoostedTrees, places: Sequence[int], draw: int = 0) -> Floats:
         """Apply `judge.structure` or `judge.agreement` to these finalists."""
-        twins = [self.against_twins(place) for place in places]
+        twins = [self.against_twins(place, draw) for place in places]
         names, table = self.features
         joined = np.hstack([table[places], [list(each.values()) for each in twins]])
         return model.predict([*names, *twins[0]], joined)

@@ -6,8 +6,10 @@ from dataclasses import replace
 from clustval.api.sweeping import score_comparison
 from clustval.data.dataset import Dataset
 from clustval.data.partition import Partition
+from clustval.data.points import Points
 from clustval.indices.registry import Request
 from clustval.judge.labelling.predictor import Space
+from clustval.judge.measuring.density_graph import MAX_AXES, principal_axes
 from clustval.results.comparison import Comparison
 from clustval.runtime.arrays import Ints
 from clustval.selection.candidates import Candidate
@@ -22,6 +24,9 @@ def compared(data: Dataset, rows: Ints, space: Space, labelings: Iterable[Ints])
     for partition in map(Partition, labelings):
         by_k.setdefault(partition.k, Candidate(f"k={partition.k}", partition, asked_k=partition.k))
     points = replace(space.place(data.points.take(rows)), weights=None)
+    if space.projection is not None and points.n_columns > MAX_AXES:
+        centered = points.values - points.values.mean(axis=0)
+        points = Points.of_array(centered @ principal_axes(centered))
     judged = Dataset(points, replace(data.settings, sample_size=None))
     requests = [each for each in map(Request.parse, CLASSICAL) if not refusal(each.index, points)]
     comparison = score_comparison(judged, [by_k[k] for k in sorted(by_k)], requests, {})

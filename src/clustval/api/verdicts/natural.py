@@ -109,7 +109,7 @@ def _verdict(search: Search, finding: Finding) -> Verdict:
     return Verdict(
         data=data,
         levels=levels,
-        confidence=finding.confidence,
+        confidence=finding.confidence + (1 - finding.confidence) * extension.enclosed_share,
         runner_up=runner_up,
         certainty=extension.certainty(predictor),
         outliers=extension.outliers(predictor),

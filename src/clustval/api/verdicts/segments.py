@@ -7,12 +7,12 @@ import numpy as np
 from clustval.api.verdicts.classical import compared
 from clustval.api.verdicts.search import Search
 from clustval.data.partition import Partition
+from clustval.judge.finding import CLEAR
 from clustval.judge.labelling.anchors import thin_reaches
 from clustval.judge.preparing.preprocessing import Preprocessing, for_segments
 from clustval.judge.segmenting.brief import Brief
 from clustval.judge.segmenting.cutting import cut_stability
 from clustval.judge.segmenting.segments import Segments
-from clustval.results.contents.verdict import CLEAR_FROM
 from clustval.results.verdict import Verdict
 from clustval.runtime.errors import InputError, counted, listed
 from clustval.selection.candidates import Candidate
@@ -24,7 +24,7 @@ def segment_verdict(search: Search, brief: Brief) -> Verdict:
     ks = brief.possible_ks(data, otherwise=range(2, found + 1))
     preprocessing, share = finding.pool.preprocessing, brief.least_share(data)
     # Where groups are clear, segments should merge or split those, and so share their space.
-    is_clear = finding.has_clusters and finding.confidence >= CLEAR_FROM
+    is_clear = finding.has_clusters and finding.confidence >= CLEAR
     if tames := search.relevance is not None and not is_clear:
         preprocessing = for_segments(sample.columns, preprocessing)
     if (segments := Segments.cut(data, sample, preprocessing, ks, share, tames)) is None:

@@ -1,5 +1,7 @@
 """Carrying a finding from the judged rows to all rows, and to new ones."""
 
+from functools import cached_property
+
 import numpy as np
 
 from clustval.data.dataset import Dataset
@@ -7,17 +9,22 @@ from clustval.data.labels import UNASSIGNED
 from clustval.data.points import Points
 from clustval.geometry.neighbors.graph import nearest_rows
 from clustval.judge.labelling.anchors import NEIGHBORS, Anchors, thin_reaches
-from clustval.judge.labelling.missed_groups import centers_of, missed_groups
+from clustval.judge.labelling.missed_groups import Group, enclosed_groups
 from clustval.judge.labelling.predictor import NearestLabelPredictor, Space
 from clustval.judge.preparing.columns import SMALLEST_CLUSTER
+from clustval.judge.preparing.projections import row_blocks
 from clustval.judge.preparing.sample import Sample
 from clustval.judge.proposing.pool import CandidatePool
 from clustval.judge.proposing.proposals import MANY_AXES
 from clustval.runtime.arrays import Bools, Floats, Ints
+from clustval.statistics.contingency import shared_rows
 
 MAX_SEARCHED_CELLS, MAX_SEARCHED_ROWS = 2**24, 50_000  # for missed groups
 # A row is remote beyond this many times the usual distance: to a mean, and to the last of its rows.
 REMOTE_FROM_MEAN, REMOTE_FROM_ROWS = 1.12, 2.0
+CLEARANCE = 3.0  # radii: chance leaves narrower gaps in any thin tail
+WIDE = 0.7  # of the usual distance to a mean
+FEWEST_JUDGED = 60  # rows of the sample, from which the judge is trusted with a group
 NO_GROUP = -1
 
 
@@ -45,6 +52,8 @@ class SampleExtension:
         self.nearest, self.distances = np.empty(shape, np.int32), np.empty(shape, np.float32)
         self._locate(self._unjudged_rows())
         self.groups: list[Ints] = []
+        self.enclosed_share = 0.0  # of the rows, that were seen to lie in groups with a gap around
+        self._k = labels.max() + 1
         self._add_missed_groups()
 
     @property
@@ -57,8 +66,11 @@ class SampleExtension:
     def predictor(self, judged_labels: Ints) -> NearestLabelPredictor:
         """Extend a clustering of the sample. The largest cluster becomes number 0."""
         labels = np.resize(self._first.labels(judged_labels), len(self.anchors))
-        is_added = self._anchor_groups != NO_GROUP
-        labels[is_added] = judged_labels.max() + 1 + self._anchor_groups[is_added]
+        is_first, k = np.arange(len(labels)) < len(self._first.points), judged_labels.max() + 1
+        if self.has_means and self.groups and 2 * k < self._k:  # at a coarser level, they are parts
+            labels[~is_first] = labels[self._nearest_among(is_first, ~is_first)]
+        else:
+            labels = np.where(self._anchor_groups == NO_GROUP, labels, k + self._anchor_groups)
         counts = np.bincount(self._counted(self.nearest[:, 0]), minlength=len(labels))
         sizes = np.bincount(labels, counts)
         # Copies may all go to one of them, and missed groups may leave a cluster only crumbs.
@@ -81,6 +93,9 @@ class SampleExtension:
         is_thin = reaches > thin_reaches(self.labels(predictor), reaches, self.graph.dimension)
         is_isolated = np.resize(self._first.is_isolated, len(self.anchors))[closest]
         is_outlier = (is_thin | is_isolated) & (self._anchor_groups[closest] == NO_GROUP)
+        unused = np.setdiff1d(np.arange(len(self.sample.names)), self.space.preprocessing.used)
+        for groups in self.sample.far_groups(self.data.points, unused).values():
+            is_outlier[np.concatenate(groups)] = True
         return self._unless_empty(is_outlier, False)
 
     def _unjudged_rows(self) -> Ints | None:
@@ -101,52 +116,84 @@ class SampleExtension:
             self.nearest[block], self.distances[block] = found
 
     def _add_missed_groups(self) -> None:
-        is_isolated = self._first.is_isolated
-        if len(remote := self._remote_rows()) < SMALLEST_CLUSTER or is_isolated.all():
+        is_searched = self._is_searched()
+        if np.count_nonzero(is_searched) < SMALLEST_CLUSTER or self._first.is_isolated.all():
             return
-        rows = np.append(remote, np.setdiff1d(self.sample.rows, remote))
-        points, settled = self._blurred(rows), self.anchors.take(np.flatnonzero(~is_isolated))
-        found = list(missed_groups(settled, points, np.arange(len(rows)) < len(remote)))
-        if not found:
-            return
-        self.groups = [rows[group.rows] for group in found]
+        searched = self._at_most_searchable(np.flatnonzero(is_searched))
+        # The judged rows can only show that a gap is not empty.
+        rows = np.append(searched, self.sample.rows[~is_searched[self.sample.rows]])
+        points, reaches = self._blurred(rows), self.distances[rows, 0].astype(np.float64)
         if not self.has_means:
-            for number, members in enumerate(self.groups):
-                self._anchor_groups[np.isin(self.sample.rows, members)] = number
-        self._anchor_groups = np.append(self._anchor_groups, np.arange(len(found)))
-        if self.space.projection is None:
-            firsts = [rows[group.seeds[0]] for group in found]
-            self.anchors = self.data.take(np.append(self.sample.rows, firsts))
-        else:
-            centers = centers_of(points, [group.rows for group in found]).values
-            extended = Points.of_array(np.vstack([self.anchors.points.values, centers]))
-            self.anchors = Dataset(extended, self.data.settings)
-        self._locate(None if self.has_means else np.flatnonzero(self._is_remote()))
-
-    def _is_remote(self) -> Bools:
+            settled = self.anchors.take(np.flatnonzero(~self._first.is_isolated))
+            reaches = nearest_rows(settled, points).distances[:, 0]
+        found = list(enclosed_groups(points, reaches, is_searched[rows], self.data.settings.rng()))
         if self.has_means:
-            bar = REMOTE_FROM_MEAN * np.quantile(self.distances[:, 0], 0.25)
-        else:
-            bar = REMOTE_FROM_ROWS * np.median(self.graph.distances[:, : NEIGHBORS - 1][:, -1])
-        is_remote = (self.distances[:, 0] > bar) | self._first.is_isolated[self.nearest[:, 0]]
-        weights = self.data.points.weights
-        return is_remote if weights is None else is_remote & (weights > 0)
+            self.enclosed_share = min(1.0, sum(len(each.rows) for each in found) / len(rows))
+        missed = [each.rows for each in found if self._is_missed(each, rows, reaches)]
+        if missed:
+            self._add_anchors(points, rows, missed)
+            self._locate(None if self.has_means else np.flatnonzero(is_searched))
 
-    def _remote_rows(self) -> Ints:
-        """Return as many remote rows as can be searched: the farthest, and others at random."""
-        rows = np.flatnonzero(self._is_remote())
+    def _is_searched(self) -> Bools:
+        """Means hide small groups within clusters. Among rows, only remote ones can be missed."""
+        weights, closest = self.data.points.weights, self.nearest[:, 0]
+        is_remote = self.distances[:, 0] > REMOTE_FROM_ROWS * self._usual_reach
+        is_searched = is_remote | self._first.is_isolated[closest] | self.has_means
+        return is_searched if weights is None else is_searched & (weights > 0)
+
+    def _is_missed(self, group: Group, rows: Ints, reaches: Floats) -> bool:
+        reach = np.quantile(reaches[group.rows], 0.1)
+        if not self.has_means:
+            is_remote = reach > REMOTE_FROM_ROWS * self._usual_reach
+            return bool(is_remote and group.clearance > CLEARANCE * group.radius)
+        # Near-copies make a tight group within any cluster, so one that is near must be as wide.
+        is_wide = group.radius > WIDE * self._usual_reach
+        is_small = len(group.rows) * len(self.sample.rows) < FEWEST_JUDGED * len(rows)
+        return bool(is_small and (is_wide or reach > REMOTE_FROM_MEAN * self._usual_reach))
+
+    @cached_property
+    def _usual_reach(self) -> float:
+        if self.has_means:
+            return float(np.quantile(self.distances[:, 0], 0.25))
+        return float(np.median(self.graph.distances[:, : NEIGHBORS - 1][:, -1]))
+
+    def _at_most_searchable(self, rows: Ints) -> Ints:
+        """Return as many of the rows as can be searched: the farthest, and others at random."""
         rows = rows[np.argsort(-self.distances[rows, 0], kind="stable")]
         most = min(MAX_SEARCHED_ROWS, MAX_SEARCHED_CELLS // self.anchors.points.n_columns)
         others = self.data.settings.rng().permutation(rows[most // 10 :])
         return np.append(rows[: most // 10], others[: most - most // 10])
 
+    def _add_anchors(self, points: Points, rows: Ints, groups: list[Ints]) -> None:
+        """Give each group its centre as an anchor, and the anchors that lie in it."""
+        self.groups, n_first = [rows[group] for group in groups], len(self.anchors)
+        numbers = np.full(len(self.data), NO_GROUP)
+        for number, members in enumerate(self.groups):
+            numbers[members] = number
+        own = numbers[self.sample.rows]
+        if self.has_means:  # a mean goes with most of its rows
+            table = shared_rows(
+                self.nearest[rows, 0].astype(np.int64), n_first, numbers[rows] + 1, len(groups) + 1
+            )
+            own = table.argmax(axis=1) - 1
+        self._anchor_groups = np.append(own, np.arange(len(groups)))
+        if self.space.projection is None:
+            self.anchors = self.data.take(np.append(self.sample.rows, [g[0] for g in self.groups]))
+        else:
+            centers = [points.values[group].mean(axis=0) for group in groups]
+            extended = Points.of_array(np.vstack([self.anchors.points.values, centers]))
+            self.anchors = Dataset(extended, self.data.settings)
+
     def _blurred(self, rows: Ints) -> Points:
         """Place rows with their ties spread out, or a common value would pass for a tight group."""
-        points, space = self.data.points.take(rows), self.space
+        points, space = self.data.points, self.space
         if space.projection is None:
-            return points
-        values = self.sample.columns.blurred(space.projection(points), self.data.settings.rng())
-        return Points.of_array(space.frame.place(space.preprocessing.apply(values)))
+            return points.take(rows)
+        rng, placed = self.data.settings.rng(), np.empty((len(rows), self.anchors.points.n_columns))
+        for block in row_blocks(points, len(rows)):
+            values = self.sample.columns.blurred(space.projection(points.take(rows[block])), rng)
+            placed[block] = space.frame.place(space.preprocessing.apply(values))
+        return Points.of_array(placed)
 
     def _nearest_among(self, is_offered: Bools, is_asking: Bools) -> Ints:
         offered, asking = (self.anchors.take(np.flatnonzero(m)) for m in (is_offered, is_asking))

@@ -1,7 +1,7 @@
-"""Tight, distinct groups among the rows that lie far from every anchor.
+"""Small, distinct groups, which had too few rows in the sample to be judged.
 
-They had too few rows in the sample to show. A group starts as the rows nearest to a random remote
-one, and stands if the shell between it and the nearest anchor is empty.
+A group starts as the rows nearest to a probe. It stands if, going out from their centre, the rows
+end at a gap that is wide beside their own spread.
 """
 
 from collections.abc import Iterator
@@ -9,78 +9,99 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustval.data.dataset import Dataset
 from clustval.data.points import Points
 from clustval.geometry.distances.between import between
-from clustval.geometry.neighbors.graph import nearest_rows
 from clustval.judge.preparing.columns import SMALLEST_CLUSTER
 from clustval.runtime.arrays import Bools, Floats, Ints
+from clustval.runtime.threads import stop_if_abandoned
 
-PROBES, MAX_ROUNDS = 200, 40
-# Beyond the group's own squared radius, as shares of the squared distance to the nearest anchor:
-# where its rows end, and where the empty shell around them does.
-INSIDE, SHELL = 0.2, 0.6
-STRAGGLERS = 0.04  # in the shell, per row of the group
+PROBES, MAX_ROUNDS = 160, 60
+# In squared distances from the centre, the gap exceeds so many deviations of the group's rows, and
+# this share of how much farther they lie from their anchors.
+GAP_DEVIATIONS, GAP_SHARE = 3.5, 0.35
+FEWEST_SINGLE_COLUMNS = 30  # with so many, distances differ so little that float32 tells them
 
 
 class Group(NamedTuple):
-    """`rows` are places among the searched points, and `seeds` those that it was found by."""
+    """`rows` are places among the searched points, the most central first.
+
+    From their centre, `radius` is their root mean square distance, and `clearance` the next row's.
+    """
 
     rows: Ints
-    seeds: Ints
+    radius: float
+    clearance: float
 
 
-def missed_groups(anchors: Dataset, points: Points, is_remote: Bools) -> Iterator[Group]:
-    """Yield groups of the remote points. The other points can only fill a shell."""
-    reaches = nearest_rows(anchors, points).distances[:, 0] ** 2
-    is_free, is_untried, rng = is_remote.copy(), is_remote.copy(), anchors.settings.rng()
+def enclosed_groups(
+    points: Points, reaches: Floats, is_searched: Bools, rng: np.random.Generator
+) -> Iterator[Group]:
+    """Yield groups of the searched points, given each point's distance to its nearest anchor."""
+    rows, is_untried, measure = np.arange(len(points)), is_searched.copy(), _Squares(points)
     for _ in range(MAX_ROUNDS):
-        free, untried = np.flatnonzero(is_free), np.flatnonzero(is_untried & is_free)
-        if len(free) < SMALLEST_CLUSTER or not len(untried):
+        stop_if_abandoned()
+        untried = np.flatnonzero(is_untried[rows])
+        if not len(untried) or len(rows) <= SMALLEST_CLUSTER:
             return
-        farthest = untried[np.argsort(-reaches[untried], kind="stable")[: PROBES // 4]]
-        probes = np.union1d(farthest, rng.permutation(untried)[:PROBES])
-        among = Dataset(points.take(free), anchors.settings)
-        seeds = free[nearest_rows(among, points.take(probes), SMALLEST_CLUSTER).rows]
-        is_untried[probes] = False
-        watched, n_free = np.flatnonzero(is_free | ~is_remote), len(free)
-        centers = centers_of(points, seeds)
-        gaps = nearest_rows(anchors, centers).distances[:, 0] ** 2
-        for some, gap, squares in zip(seeds, gaps, _squares(centers, points.take(watched))):
-            if is_free[some].all():
-                inside = _enclosed(squares, watched.searchsorted(some), reaches[watched], gap)
-                if len(inside):
-                    is_free[watched[inside]] = False
-                    yield Group(watched[inside], some)
-        if np.count_nonzero(is_free) == n_free:
+        # Few of the farthest, since they tend to come from the same groups.
+        farthest = untried[np.argsort(-reaches[rows[untried]], kind="stable")[: PROBES // 4]]
+        probes = np.union1d(farthest, rng.permutation(untried)[: PROBES - len(farthest)])
+        is_untried[rows[probes]] = False
+        seeds = measure.nearest(probes, SMALLEST_CLUSTER)
+        is_free = np.ones(len(rows), bool)
+        for some, squares in zip(seeds, measure.from_centers(seeds)):
+            if is_free[some].all() and (group := _enclosed(squares, reaches, rows)):
+                if is_free[group.rows].all():
+                    yield group._replace(rows=rows[group.rows])
+                is_free[group.rows] = False
+        if is_free.all():
             return
+        rows = rows[is_free]
+        measure.keep(np.flatnonzero(is_free))
 
 
-def centers_of(points: Points, groups: Ints | list[Ints]) -> Points:
-    """Return the mean of each group of rows or, where there are only distances, its first row."""
-    if (values := points.euclidean_values) is None:
-        return points.take(np.array([rows[0] for rows in groups]))
-    return Points.of_array(np.array([values[rows].mean(axis=0) for rows in groups]))
+class _Squares:
+    """Squared distances to the points, by matrix products if they have coordinates."""
+
+    def __init__(self, points: Points) -> None:
+        self.points, self.values = points, points.euclidean_values
+        if self.values is not None and points.n_columns >= FEWEST_SINGLE_COLUMNS:
+            self.values = self.values.astype(np.float32)
+
+    def keep(self, rows: Ints) -> None:
+        if self.values is None:
+            self.points = self.points.take(rows)
+        else:
+            self.values = self.values[rows]
+
+    def nearest(self, probes: Ints, count: int) -> Ints:
+        return self.from_centers(probes[:, None]).argpartition(count, axis=1)[:, :count]
+
+    def from_centers(self, groups: Ints) -> Floats:
+        """Measure from the mean of each line of rows or, without coordinates, from its first."""
+        if (values := self.values) is None:
+            return between(self.points.take(groups[:, 0]), self.points) ** 2
+        centers, size = values[groups].mean(axis=1), groups.shape[1]
+        squares = (-2 * centers) @ values.T
+        squares += np.einsum("ij,ij->i", values, values)
+        squares += np.einsum("ij,ij->i", centers, centers)[:, None]
+        if size > 1:  # each row pulled the centre towards itself
+            squares[np.arange(len(groups))[:, None], groups] *= (size / (size - 1)) ** 2
+        return squares
 
 
-def _squares(centers: Points, points: Points) -> Floats:
-    if (values := points.euclidean_values) is None:
-        return between(centers, points) ** 2
-    squares = (-2 * centers.values) @ values.T
-    squares += np.einsum("ij,ij->i", values, values)
-    squares += np.einsum("ij,ij->i", centers.values, centers.values)[:, None]
-    return squares
-
-
-def _enclosed(squares: Floats, seeds: Ints, reaches: Floats, gap: float) -> Ints:
-    """Return the rows of the group around a centre, or none if it does not stand apart."""
-    # Each seed pulled the centre towards itself.
-    radius = np.sort(squares[seeds])[-2] * (len(seeds) / (len(seeds) - 1)) ** 2
-    near = np.flatnonzero(squares < radius + SHELL * gap)
-    inside = near[squares[near] < radius + INSIDE * gap]
-    is_alone = len(near) - len(inside) <= STRAGGLERS * len(inside)
-    if len(inside) < SMALLEST_CLUSTER or not is_alone:
-        return inside[:0]
-    is_tighter = np.quantile(reaches[inside] - squares[inside], 0.1) > SHELL * gap
-    has_copies = len(np.unique(squares[inside].astype(np.float32))) < SMALLEST_CLUSTER
-    return inside if is_tighter and not has_copies else inside[:0]
+def _enclosed(squares: Floats, reaches: Floats, rows: Ints) -> Group | None:
+    """Return the rows before the first wide gap, if there is one."""
+    most = min(len(squares) - 1, max(len(squares) // 8, 50 * SMALLEST_CLUSTER))
+    near = squares.argpartition(most)[: most + 1]
+    near = near[squares[near].argsort()]
+    offsets, counts = (squares[near] - squares[near[0]]).astype(np.float64), np.arange(most + 1) + 1
+    means = offsets.cumsum() / counts
+    deviations = np.sqrt((np.square(offsets).cumsum() / counts - means**2).clip(min=0))
+    gains = (reaches[rows[near]] ** 2 - squares[near]).cumsum() / counts
+    is_end = np.diff(offsets) > np.maximum(GAP_DEVIATIONS * deviations, GAP_SHARE * gains)[:-1]
+    n_distinct = np.cumsum(np.diff(offsets) > 0)  # copies of a few outliers are no group
+    if not len(ends := np.flatnonzero(is_end & (n_distinct >= SMALLEST_CLUSTER))):
+        return None
+    inside, following = near[: ends[0] + 1], near[ends[0] + 1]
+    return Group(inside, *np.sqrt(np.abs([squares[inside].mean(), squares[following]])))

@@ -13,6 +13,8 @@ ROWS_PER_LEVEL = 4  # with fewer, ties are too rare to look like groups
 # many times as many as the next value.
 FLOOR_SHARE, FLOOR_EXCESS = 0.05, 4
 FLAG_BLUR = 0.25  # of the step, so that the two values of a flag just touch
+WHOLE, NEARLY_ALL = 0.1, 0.9  # how near a rounded rate comes to a whole count, and how often
+MAX_RATE_ROWS = 200
 SMALLEST_CLUSTER = 10  # rows: fewer are outliers, however tight and far they lie
 WILD_SHARE = 0.005  # at each end of a column
 
@@ -97,6 +99,21 @@ class Columns:
         return counts
 
     @cached_property
+    def rates(self) -> list[tuple[int, int, float]]:
+        """Each column of whole counts over another, that other, and 1 or, in percent, 100."""
+        values, lows, highs = self.values[:MAX_RATE_ROWS], self.ordered[:, 0], self.ordered[:, -1]
+        trials = np.flatnonzero(self.is_lattice & (self.steps == 1) & (lows >= 0) & (highs > 2))
+        may_be_rate = ~self.is_lattice & (lows >= 0) & (highs <= 100) & (len(trials) > 0)
+        rates = []
+        for rate in np.flatnonzero(may_be_rate & (self.n_levels < len(self.values) / 2)).tolist():
+            whole = 1.0 if highs[rate] <= 1 else 100.0
+            counts = values[:, [rate]] * values[:, trials] / whole
+            fits = (np.abs(counts - counts.round()) < WHOLE).sum(axis=0, where=counts > 0.5)
+            if fits.max() > NEARLY_ALL * np.count_nonzero(values[:, rate]):
+                rates.append((rate, int(trials[fits.argmax()]), whole))
+        return rates
+
+    @cached_property
     def skews(self) -> Floats:
         centered = self.values - self.values.mean(axis=0)
         squares = centered * centered
@@ -128,7 +145,9 @@ class Columns:
         for column in np.flatnonzero(self.steps):
             noise = rng.normal(0, FLAG_BLUR, n) if self.is_flag[column] else rng.random(n) - 0.5
             blurred[:, column] += noise * self.steps[column]
-        for column in np.flatnonzero(self.floor_counts):
+        for rate, trials, whole in self.rates:
+            blurred[:, rate] += (rng.random(n) - 0.5) * whole / values[:, trials].clip(min=1)
+        for column in sorted({*np.flatnonzero(self.floor_counts)} - {e[0] for e in self.rates}):
             ordered = self.ordered[column]
             low_quartile = (3 * self.floor_counts[column] + len(ordered)) // 4
             depth = np.abs(rng.normal(0, (ordered[low_quartile] - ordered[0]) / 2, n))

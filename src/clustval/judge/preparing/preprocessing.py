@@ -80,7 +80,7 @@ class Preprocessing:
 
 def reasonable_preprocessings(columns: Columns, relevance: Relevance) -> list[Preprocessing]:
     """Return one to five. The units count only where they could be the same."""
-    varies = (columns.n_levels > 1) & ~relevance.is_band
+    varies = (columns.n_levels > 1) & ~relevance.is_derived
     if not varies.any():
         return [Preprocessing.plain(columns)]
     numbers, telling = varies & ~columns.is_flag, varies & relevance.is_telling

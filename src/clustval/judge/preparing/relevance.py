@@ -1,7 +1,7 @@
 """Which columns can tell groups apart.
 
 One that depends on no other and has no modes of its own only adds noise, or splits every cluster
-by its own categories. One that was cut from another only adds the borders of its bands.
+by its own categories. One that was derived from another may add only bands or rays.
 """
 
 from typing import NamedTuple
@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from clustval.judge.measuring.gaussian_kernels import BINS, deepest_dip, smoothed
-from clustval.judge.preparing.columns import SMALLEST_CLUSTER, WILD_SHARE, Columns
+from clustval.judge.preparing.columns import WILD_SHARE, Columns
+from clustval.judge.preparing.relations import Relations
 from clustval.runtime.arrays import Bools, Floats, Ints
 
 FALSE_LINKS = 0.2  # columns per table that pass for linked by chance
@@ -27,11 +28,11 @@ BAND_SLIPS = 0.01  # share of the rows that may lie in the wrong band
 
 
 class Relevance(NamedTuple):
-    """For each column: whether it has modes, depends on another, or was cut from another."""
+    """For each column: whether it has modes, depends on another, or was derived from others."""
 
     has_modes: Bools
     is_linked: Bools
-    is_band: Bools
+    is_derived: Bools
 
     @classmethod
     def of(cls, columns: Columns) -> "Relevance":
@@ -39,21 +40,21 @@ class Relevance(NamedTuple):
         has_modes = dips(columns, np.arange(d)) > 1
         few = columns.take(slice(max(FEWEST_TESTED_ROWS, MAX_CELLS // d)))
         scores = normal_scores(few)
-        is_band = _bands(few, scores)
-        is_tested = (few.n_levels > 1) & ~is_band
+        is_derived = _bands(few, scores) | _multiples(few)
+        is_tested = (few.n_levels > 1) & ~is_derived
         if not is_tested.any():
-            return cls(has_modes, is_tested, is_band)
+            return cls(has_modes, is_tested, is_derived)
         chance = FALSE_LINKS / max(10, len(np.unique(columns.sources))) ** 2
         is_linked = _correlated(few, scores, is_tested, chance, SCREENED)
         if d > SCREENED and is_linked[is_tested].mean() < 0.9:
             is_linked |= _correlated(few, scores, is_tested, chance, MAX_PARTNERS)
         if not is_linked[is_tested].all() and 2 * d <= MAX_BINS:
             is_linked |= _dependent(few, is_tested, chance)
-        return cls(has_modes, np.isin(columns.sources, columns.sources[is_linked]), is_band)
+        return cls(has_modes, np.isin(columns.sources, columns.sources[is_linked]), is_derived)
 
     @property
     def is_telling(self) -> Bools:
-        return (self.is_linked | self.has_modes) & ~self.is_band
+        return (self.is_linked | self.has_modes) & ~self.is_derived
 
 
 def dips(columns: Columns, used: Ints) -> Floats:
@@ -62,19 +63,15 @@ def dips(columns: Columns, used: Ints) -> Floats:
     return np.array([_dip(columns, column) for column in used]) / chance
 
 
-def hides_group(columns: Columns, column: int, values: Floats) -> bool:
-    """Whether the column's values in all rows have a group too small to show as a mode."""
-    if columns.is_coarse[column]:
-        return False
+def far_groups(columns: Columns, column: int, values: Floats) -> list[Ints]:
+    """Return the sets of rows that wide gaps part from the rest, given all rows' values there."""
     ordered, gap = columns.ordered[column], FAR * columns.spreads[column]
-    low, high = ordered[len(ordered) // 10], ordered[-1 - len(ordered) // 10]
-    for tail in (values[values > high] - high, low - values[values < low]):
-        if tail.max(initial=0) > gap:
-            tail = np.unique(np.append(tail[tail > gap / 2], gap / 2))
-            starts = 1 + np.flatnonzero(np.diff(tail) > gap)
-            if (np.diff(starts, append=len(tail)) >= SMALLEST_CLUSTER).any():
-                return True
-    return False
+    low, high, groups = ordered[len(ordered) // 10], ordered[-1 - len(ordered) // 10], []
+    for excess in (values - high, low - values):
+        rows = np.flatnonzero(excess > gap / 2)
+        rows = rows[excess[rows].argsort()]
+        groups += np.split(rows, np.flatnonzero(np.diff(excess[rows], prepend=gap / 2) > gap))[1:]
+    return groups
 
 
 def normal_scores(columns: Columns) -> Floats:
@@ -131,6 +128,15 @@ def _bands(columns: Columns, scores: Floats) -> Bools:
         rarest = np.unique(columns.values[:, own[0]], return_counts=True)[1].min()
         is_band[own] = changes < n_bands + BAND_SLIPS * min(len(rows), 2 * rarest)
     return is_band
+
+
+def _multiples(columns: Columns) -> Bools:
+    """Mark the products of a coarse column, such as price times items, which lie along rays."""
+    is_multiple, places = np.zeros(len(columns.sources), bool), np.arange(len(columns.sources))
+    if (columns.is_coarse & ~columns.is_flag).any():
+        is_multiple[Relations.among(columns, places).products] = True
+        is_multiple[Relations.among(columns, places[~columns.is_coarse]).products] = False
+    return is_multiple
 
 
 def _correlated(

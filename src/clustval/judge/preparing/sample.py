@@ -9,7 +9,7 @@ from clustval.data.matrix import column_ranges
 from clustval.data.points import Points
 from clustval.data.provenance import ColumnKind
 from clustval.judge.measuring.frame import row_keys
-from clustval.judge.preparing.columns import Columns
+from clustval.judge.preparing.columns import SMALLEST_CLUSTER, Columns
 from clustval.judge.preparing.preprocessing import Preprocessing, reasonable_preprocessings
 from clustval.judge.preparing.projections import (
     MainAxes,
@@ -18,7 +18,7 @@ from clustval.judge.preparing.projections import (
     classical_scaling,
     row_blocks,
 )
-from clustval.judge.preparing.relevance import Relevance, hides_group
+from clustval.judge.preparing.relevance import Relevance, far_groups
 from clustval.runtime.arrays import Floats, Ints
 
 MAX_ROWS = 5000
@@ -69,14 +69,20 @@ class Sample:
         if self.projection is None or not points.may_rescale:
             return [plain], None
         relevance = Relevance.of(self.columns)
-        is_hidden, kept = np.zeros(len(self.names), bool), self.projection.kept
-        if (values := points.euclidean_values) is not None:
-            for place in np.flatnonzero(
-                ~relevance.is_telling & (self.columns.periods == 0)
-            ).tolist():
-                is_hidden[place] = hides_group(self.columns, place, values[:, kept[place]])
-        relevance = relevance._replace(is_linked=relevance.is_linked | is_hidden)
+        for place, groups in self.far_groups(points, np.flatnonzero(~relevance.is_telling)).items():
+            values = points.values[:, self.projection.kept[place]]
+            sizes = (len(np.unique(values[rows])) for rows in groups)
+            relevance.is_linked[place] |= max(sizes) >= SMALLEST_CLUSTER  # too rare to be a mode
         return reasonable_preprocessings(self.columns, relevance), relevance
+
+    def far_groups(self, points: Points, places: Ints) -> dict[int, list[Ints]]:
+        """Return, for those of these columns that have any, the sets of all rows far out in it."""
+        columns, values = self.columns, points.euclidean_values
+        if values is None or not isinstance(self.projection, Unrolling):
+            return {}
+        kept, is_fine = self.projection.kept, ~columns.is_coarse & (columns.periods == 0)
+        found = ((p, far_groups(columns, p, values[:, kept[p]])) for p in places[is_fine[places]])
+        return {place: groups for place, groups in found if groups}
 
 
 def _columns(points: Points, unrolling: Unrolling) -> Columns:

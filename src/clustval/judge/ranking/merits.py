@@ -1,34 +1,15 @@
 """From the finalists' features to one merit each."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
-
 import numpy as np
 
 from clustval.runtime.arrays import Floats
 
 # The say of the real sets against the generated ones: on maps, which only generators show, and from
 # the number of axes that tables and vectors have.
-AXES, REAL_SAY = (3, 6), (0.2, 0.65)
+AXES, REAL_SAY = (3, 6), (0.05, 0.68)
 TEMPERATURE = 0.04  # a finalist this far behind is believed e times less
-CONSENSUS = 0.4  # the weight of agreeing with the believable finalists
+CONSENSUS = 0.5  # the weight of agreeing with the believable finalists, times that say
 NEAR_COPY = 0.9  # agreement
-
-
-class LinearRanker(NamedTuple):
-    """A weighted sum of features, each clipped to its usual range. Only differences count.
-
-    A few dozen real sources are too few for trees, which learn them by heart.
-    """
-
-    names: Any
-    lows: Floats
-    highs: Floats
-    weights: Floats
-
-    def predict(self, names: Sequence[str], table: Floats) -> Floats:
-        columns = [names.index(name) for name in self.names.tolist()]
-        return table[:, columns].clip(self.lows, self.highs) @ self.weights
 
 
 def merits(by_generated: Floats, by_real: Floats, n_axes: float, agreement: Floats) -> Floats:
@@ -38,7 +19,7 @@ def merits(by_generated: Floats, by_real: Floats, n_axes: float, agreement: Floa
     """
     say = np.interp(n_axes, AXES, REAL_SAY)
     blend = (1 - say) * by_generated + say * by_real
-    return blend + CONSENSUS * consensus(blend, agreement, TEMPERATURE)
+    return blend + CONSENSUS * say * consensus(blend, agreement, TEMPERATURE)
 
 
 def consensus(scores: Floats, agreement: Floats, temperature: float) -> Floats:

@@ -11,9 +11,9 @@ from clustval.judge.measuring.density_graph import DensityGraph, principal_axes
 from clustval.judge.measuring.frame import plain_dataset, row_keys
 from clustval.judge.preparing.columns import WILD_SHARE, Columns
 from clustval.judge.preparing.preprocessing import Form, Preprocessing
+from clustval.judge.preparing.relations import Relations
 from clustval.judge.preparing.relevance import dips
 from clustval.judge.twins.copula import Copula
-from clustval.judge.twins.relations import Relations
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.settings import Settings
 
@@ -23,6 +23,7 @@ MAX_SOURCES = 100  # a wider table is stood for by its main axes
 STANDING_AXES, KEPT_AXES, WHITENED_AXES = 24, 12, 5
 KS, WHITENED_KS, STARTS = (2, 3, 5, 8), (2, 4, 8), 2
 NEIGHBORS = 5
+SURE_DIP = 1.2  # times that of chance. A flat column mistaken for two modes would look grouped.
 LEAST_ERROR = 0.3  # over the root of the rows, since a few twins can agree by chance
 BORDER = 0.15  # of the way between two centres, on each side of the middle
 
@@ -30,7 +31,9 @@ BORDER = 0.15  # of the way between two centres, on each side of the middle
 class TwinContrast:
     """The sample's departures from its twins, under one preprocessing."""
 
-    def __init__(self, columns: Columns, preprocessing: Preprocessing, graph: DensityGraph) -> None:
+    def __init__(
+        self, columns: Columns, preprocessing: Preprocessing, graph: DensityGraph, draw: int
+    ) -> None:
         settings, n_sources = (
             graph.data.settings,
             len(np.unique(columns.sources[preprocessing.used])),
@@ -40,13 +43,13 @@ class TwinContrast:
             columns = Columns.of_numbers(graph.values[:, :STANDING_AXES])
             plain = Preprocessing.plain(columns)
             preprocessing = plain.directions(columns) if has_directions else plain
-        few, rng = columns.take(slice(MAX_ROWS)), settings.rng(0, 1)
+        few, rng = columns.take(slice(MAX_ROWS)), settings.rng(draw, 1)
         relations = Relations.among(few, preprocessing.used)
         if not relations.shares:
             kept = np.flatnonzero(~np.isin(preprocessing.used, relations.products))
             preprocessing = preprocessing.subset(kept)
         used, depths = preprocessing.used, dips(columns, preprocessing.used)
-        copula = Copula(few, preprocessing, used[depths > 1], graph.values[:MAX_ROWS, 0])
+        copula = Copula(few, preprocessing, used[depths > SURE_DIP], graph.values[:MAX_ROWS, 0])
         drawn = (relations.imposed(copula.draw(rng), few.values) for _ in range(N_TWINS))
         tables = [few.values, *drawn]
         own, *twins = _tamed([preprocessing.apply(few.blurred(each, rng)) for each in tables])

@@ -11,6 +11,7 @@ import numpy as np
 from clustval.data.dataset import Dataset
 from clustval.data.partition import Partition
 from clustval.judge.assigning.lineage import Lineage
+from clustval.judge.finding import CLEAR
 from clustval.judge.labelling.predictor import NearestLabelPredictor
 from clustval.results.contents.comparison import ComparisonContents
 from clustval.results.plain import plain
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 
 
 DOUBTFUL_BELOW = 0.7
-CLEAR_FROM, LIKELY_FROM = 0.8, 0.55  # confidence
+LIKELY = 0.55  # the confidence below which a verdict is a guess
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,7 +60,7 @@ class VerdictContents:
             return "none"
         if len(self.levels) > 1:
             return "levels"
-        return "clear" if self.confidence >= CLEAR_FROM else "overlapping"
+        return "clear" if self.confidence >= CLEAR else "overlapping"
 
     @property
     def partition(self) -> Partition:
@@ -128,9 +129,9 @@ class VerdictContents:
                 f"{counted(self.k, 'segment')}, cut to order: they are not natural groups "
                 f"(reproducibility {min(self.confidence, 0.99):.0%})."
             )
-        if self.confidence >= CLEAR_FROM:
+        if self.confidence >= CLEAR:
             how = ", clearly apart"
-        elif self.confidence >= LIKELY_FROM:
+        elif self.confidence >= LIKELY:
             how = " that overlap, so the borders are uncertain"
         else:
             how = " at a guess: there are groups, but their number and borders are uncertain"

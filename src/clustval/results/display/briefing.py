@@ -3,9 +3,10 @@
 import numpy as np
 
 from clustval.describing.naming import UNDESCRIBED
+from clustval.judge.finding import CLEAR
 from clustval.report.records import Section
 from clustval.report.wording import percent
-from clustval.results.contents.verdict import CLEAR_FROM, LIKELY_FROM, VerdictContents
+from clustval.results.contents.verdict import LIKELY, VerdictContents
 from clustval.results.display.descriptions import STABLE_FROM, UNSTABLE_BELOW, as_shown
 from clustval.runtime.caller import either
 from clustval.runtime.errors import counted, listed
@@ -36,9 +37,9 @@ def _found(verdict: VerdictContents) -> list[str]:
 def _trust(verdict: VerdictContents) -> list[str]:
     if _is_cut(verdict):
         overall = "The borders are convenient lines through one crowd, like clothing sizes."
-    elif verdict.confidence >= CLEAR_FROM:
+    elif verdict.confidence >= CLEAR:
         overall = "The clusters stand apart, and are very likely real."
-    elif verdict.confidence >= LIKELY_FROM:
+    elif verdict.confidence >= LIKELY:
         overall = "There are real groups here, but they shade into each other."
     else:
         overall = "Treat this as a first guess: there are groups, but maybe not just these."
@@ -68,7 +69,7 @@ def _advice(verdict: VerdictContents) -> list[str]:
         sentences = ["Do not act on these clusters yet: ask for fewer, or gather more rows."]
     elif unstable.any():
         sentences = ["Work with the stable clusters, and make no plans on those marked unstable."]
-    elif verdict.confidence >= CLEAR_FROM and not _is_cut(verdict):
+    elif verdict.confidence >= CLEAR and not _is_cut(verdict):
         sentences = ["Check below that the clusters make sense to you, and put them to use."]
     else:
         sentences = ["Use the clusters as broad types, but decide nothing about one row by them."]

@@ -1,0 +1,161 @@
+"""Data that tempt a clusterer to invent groups, or to lose them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+import clustval as cv
+from benchmarks import structureless
+from benchmarks.harness import topics
+
+KINDS = structureless.TABLES | structureless.VECTORS
+
+
+@pytest.fixture(scope="module")
+def example():
+    frame = cv.datasets.example()
+    return frame.drop(columns="segment"), frame["segment"]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_data_without_groups_seldom_get_any(kind):
+    drawn = (KINDS[kind](np.random.default_rng(seed), 300) for seed in range(3))
+    assert sum(cv.choose(X, n_jobs=1).k > 1 for X in drawn) <= 1
+
+
+@pytest.mark.parametrize("n_numbers", [0, 1])
+def test_independent_categories_are_no_groups_under_gower(n_numbers):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(300, n_numbers))).add_prefix("x")
+    frame = frame.assign(a=rng.choice(list("pq"), 300), b=rng.choice(list("xyz"), 300))
+    assert cv.choose(frame, metric="gower").kind == "none"
+
+
+def test_an_unrelated_price_splits_nothing(example):
+    table, truth = example
+    verdict = cv.choose(
+        table.assign(price=np.random.default_rng(0).choice([0, 9.99, 49], len(table)))
+    )
+    assert cv.agreement(truth, verdict.labels) > 0.98
+    assert any("unrelated" in note and "price" in note for note in verdict.notes)
+
+
+def test_bands_of_a_column_are_set_aside(blobs):
+    points, labels = blobs(300)
+    frame = pd.DataFrame(points, columns=["age", "income"])
+    verdict = cv.choose(frame.assign(age_band=pd.cut(frame["age"], 6).astype(str)))
+    assert cv.agreement(labels, verdict.labels) == 1
+    assert any("derived" in note and "age_band" in note for note in verdict.notes)
+
+
+@pytest.mark.parametrize("n_idle", [20, 117, 600])
+def test_idle_columns_hide_nothing(example, n_idle):
+    table, truth = example
+    idle = pd.DataFrame(np.random.default_rng(0).normal(size=(len(table), n_idle))).add_prefix("z")
+    assert cv.agreement(truth, cv.choose(pd.concat([table, idle], axis=1)).labels) > 0.98
+
+
+@pytest.mark.parametrize(("n_rows", "sample_size"), [(1500, None), (1500, 500), (9000, 500)])
+def test_ten_far_rows_are_a_cluster_and_fewer_are_outliers(blobs, n_rows, sample_size):
+    points, labels = blobs(n_rows, 3)
+    points[:24] = points[24] + np.random.default_rng(0).normal(size=(24, 3))
+    points[:18, 2] += 30
+    points[18:24, 2] -= 30
+    labels[:18] = 3
+    verdict = cv.choose(points, sample_size=sample_size)
+    assert verdict.k == 4
+    assert (
+        cv.agreement(
+            labels[:18].tolist() + labels[24:].tolist(), np.delete(verdict.labels, range(18, 24))
+        )
+        == 1
+    )
+    assert verdict.outliers[18:24].all()
+    assert not verdict.outliers[:18].any()
+
+
+def test_a_few_far_rows_in_an_idle_column_are_outliers(blobs):
+    points, _ = blobs(600, 3)
+    points[:4, 2] += 30
+    verdict = cv.choose(points)
+    assert verdict.k == 3
+    assert verdict.outliers[:4].all()
+
+
+def test_strays_are_no_cluster_in_any_rival():
+    points = np.random.default_rng(0).standard_t(1.5, (600, 4))
+    verdict = cv.choose(points)
+    rivals = [verdict.runner_up, *verdict.comparison.candidates]
+    assert min(each.partition.sizes.min() for each in rivals) >= 10
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda rng, n: rng.poisson(3, (n, 3)),
+        lambda rng, n: rng.integers(1, 6, (n, 4)),
+        lambda rng, n: rng.normal(size=(n, 2)).round(1),
+        lambda rng, n: rng.lognormal(0, 1.5, (n, 3)).round(1),
+    ],
+    ids=["counts", "ratings", "rounded", "skewed"],
+)
+def test_tied_rows_beyond_the_sample_are_no_groups(draw):
+    assert cv.choose(draw(np.random.default_rng(0), 30_000), sample_size=800).k == 1
+
+
+def test_overlapping_groups_are_found_and_called_so():
+    rng, truth = np.random.default_rng(0), np.arange(600) % 2
+    verdict = cv.choose(rng.normal(size=(600, 2)) + truth[:, None] * [2.6, -1.9])
+    assert (verdict.k, verdict.kind) == (2, "overlapping")
+    assert verdict.confidence == pytest.approx(0.75, abs=0.15)
+    assert "overlap" in verdict.headline
+
+
+def test_latent_classes_of_categories_are_found():
+    rng, truth = np.random.default_rng(0), np.arange(450) % 3
+    usual = rng.integers(4, size=(3, 14))[truth]
+    answers = np.where(rng.random(usual.shape) < 0.7, usual, rng.integers(4, size=usual.shape))
+    verdict = cv.choose(pd.DataFrame(np.array(list("abcd"))[answers]).add_prefix("q"))
+    assert cv.agreement(truth, verdict.labels) > 0.95
+
+
+def test_topics_too_small_for_the_sample_are_found():
+    X, truth = topics(9000, 256, 180)
+    verdict = cv.choose(X, sample_size=900)
+    assert verdict.k > 150
+    assert cv.agreement(truth, verdict.labels) > 0.95
+
+
+def test_sparse_counts_yield_their_topics():
+    rng, truth = np.random.default_rng(0), np.arange(600) % 4
+    own, common = (
+        truth[:, None] * 300 + rng.integers(300, size=(600, 25)),
+        rng.integers(9000, size=(600, 25)),
+    )
+    words = np.hstack([own, common])
+    counts = sparse.csr_array((np.ones(words.size), (np.arange(600).repeat(50), words.ravel())))
+    verdict = cv.choose(sparse.diags_array(rng.integers(1, 6, 600).astype(float)) @ counts)
+    assert cv.agreement(truth, verdict.labels) > 0.95
+
+
+class TestComparisons:
+    def test_a_sweep_of_noise_says_that_nothing_fits(self):
+        sweep = cv.sweep(np.random.default_rng(0).normal(size=(300, 3)), k=range(2, 6))
+        assert "no evidence of clusters" in sweep.doubt
+        assert repr(sweep).startswith("Nothing fits")
+
+    def test_random_labels_do_not_beat_chance(self, blobs):
+        points, labels = blobs()
+        shuffled = {
+            name: np.random.default_rng(n).permutation(labels) for n, name in enumerate("ab")
+        }
+        assert "chance" in cv.compare(points, shuffled).doubt
+        comparison = cv.compare(points, shuffled | {"true": labels})
+        assert comparison.doubt is None
+        assert comparison.merits["true"] > 0.9 > 0.4 > comparison.merits["a"]
+
+    def test_labels_that_are_distinct_in_other_units_are_recommended(self, example):
+        table, truth = example
+        runs = {"raw": cv.cluster(table, k=4, scale=False), "true": truth}
+        assert cv.compare(table, runs).best().name == "true"
