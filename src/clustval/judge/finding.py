@@ -24,7 +24,7 @@ SETTLED_ODDS, CLOSE_LEADERS, CLOSE_DRAWS = 2.0, 10, 3
 NEARLY_AS_GOOD, GOOD_QUALITY = 0.08, 0.6
 LEVEL_QUALITY, LEVEL_LEAST_QUALITY, NESTED_SHARE = 0.85, 0.7, 0.97
 LEVEL_NEW_SHARE, SAME_CLUSTER, UNLIKE = 0.35, 0.9, 0.8
-CLEAR = 0.78  # the confidence from which clusters are said to stand apart
+CLEAR = 0.8  # the confidence from which clusters are said to stand apart
 # A level of overlapping clusters has this many times more or fewer, and is nearly as good.
 LEVEL_STEP, LEVEL_SHORTFALL, LEVEL_AGREEMENT, LOOSELY_NESTED = 2.5, 0.2, 0.45, 0.88
 MANY_CLUSTERS, OVERVIEW = 25, 5  # so many are worth a level with five times fewer, however it ranks
