@@ -20,15 +20,19 @@ from clustval.runtime.settings import Settings
 from clustval.statistics.contingency import shared_rows
 
 STRUCTURE_THRESHOLD = 0.5  # the chance of clusters from which they are claimed
-SETTLED_ODDS, CLOSE_LEADERS, CLOSE_DRAWS = 2.0, 10, 3
-NEARLY_AS_GOOD, GOOD_QUALITY = 0.08, 0.6
+SETTLED_ODDS = 2.0  # their logarithm, below which the call is close
+CLOSE_LEADERS, CLOSE_DRAWS = 10, 3
+NEARLY_AS_GOOD, GOOD_QUALITY = 0.08, 0.6  # in merit, and of the weakest cluster
+# A level that stands apart has good clusters, nests almost exactly, and regroups many rows.
 LEVEL_QUALITY, LEVEL_LEAST_QUALITY, NESTED_SHARE = 0.85, 0.7, 0.97
 LEVEL_NEW_SHARE, SAME_CLUSTER, UNLIKE = 0.35, 0.9, 0.8
 CLEAR = 0.8  # the confidence from which clusters are said to stand apart
 # A level of overlapping clusters has this many times more or fewer, and is nearly as good.
 LEVEL_STEP, LEVEL_SHORTFALL, LEVEL_AGREEMENT, LOOSELY_NESTED = 2.5, 0.2, 0.45, 0.88
 MANY_CLUSTERS, OVERVIEW = 25, 5  # so many are worth a level with five times fewer, however it ranks
-USABLE_SHARE, DISTINCT = 0.03, 0.5  # a smaller cluster of a lesser quality is of no use in a rival
+# A cluster is of no use in a rival if it is below both shares, of the rows and of an even part of
+# them, and below this quality.
+USABLE_SHARE, USABLE_OF_EVEN, DISTINCT = 0.03, 0.15, 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,7 +176,9 @@ def stabilities(
 
 def _is_usable(candidate: ScoredCandidate) -> bool:
     """Whether no cluster is a mere fringe, far smaller than an even share and not distinct."""
-    is_small = candidate.sizes < min(USABLE_SHARE, 0.15 / candidate.k) * len(candidate.labels)
+    is_small = candidate.sizes < min(USABLE_SHARE, USABLE_OF_EVEN / candidate.k) * len(
+        candidate.labels
+    )
     return not (is_small & (candidate.qualities < DISTINCT)).any()
 
 

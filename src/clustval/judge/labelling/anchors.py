@@ -27,6 +27,7 @@ class Anchors(NamedTuple):
     points: Points
     members: Ints
     is_isolated: Bools
+    are_means: bool = False
 
     @classmethod
     def of_rows(cls, judged: Points, graph: DensityGraph, labels: Ints) -> "Anchors":
@@ -49,11 +50,11 @@ class Anchors(NamedTuple):
         is_kept = sizes >= np.minimum(SMALLEST_CLUSTER, largest[labels[firsts]])
         centers = cluster_centers(judged.points.values, cells)[is_kept]
         members = np.where(is_kept, is_kept.cumsum() - 1, -1)[cells]
-        return cls(Points.of_array(centers), members, np.zeros(len(centers), bool))
+        return cls(Points.of_array(centers), members, np.zeros(len(centers), bool), are_means=True)
 
     def labels(self, judged_labels: Ints) -> Ints:
         """Give each anchor the most common label of its rows."""
-        if len(self.points) == len(self.members):
+        if not self.are_means:
             return judged_labels.copy()
         k = judged_labels.max() + 1
         return shared_rows(self.members + 1, len(self.points) + 1, judged_labels, k)[1:].argmax(1)

@@ -1,31 +1,19 @@
 """Carrying a finding from the judged rows to all rows, and to new ones."""
 
-from functools import cached_property
-
 import numpy as np
 
 from clustval.data.dataset import Dataset
 from clustval.data.labels import UNASSIGNED
-from clustval.data.points import Points
-from clustval.geometry.neighbors.graph import nearest_rows
+from clustval.geometry.neighbors.graph import NeighborGraph, nearest_rows
 from clustval.judge.labelling.anchors import NEIGHBORS, Anchors, thin_reaches
-from clustval.judge.labelling.missed_groups import Group, enclosed_groups
+from clustval.judge.labelling.missed_groups import NO_GROUP, MissedGroups
 from clustval.judge.labelling.predictor import NearestLabelPredictor, Space
+from clustval.judge.measuring.density_graph import TINY
 from clustval.judge.preparing.columns import SMALLEST_CLUSTER
-from clustval.judge.preparing.projections import row_blocks
 from clustval.judge.preparing.sample import Sample
 from clustval.judge.proposing.pool import CandidatePool
 from clustval.judge.proposing.proposals import MANY_AXES
 from clustval.runtime.arrays import Bools, Floats, Ints
-from clustval.statistics.contingency import shared_rows
-
-MAX_SEARCHED_CELLS, MAX_SEARCHED_ROWS = 2**24, 50_000  # for missed groups
-# A row is remote beyond this many times the usual distance: to a mean, and to the last of its rows.
-REMOTE_FROM_MEAN, REMOTE_FROM_ROWS = 1.12, 2.0
-CLEARANCE = 3.0  # radii: chance leaves narrower gaps in any thin tail
-WIDE = 0.7  # of the usual distance to a mean
-FEWEST_JUDGED = 60  # rows of the sample, from which the judge is trusted with a group
-NO_GROUP = -1
 
 
 class SampleExtension:
@@ -38,30 +26,30 @@ class SampleExtension:
         self.data, self.sample, self.graph = data, sample, pool.graph
         self.space = Space(sample.projection, pool.preprocessing, pool.graph.frame)
         judged = Dataset(self.space.place(data.points.take(sample.rows)), data.settings)
-        is_sampled = (
-            sample.is_part and len(data) > 2 * len(sample.rows) and sample.projection is not None
-        )
-        self.has_means = is_sampled and pool.graph.n_axes >= MANY_AXES
+        is_small_part = sample.is_part and len(data) > 2 * len(sample.rows)
+        is_wide = sample.projection is not None and pool.graph.n_axes >= MANY_AXES
+        self.has_means = is_small_part and is_wide
         if self.has_means:
             self._first = Anchors.of_cells(judged, pool.graph, labels)
         else:
             self._first = Anchors.of_rows(judged.points, pool.graph, labels)
         self.anchors = Dataset(self._first.points, data.settings)
-        self._anchor_groups = np.full(len(self.anchors), NO_GROUP)
         shape = len(data), min(NEIGHBORS, len(self.anchors))
         self.nearest, self.distances = np.empty(shape, np.int32), np.empty(shape, np.float32)
         self._locate(self._unjudged_rows())
-        self.groups: list[Ints] = []
-        self.enclosed_share = 0.0  # of the rows, that were seen to lie in groups with a gap around
-        self._k = labels.max() + 1
-        self._add_missed_groups()
+        located = NeighborGraph(self.nearest, self.distances)
+        missed = MissedGroups(data, sample, self.space, self._first, located, self._usual_reach())
+        self.groups, self.enclosed_share = missed.groups, missed.enclosed_share
+        self._anchor_groups, self._k = missed.anchor_groups, labels.max() + 1
+        if self.groups:
+            self.anchors = Dataset(missed.anchors, data.settings)
+            self._locate(None if self.has_means else np.flatnonzero(missed.is_searched))
 
     @property
     def rows(self) -> Ints:
         """The judged rows, and a few of each missed group."""
-        return np.concatenate(
-            [self.sample.rows, *(rows[:SMALLEST_CLUSTER] for rows in self.groups)]
-        )
+        few = [rows[:SMALLEST_CLUSTER] for rows in self.groups]
+        return np.concatenate([self.sample.rows, *few])
 
     def predictor(self, judged_labels: Ints) -> NearestLabelPredictor:
         """Extend a clustering of the sample. The largest cluster becomes number 0."""
@@ -115,85 +103,11 @@ class SampleExtension:
         for block, found in self.space.nearest(self.anchors, self.data.points, width, rows):
             self.nearest[block], self.distances[block] = found
 
-    def _add_missed_groups(self) -> None:
-        is_searched = self._is_searched()
-        if np.count_nonzero(is_searched) < SMALLEST_CLUSTER or self._first.is_isolated.all():
-            return
-        searched = self._at_most_searchable(np.flatnonzero(is_searched))
-        # The judged rows can only show that a gap is not empty.
-        rows = np.append(searched, self.sample.rows[~is_searched[self.sample.rows]])
-        points, reaches = self._blurred(rows), self.distances[rows, 0].astype(np.float64)
-        if not self.has_means:
-            settled = self.anchors.take(np.flatnonzero(~self._first.is_isolated))
-            reaches = nearest_rows(settled, points).distances[:, 0]
-        found = list(enclosed_groups(points, reaches, is_searched[rows], self.data.settings.rng()))
-        if self.has_means:
-            self.enclosed_share = min(1.0, sum(len(each.rows) for each in found) / len(rows))
-        missed = [each.rows for each in found if self._is_missed(each, rows, reaches)]
-        if missed:
-            self._add_anchors(points, rows, missed)
-            self._locate(None if self.has_means else np.flatnonzero(is_searched))
-
-    def _is_searched(self) -> Bools:
-        """Means hide small groups within clusters. Among rows, only remote ones can be missed."""
-        weights, closest = self.data.points.weights, self.nearest[:, 0]
-        is_remote = self.distances[:, 0] > REMOTE_FROM_ROWS * self._usual_reach
-        is_searched = is_remote | self._first.is_isolated[closest] | self.has_means
-        return is_searched if weights is None else is_searched & (weights > 0)
-
-    def _is_missed(self, group: Group, rows: Ints, reaches: Floats) -> bool:
-        reach = np.quantile(reaches[group.rows], 0.1)
-        if not self.has_means:
-            is_remote = reach > REMOTE_FROM_ROWS * self._usual_reach
-            return bool(is_remote and group.clearance > CLEARANCE * group.radius)
-        # Near-copies make a tight group within any cluster, so one that is near must be as wide.
-        is_wide = group.radius > WIDE * self._usual_reach
-        is_small = len(group.rows) * len(self.sample.rows) < FEWEST_JUDGED * len(rows)
-        return bool(is_small and (is_wide or reach > REMOTE_FROM_MEAN * self._usual_reach))
-
-    @cached_property
     def _usual_reach(self) -> float:
+        """The distance to a mean, for rows that have a good one, or to the last of a row's rows."""
         if self.has_means:
-            return float(np.quantile(self.distances[:, 0], 0.25))
+            return max(float(np.quantile(self.distances[:, 0], 0.25)), TINY)
         return float(np.median(self.graph.distances[:, : NEIGHBORS - 1][:, -1]))
-
-    def _at_most_searchable(self, rows: Ints) -> Ints:
-        """Return as many of the rows as can be searched: the farthest, and others at random."""
-        rows = rows[np.argsort(-self.distances[rows, 0], kind="stable")]
-        most = min(MAX_SEARCHED_ROWS, MAX_SEARCHED_CELLS // self.anchors.points.n_columns)
-        others = self.data.settings.rng().permutation(rows[most // 10 :])
-        return np.append(rows[: most // 10], others[: most - most // 10])
-
-    def _add_anchors(self, points: Points, rows: Ints, groups: list[Ints]) -> None:
-        """Give each group its centre as an anchor, and the anchors that lie in it."""
-        self.groups, n_first = [rows[group] for group in groups], len(self.anchors)
-        numbers = np.full(len(self.data), NO_GROUP)
-        for number, members in enumerate(self.groups):
-            numbers[members] = number
-        own = numbers[self.sample.rows]
-        if self.has_means:  # a mean goes with most of its rows
-            table = shared_rows(
-                self.nearest[rows, 0].astype(np.int64), n_first, numbers[rows] + 1, len(groups) + 1
-            )
-            own = table.argmax(axis=1) - 1
-        self._anchor_groups = np.append(own, np.arange(len(groups)))
-        if self.space.projection is None:
-            self.anchors = self.data.take(np.append(self.sample.rows, [g[0] for g in self.groups]))
-        else:
-            centers = [points.values[group].mean(axis=0) for group in groups]
-            extended = Points.of_array(np.vstack([self.anchors.points.values, centers]))
-            self.anchors = Dataset(extended, self.data.settings)
-
-    def _blurred(self, rows: Ints) -> Points:
-        """Place rows with their ties spread out, or a common value would pass for a tight group."""
-        points, space = self.data.points, self.space
-        if space.projection is None:
-            return points.take(rows)
-        rng, placed = self.data.settings.rng(), np.empty((len(rows), self.anchors.points.n_columns))
-        for block in row_blocks(points, len(rows)):
-            values = self.sample.columns.blurred(space.projection(points.take(rows[block])), rng)
-            placed[block] = space.frame.place(space.preprocessing.apply(values))
-        return Points.of_array(placed)
 
     def _nearest_among(self, is_offered: Bools, is_asking: Bools) -> Ints:
         offered, asking = (self.anchors.take(np.flatnonzero(m)) for m in (is_offered, is_asking))

@@ -1,107 +1,123 @@
-"""Small, distinct groups, which had too few rows in the sample to be judged.
-
-A group starts as the rows nearest to a probe. It stands if, going out from their centre, the rows
-end at a gap that is wide beside their own spread.
-"""
-
-from collections.abc import Iterator
-from typing import NamedTuple
+"""The small, distinct groups that had too few rows in the sample to be judged."""
 
 import numpy as np
 
+from clustval.data.dataset import Dataset
 from clustval.data.points import Points
-from clustval.geometry.distances.between import between
+from clustval.geometry.neighbors.graph import NeighborGraph, nearest_rows
+from clustval.judge.labelling.anchors import Anchors
+from clustval.judge.labelling.enclosure import Group, enclosed_groups
+from clustval.judge.labelling.predictor import Space
 from clustval.judge.preparing.columns import SMALLEST_CLUSTER
-from clustval.runtime.arrays import Bools, Floats, Ints
-from clustval.runtime.threads import stop_if_abandoned
+from clustval.judge.preparing.projections import row_blocks
+from clustval.judge.preparing.sample import Sample
+from clustval.runtime.arrays import Floats, Ints
+from clustval.statistics.contingency import shared_rows
 
-PROBES, MAX_ROUNDS = 160, 60
-# In squared distances from the centre, the gap exceeds so many deviations of the group's rows, and
-# this share of how much farther they lie from their anchors.
-GAP_DEVIATIONS, GAP_SHARE = 3.5, 0.35
-FEWEST_SINGLE_COLUMNS = 30  # with so many, distances differ so little that float32 tells them
+MAX_CELLS, MAX_ROWS = 2**24, 50_000  # that are searched
+FARTHEST_SHARE = 0.1  # of those, if there are more; the others are drawn at random
+# A row is remote beyond this many times the usual distance: to a mean, and to the last of its rows.
+REMOTE_FROM_MEAN, REMOTE_FROM_ROWS = 1.12, 2.0
+CLEARANCE = 3.0  # radii: chance leaves narrower gaps in any thin tail
+WIDE = 0.7  # of the usual distance to a mean
+FEWEST_JUDGED = 60  # rows of the sample, from which the judge is trusted with a group
+NO_GROUP = -1
 
 
-class Group(NamedTuple):
-    """`rows` are places among the searched points, the most central first.
+class MissedGroups:
+    """A search of the data, given each row's `nearest` anchors and the `usual_reach` of those.
 
-    From their centre, `radius` is their root mean square distance, and `clearance` the next row's.
+    Means hide small groups within clusters, so among them any row may be in one. Among anchors that
+    are rows, only remote ones can.
+
+    Attributes
+    ----------
+    groups, anchor_groups
+        The rows of each group, and the group of each anchor, those added for the groups included.
+    anchors
+        The given ones, and the centre of each group.
+    enclosed_share
+        The share of the rows that was seen to lie in any group with a gap around it.
     """
 
-    rows: Ints
-    radius: float
-    clearance: float
+    def __init__(
+        self,
+        data: Dataset,
+        sample: Sample,
+        space: Space,
+        anchors: Anchors,
+        nearest: NeighborGraph,
+        usual_reach: float,
+    ) -> None:
+        self._data, self._sample, self._space, self._first = data, sample, space, anchors
+        self._closest, self._reaches = nearest.rows[:, 0], nearest.distances[:, 0]
+        self._usual_reach = usual_reach
+        self.groups: list[Ints] = []
+        self.anchors, self.anchor_groups = anchors.points, np.full(len(anchors.points), NO_GROUP)
+        self.enclosed_share = 0.0
+        is_remote = self._reaches > REMOTE_FROM_ROWS * usual_reach
+        self.is_searched = is_remote | anchors.is_isolated[self._closest] | anchors.are_means
+        if data.points.weights is not None:
+            self.is_searched &= data.points.weights > 0
+        if np.count_nonzero(self.is_searched) >= SMALLEST_CLUSTER and not anchors.is_isolated.all():
+            self._search()
 
+    def _search(self) -> None:
+        settings, judged = self._data.settings, self._sample.rows
+        # The judged rows can only show that a gap is not empty.
+        rows = np.append(self._searchable_rows(), judged[~self.is_searched[judged]])
+        points, reaches = self._blurred(rows), self._reaches[rows].astype(np.float64)
+        if not self._first.are_means:
+            settled = self.anchors.take(np.flatnonzero(~self._first.is_isolated))
+            reaches = nearest_rows(Dataset(settled, settings), points).distances[:, 0]
+        found = list(enclosed_groups(points, reaches, self.is_searched[rows], settings.rng()))
+        if self._first.are_means:
+            self.enclosed_share = sum(len(each.rows) for each in found) / len(rows)
+        if missed := [each.rows for each in found if self._is_missed(each, reaches)]:
+            self._add_anchors(points, rows, missed)
 
-def enclosed_groups(
-    points: Points, reaches: Floats, is_searched: Bools, rng: np.random.Generator
-) -> Iterator[Group]:
-    """Yield groups of the searched points, given each point's distance to its nearest anchor."""
-    rows, is_untried, measure = np.arange(len(points)), is_searched.copy(), _Squares(points)
-    for _ in range(MAX_ROUNDS):
-        stop_if_abandoned()
-        untried = np.flatnonzero(is_untried[rows])
-        if not len(untried) or len(rows) <= SMALLEST_CLUSTER:
-            return
-        # Few of the farthest, since they tend to come from the same groups.
-        farthest = untried[np.argsort(-reaches[rows[untried]], kind="stable")[: PROBES // 4]]
-        probes = np.union1d(farthest, rng.permutation(untried)[: PROBES - len(farthest)])
-        is_untried[rows[probes]] = False
-        seeds = measure.nearest(probes, SMALLEST_CLUSTER)
-        is_free = np.ones(len(rows), bool)
-        for some, squares in zip(seeds, measure.from_centers(seeds)):
-            if is_free[some].all() and (group := _enclosed(squares, reaches, rows)):
-                if is_free[group.rows].all():
-                    yield group._replace(rows=rows[group.rows])
-                is_free[group.rows] = False
-        if is_free.all():
-            return
-        rows = rows[is_free]
-        measure.keep(np.flatnonzero(is_free))
+    def _searchable_rows(self) -> Ints:
+        rows = np.flatnonzero(self.is_searched)
+        rows = rows[np.argsort(-self._reaches[rows], kind="stable")]
+        most = min(MAX_ROWS, MAX_CELLS // self.anchors.n_columns)
+        n_farthest = int(FARTHEST_SHARE * most)
+        others = self._data.settings.rng().permutation(rows[n_farthest:])
+        return np.append(rows[:n_farthest], others[: most - n_farthest])
 
+    def _blurred(self, rows: Ints) -> Points:
+        """Place rows with their ties spread out, or a common value would pass for a tight group."""
+        points, space = self._data.points, self._space
+        if space.projection is None:
+            return points.take(rows)
+        rng, placed = self._data.settings.rng(), np.empty((len(rows), self.anchors.n_columns))
+        for block in row_blocks(points, len(rows)):
+            values = self._sample.columns.blurred(space.projection(points.take(rows[block])), rng)
+            placed[block] = space.frame.place(space.preprocessing.apply(values))
+        return Points.of_array(placed)
 
-class _Squares:
-    """Squared distances to the points, by matrix products if they have coordinates."""
+    def _is_missed(self, group: Group, reaches: Floats) -> bool:
+        reach = np.quantile(reaches[group.rows], 0.1) / self._usual_reach
+        if not self._first.are_means:
+            return bool(reach > REMOTE_FROM_ROWS and group.clearance > CLEARANCE * group.radius)
+        is_small = len(group.rows) * len(self._sample.rows) < FEWEST_JUDGED * len(reaches)
+        # Near-copies make a tight group within any cluster, so one that is near must be as wide.
+        is_wide = group.radius > WIDE * self._usual_reach
+        return bool(is_small and (is_wide or reach > REMOTE_FROM_MEAN))
 
-    def __init__(self, points: Points) -> None:
-        self.points, self.values = points, points.euclidean_values
-        if self.values is not None and points.n_columns >= FEWEST_SINGLE_COLUMNS:
-            self.values = self.values.astype(np.float32)
-
-    def keep(self, rows: Ints) -> None:
-        if self.values is None:
-            self.points = self.points.take(rows)
+    def _add_anchors(self, points: Points, rows: Ints, groups: list[Ints]) -> None:
+        """Give each group its centre as an anchor, and the anchors that lie in it."""
+        self.groups, numbers = [rows[group] for group in groups], np.full(len(self._data), NO_GROUP)
+        for number, members in enumerate(self.groups):
+            numbers[members] = number
+        own = numbers[self._sample.rows]
+        if self._first.are_means:  # a mean goes with most of its rows
+            closest = self._closest[rows].astype(np.int64)
+            table = shared_rows(closest, len(self.anchors), numbers[rows] + 1, len(groups) + 1)
+            own = table.argmax(axis=1) - 1
+        self.anchor_groups = np.append(own, np.arange(len(groups)))
+        if self._space.projection is None:
+            firsts = [members[0] for members in self.groups]
+            self.anchors = self._data.points.take(np.append(self._sample.rows, firsts))
         else:
-            self.values = self.values[rows]
-
-    def nearest(self, probes: Ints, count: int) -> Ints:
-        return self.from_centers(probes[:, None]).argpartition(count, axis=1)[:, :count]
-
-    def from_centers(self, groups: Ints) -> Floats:
-        """Measure from the mean of each line of rows or, without coordinates, from its first."""
-        if (values := self.values) is None:
-            return between(self.points.take(groups[:, 0]), self.points) ** 2
-        centers, size = values[groups].mean(axis=1), groups.shape[1]
-        squares = (-2 * centers) @ values.T
-        squares += np.einsum("ij,ij->i", values, values)
-        squares += np.einsum("ij,ij->i", centers, centers)[:, None]
-        if size > 1:  # each row pulled the centre towards itself
-            squares[np.arange(len(groups))[:, None], groups] *= (size / (size - 1)) ** 2
-        return squares
-
-
-def _enclosed(squares: Floats, reaches: Floats, rows: Ints) -> Group | None:
-    """Return the rows before the first wide gap, if there is one."""
-    most = min(len(squares) - 1, max(len(squares) // 8, 50 * SMALLEST_CLUSTER))
-    near = squares.argpartition(most)[: most + 1]
-    near = near[squares[near].argsort()]
-    offsets, counts = (squares[near] - squares[near[0]]).astype(np.float64), np.arange(most + 1) + 1
-    means = offsets.cumsum() / counts
-    deviations = np.sqrt((np.square(offsets).cumsum() / counts - means**2).clip(min=0))
-    gains = (reaches[rows[near]] ** 2 - squares[near]).cumsum() / counts
-    is_end = np.diff(offsets) > np.maximum(GAP_DEVIATIONS * deviations, GAP_SHARE * gains)[:-1]
-    n_distinct = np.cumsum(np.diff(offsets) > 0)  # copies of a few outliers are no group
-    if not len(ends := np.flatnonzero(is_end & (n_distinct >= SMALLEST_CLUSTER))):
-        return None
-    inside, following = near[: ends[0] + 1], near[ends[0] + 1]
-    return Group(inside, *np.sqrt(np.abs([squares[inside].mean(), squares[following]])))
+            centers = [points.values[group].mean(axis=0) for group in groups]
+            self.anchors = Points.of_array(np.vstack([self.anchors.values, centers]))

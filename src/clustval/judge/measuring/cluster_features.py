@@ -5,11 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from clustval.judge.measuring import gaussian_kernels, graph_kernels
-from clustval.judge.measuring.density_graph import GAUSSIAN_AXES, DensityGraph, EdgeLevels
+from clustval.judge.measuring.density_graph import GAUSSIAN_AXES, SCALES, DensityGraph, EdgeLevels
 from clustval.judge.measuring.gaussian_kernels import SEPARATION, SHAPE
 from clustval.judge.measuring.graph_kernels import BASIN
 from clustval.runtime.arrays import Floats, Ints
 
+STRAY_LEVEL = 2  # log density below its cluster's mean, from which a row weighs less and less
+SLIGHT = 1e-3  # keeps a ratio finite for a cluster with no spread or no border
 # Measures whose mean over the other clusters tells what kind of data this is.
 TYPICAL = (
     *("touching distance", "touching valley", "medium exit over mean", "medium ridge significance"),
@@ -27,16 +29,16 @@ class ClusterFeatures(NamedTuple):
 
 
 def graph_features(graph: DensityGraph) -> dict[str, float]:
-    nearest = graph.distances
+    nearest, (_, medium, _) = graph.distances, graph.densities
     variances = graph.values.var(axis=0)
     return {
         "log rows": np.log(graph.n_rows),
         "axes": graph.n_axes,
         "effective axes": variances.sum() ** 2 / np.square(variances).sum(),
         "local dimension": graph.dimension,
-        "regularity": np.median(nearest[:, 0] / nearest[:, :4][:, -1]),
-        "level spread": graph.densities[1].levels.std(),
-        "level tail": np.diff(np.quantile(graph.densities[1].levels, [0.5, 0.95]))[0],
+        "regularity": np.median(nearest[:, 0] / nearest[:, : SCALES[0]][:, -1]),
+        "level spread": medium.levels.std(),
+        "level tail": np.diff(np.quantile(medium.levels, [0.5, 0.95]))[0],
     }
 
 
@@ -110,15 +112,15 @@ def _densities(graph: DensityGraph, labels: Ints, sizes: Floats, rivals: Ints) -
     spreads = np.sqrt(np.bincount(labels, offsets**2) / sizes)
     near = graph.neighbors
     foreign = np.count_nonzero(labels[near] != labels[:, None], axis=1) / near.shape[1]
-    border = np.bincount(labels, foreign) + 1e-3
+    border = np.bincount(labels, foreign) + SLIGHT
     growth = np.log(graph.radii[2] / graph.radii[0])
     return {
         "mean level": means,
         "level spread within": spreads,
-        "level skew": np.bincount(labels, offsets**2 * offsets) / sizes / (spreads**3 + 1e-3),
+        "level skew": np.bincount(labels, offsets**2 * offsets) / sizes / (spreads**3 + SLIGHT),
         "level over rival's": means - means[rivals],
         "level contrast": np.abs(means - means[rivals]) / (spreads + spreads[rivals] + 0.1),
-        "border level": (np.bincount(labels, foreign * offsets) + 1e-2) / border,
+        "border level": (np.bincount(labels, foreign * offsets) + 10 * SLIGHT) / border,
         "foreign neighbours": border / sizes,
         "foreign nearest": np.bincount(labels, labels[near[:, 0]] != labels) / sizes,
         "radius growth": np.bincount(labels, growth) / sizes,
@@ -130,7 +132,9 @@ def _gaussians(graph: DensityGraph, labels: Ints, sizes: Floats, rivals: Ints) -
     d, g = graph.n_axes, min(graph.n_axes, GAUSSIAN_AXES)
     levels = graph.densities[1].levels
     # Strays that were swept into a cluster should not shape it.
-    weights = np.exp(-np.clip(levels - (np.bincount(labels, levels) / sizes)[labels] - 2, 0, 20))
+    weights = np.exp(
+        -np.clip(levels - (np.bincount(labels, levels) / sizes)[labels] - STRAY_LEVEL, 0, 20)
+    )
     means, covs, rests = np.zeros((k, d)), np.zeros((k, g, g)), np.zeros(k)
     gaussian_kernels.cluster_moments(values, labels, weights, means, covs, rests)
     variances, axes = np.linalg.eigh(covs)

@@ -19,6 +19,10 @@ GRAPH_NEIGHBORS = 10
 SCALES = (4, 12, 40)  # neighbours behind a fine, a medium and a coarse estimate of density
 CAREFUL_GROUPS = 150  # below this many, a linkage merges one pair at a time
 MAX_DIMENSION = 12  # of the densities: beyond it, estimates from neighbours are mostly noise
+LEAST_DIMENSION = 1.7  # in the size of a cut, since real curves have some width
+GAUSSIAN_DECAY = 6  # the logarithm by which a link weakens fast with its length
+LINK_OFFSET = 3  # keeps the heights of a linkage above 0, the level of its rows
+COPY_SCATTER, MANY_DISTINCT = 0.6, 100  # of the spacing, and less with fewer distinct rows
 TINY = 1e-7
 
 
@@ -77,9 +81,9 @@ class DensityGraph:
         # Weights fall like a Gaussian's, and then slowly, so that a long edge still links.
         reach = self.distances[:, :GRAPH_NEIGHBORS][:, -1]
         closeness = self.lengths**2 / (reach[self.first] * reach[self.second])
-        self.strengths = np.exp(-np.minimum(2 * closeness, 6 + np.log1p(closeness)))
+        self.strengths = np.exp(-np.minimum(2 * closeness, GAUSSIAN_DECAY + np.log1p(closeness)))
         # The link across the middle of an even cloud grows with this power of its size.
-        self.section_power = 1 - 1 / max(self.dimension, 1.7)
+        self.section_power = 1 - 1 / max(self.dimension, LEAST_DIMENSION)
         self.necks = self.linkage(self.section_power, 0.0)
 
     def linkage(self, lesser_power: float, greater_power: float) -> EdgeLevels:
@@ -88,7 +92,7 @@ class DensityGraph:
         merged, weaknesses = np.empty((2, self.n_rows - 1), np.int64), np.empty(self.n_rows - 1)
         powers = np.array([lesser_power, greater_power])
         agglomerate(*edges, powers, CAREFUL_GROUPS, merged, weaknesses)
-        return EdgeLevels(merged[0], merged[1], weaknesses + 3, np.zeros(self.n_rows))
+        return EdgeLevels(merged[0], merged[1], weaknesses + LINK_OFFSET, np.zeros(self.n_rows))
 
     def _local_dimension(self) -> float:
         """Levina and Bickel's (2004) estimate."""
@@ -162,7 +166,7 @@ def _parted(values: Floats, settings: Settings) -> Floats:
     distances = neighbor_graph(plain_dataset(values[firsts], settings), 2).distances
     reach = distances[:, -1] if distances.size else np.ones(1)
     # Many copies of few rows are clusters in themselves, and stay tight.
-    width = np.minimum(reach, np.median(reach)) * min(0.6, len(firsts) / 100)
+    width = np.minimum(reach, np.median(reach)) * min(COPY_SCATTER, len(firsts) / MANY_DISTINCT)
     noise = settings.rng().normal(size=values.shape) / np.sqrt(values.shape[1])
     noise[firsts] = 0
     return values + noise * width[owners, None]

@@ -8,6 +8,12 @@ from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.compile import summing_kernel
 
 BINS = 40
+SHRINKING = 0.15  # rows' worth of a sphere in a covariance, per axis to the power 1.5
+FARTHEST_SQUARE, FARTHEST_SCORE = 8.0, 4.0  # per axis, so that one row cannot decide a moment
+BINNED_SCORE = 3  # deviations to each side, in the histogram along an axis
+# A histogram is smoothed over so many bins per deviation, less for more rows, within limits.
+AXIS_SMOOTHING, PAIR_SMOOTHING, LEAST_SMOOTHING, MAX_SMOOTHING = 12, 45, 1.5, 8.0
+FIRST_BETWEEN, LAST_BETWEEN = 11, 29  # the bins between two means
 SHAPE = (
     *("log width", "hollowness", "kurtosis", "mean radius"),
     *("skew 1", "kurtosis 1", "dip 1", "skew 2", "kurtosis 2", "dip 2"),
@@ -49,7 +55,7 @@ def shrink(covariance: Floats, size: float) -> None:
     for i in range(g):
         variance += covariance[i, i] / g
     for i in range(g):
-        covariance[i, i] += variance * min(1.0, 0.15 * (g - 1) ** 1.5 / size) + 1e-9
+        covariance[i, i] += variance * min(1.0, SHRINKING * (g - 1) ** 1.5 / size) + 1e-9
 
 
 @summing_kernel
@@ -128,17 +134,17 @@ def shape_of(
             squared += whitened * whitened
         size += weight
         out[HOLLOWNESS] = min(out[HOLLOWNESS], squared)
-        out[KURTOSIS] += weight * min(squared, 8.0 * g) ** 2
+        out[KURTOSIS] += weight * min(squared, FARTHEST_SQUARE * g) ** 2
         out[MEAN_RADIUS] += weight * math.sqrt(squared / g)
         for axis in range(2):
             t = 0.0
             for a in range(g):
                 t += axes[axis, a] * (values[row, a] - mean[a])
-            t = min(max(t, -4.0), 4.0)
+            t = min(max(t, -FARTHEST_SCORE), FARTHEST_SCORE)
             out[AXIS_SKEW + PER_AXIS * axis] += weight * t * t * t
             out[AXIS_KURTOSIS + PER_AXIS * axis] += weight * t * t * t * t
-            if abs(t) < 3:
-                counts[axis, int((t + 3) / 6 * BINS)] += 1
+            if abs(t) < BINNED_SCORE:
+                counts[axis, int((t + BINNED_SCORE) / (2 * BINNED_SCORE) * BINS)] += 1
     out[HOLLOWNESS] *= size ** (2 / g) / g
     out[KURTOSIS] /= size * g * (g + 2)
     out[MEAN_RADIUS] /= size
@@ -146,7 +152,7 @@ def shape_of(
         out[AXIS_SKEW + PER_AXIS * axis] = abs(out[AXIS_SKEW + PER_AXIS * axis]) / size
         out[AXIS_KURTOSIS + PER_AXIS * axis] /= size
         out[AXIS_DIP + PER_AXIS * axis] = deepest_dip(
-            smoothed(counts[axis], max(2.0, 12 / size**0.25))
+            smoothed(counts[axis], max(2.0, AXIS_SMOOTHING / size**0.25))
         )
 
 
@@ -202,10 +208,11 @@ def separation(
             if -0.5 <= t < 1.499:
                 counts[side, int((t + 0.5) / 2 * BINS)] += 1
     own_sd, rival_sd = math.sqrt(variances[0]) + 1e-6, math.sqrt(variances[1]) + 1e-6
-    width = min(8.0, max(1.5, 45 * (own_sd + rival_sd) / 2 / min(n_own, n_rival) ** 0.25))
+    width = PAIR_SMOOTHING * (own_sd + rival_sd) / 2 / min(n_own, n_rival) ** 0.25
+    width = min(MAX_SMOOTHING, max(LEAST_SMOOTHING, width))
     ours, theirs = smoothed(counts[0], width), smoothed(counts[1], width)
     both = ours + theirs
-    lowest = 11 + both[11:29].argmin()
+    lowest = FIRST_BETWEEN + both[FIRST_BETWEEN:LAST_BETWEEN].argmin()
     valley, own_peak, rival_peak = both[lowest], both[:lowest].max(), both[lowest:].max()
     peak = min(own_peak, rival_peak)
     out[DISTANCE] = 1 / (own_sd + rival_sd)

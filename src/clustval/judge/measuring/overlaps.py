@@ -1,4 +1,4 @@
-"""How the clusters of two labelings overlap, for labels that are numbered from 0 already."""
+"""Clusters' overlaps and centres, without checks, for labels that are numbered from 0."""
 
 import numpy as np
 

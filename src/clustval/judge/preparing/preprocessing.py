@@ -14,6 +14,7 @@ FEW_FLAGS = 0.05  # a share of the columns that changes too little to try withou
 MAX_MAP_COLUMNS = 3  # so few are often coordinates, whose spreads may differ more
 FEWEST_VECTOR_COLUMNS = 100  # so many usually come from one instrument or model
 FEWEST_COMPONENTS, FALLING = 10, 0.85  # columns, and the correlation of their places and ranks
+FEW_COLUMNS = 6  # among so few, some more idle ones do little harm
 FEWEST_ROWS_TO_SELECT = 100  # fewer rows hide a link
 # The widest spread over the least, or over the median, from which columns are uneven or dominated.
 UNEVEN, UNEVEN_MAP, UNEVEN_VECTORS = 1.5, 2.5, 4
@@ -97,7 +98,7 @@ def reasonable_preprocessings(columns: Columns, relevance: Relevance) -> list[Pr
         has_few = bool(2 * telling.sum() < broad.sum())
         return _of_columns(columns, broad) + _of_columns(columns, telling)[:has_few]
     # A column can matter only together with others, which no test of pairs would show.
-    is_joint = telling.sum() < 6 and fine.sum() <= max(6, 2 * telling.sum())
+    is_joint = telling.sum() < FEW_COLUMNS and fine.sum() <= max(FEW_COLUMNS, 2 * telling.sum())
     adds_all = (fine != telling).any() and (is_joint or _are_vectors(columns, fine))
     return _of_columns(columns, telling) + (_of_columns(columns, fine)[:1] if adds_all else [])
 

@@ -21,6 +21,9 @@ MAX_PARTNERS = 3000  # columns with which each is correlated
 SCREENED = 40  # partners that show whether nearly all columns are linked
 FEWEST_MODAL_LEVELS = 7  # with fewer, a dip is as likely a gap in a list of codes
 GOLDEN_RATIO = (1 + 5**0.5) / 2
+CHANCE_DIP, CHANCE_DIP_GROWTH = 1.8, 0.4  # standard errors: in one column, and per e times more
+ROWS_PER_CELL, MAX_BINS_EACH = 12, 8  # in the test of independence
+NEARLY_ALL = 0.9
 DIP_SMOOTHING = 2.5  # bins
 BAND_LEVELS = 3  # times as many values as bands, in the column that they were cut from
 FAR = 4  # deviations of a column, between a rare group and all other rows
@@ -46,7 +49,7 @@ class Relevance(NamedTuple):
             return cls(has_modes, is_tested, is_derived)
         chance = FALSE_LINKS / max(10, len(np.unique(columns.sources))) ** 2
         is_linked = _correlated(few, scores, is_tested, chance, SCREENED)
-        if d > SCREENED and is_linked[is_tested].mean() < 0.9:
+        if d > SCREENED and is_linked[is_tested].mean() < NEARLY_ALL:
             is_linked |= _correlated(few, scores, is_tested, chance, MAX_PARTNERS)
         if not is_linked[is_tested].all() and 2 * d <= MAX_BINS:
             is_linked |= _dependent(few, is_tested, chance)
@@ -59,7 +62,7 @@ class Relevance(NamedTuple):
 
 def dips(columns: Columns, used: Ints) -> Floats:
     """Return each column's deepest dip, over the deepest that chance gives so many columns."""
-    chance = 1.8 + 0.4 * np.log(len(columns.sources))
+    chance = CHANCE_DIP + CHANCE_DIP_GROWTH * np.log(len(columns.sources))
     return np.array([_dip(columns, column) for column in used]) / chance
 
 
@@ -161,7 +164,7 @@ def _dependent(columns: Columns, is_tested: Bools, chance: float) -> Bools:
     from scipy.special import chdtrc
 
     n, d = columns.values.shape
-    n_bins = int(np.clip(min(np.sqrt(n / 12), MAX_BINS / d), 2, 8))
+    n_bins = int(np.clip(min(np.sqrt(n / ROWS_PER_CELL), MAX_BINS / d), 2, MAX_BINS_EACH))
     cells, owners = columns.binned(np.flatnonzero(is_tested), n_bins)
     is_common = cells.sum(axis=0) >= min(n / 10, 2 * np.sqrt(n) / n_bins + 3)
     statistics, freedom = _chi_squared(cells[:, is_common], owners[is_common], columns.sources)

@@ -25,6 +25,7 @@ from clustval.runtime.threads import stop_if_abandoned
 ROUNDS, LEADERS, SAME_LEADER = 2, 3, 0.9
 WORTHLESS, FAIR, CONVINCING, SETTLED = 0.12, 0.5, 0.9, 0.98  # qualities
 FIRST_KS = 10
+NEAR, FAR = 1.25, 1.5  # times the k of the finest such candidate, with and without conviction
 PROMISING = 0.55  # of the best quality
 # Sizes to these powers weigh the qualities, so that assembling yields a fine and a coarse answer.
 SIZE_BIASES = (-0.05, 0.03, 0.2)
@@ -116,7 +117,7 @@ class CandidatePool:
             is_convinced = ranked[0].quality > CONVINCING
             bar = FAIR if is_convinced else PROMISING * ranked[0].quality
             finest = max((each.k for each in ranked if each.qualities.mean() > bar), default=0)
-            most = round(1.25 * finest) + 2 if is_convinced else round(1.5 * finest) + FIRST_KS
+            most = round(NEAR * finest) + 2 if is_convinced else round(FAR * finest) + FIRST_KS
             ks = range(ks.stop, min(most, proposer.most) + 1)
 
     def _nearby_kmeans(self) -> Iterator[Proposal]:
