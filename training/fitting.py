@@ -74,9 +74,7 @@ def _is_telling(outcome, winner):
 
 
 def _leaders(outcome, *rankers):
-    names, table = outcome.names, outcome.table
-    n_axes, agreement = table[:, names.index("axes")].max(), outcome.agreement.astype(float)
-    found = merits(*(each.predict(names, table) for each in rankers), n_axes, agreement)
+    found = merits(*rankers, (outcome.names, outcome.table), outcome.agreement.astype(float))
     return np.argsort(-found, kind="stable")[:LEADERS]
 
 

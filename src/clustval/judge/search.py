@@ -49,10 +49,8 @@ class Ranking:
 
     @cached_property
     def merits(self) -> Floats:
-        by_generated = self.judge.generated_merit.predict(*self.features)
-        by_real = self.judge.real_merit.predict(*self.features)
-        n_axes = max(pool.graph.n_axes for pool in self.pools)
-        return merits(by_generated, by_real, n_axes, self.agreement)
+        judge = self.judge
+        return merits(judge.generated_merit, judge.real_merit, self.features, self.agreement)
 
     @cached_property
     def order(self) -> list[int]:

@@ -2,23 +2,37 @@
 
 import numpy as np
 
+from clustval.judge.ranking.rankers import LinearRanker, NeuralRanker
 from clustval.runtime.arrays import Floats
 
-# The say of the real sets against the generated ones: on maps, which only generators show, and from
-# the number of axes that tables and vectors have.
-AXES, REAL_SAY = (3, 6), (0.05, 0.68)
+# On maps, tables and vectors, by their axes: the say of the real sets against the generated ones,
+# and the weight of modularity, whose level is a sound guess where nothing else settles it.
+AXES = (3, 6, 30, 50)
+REAL_SAY, MODULARITY = (0.05, 0.68, 0.68, 0.8), (0, 0, 0, 0.8)
+# Both fade where some finalist is as clean as generated groups are.
+QUALITIES, DOUBTS = (0.8, 0.95), (1.0, 0.3)
 TEMPERATURE = 0.04  # a finalist this far behind is believed e times less
 CONSENSUS = 0.5  # the weight of agreeing with the believable finalists, times that say
 NEAR_COPY = 0.9  # agreement
 
 
-def merits(by_generated: Floats, by_real: Floats, n_axes: float, agreement: Floats) -> Floats:
+def merits(
+    by_generated: NeuralRanker,
+    by_real: LinearRanker,
+    features: tuple[list[str], Floats],
+    agreement: Floats,
+) -> Floats:
     """Blend the two rankers, and favour a finalist that would be nearly right if a rival were.
 
     That hedge gains agreement where the judge is unsure, and steadies it against the seed.
     """
-    say = np.interp(n_axes, AXES, REAL_SAY)
-    blend = (1 - say) * by_generated + say * by_real
+    columns = dict(zip(features[0], features[1].T))
+    doubt = np.interp(columns["quality"].max(), QUALITIES, DOUBTS)
+    say, weight = (
+        doubt * np.interp(columns["axes"].max(), AXES, e) for e in (REAL_SAY, MODULARITY)
+    )
+    blend = (1 - say) * by_generated.predict(*features) + say * by_real.predict(*features)
+    blend += weight * columns["modularity"]
     return blend + CONSENSUS * say * consensus(blend, agreement, TEMPERATURE)
 
 
