@@ -10,7 +10,8 @@ from clustval.indices.registry import INDICES
 
 BUILT_IN = [each for each in INDICES if each.formula.__module__.startswith("clustval.")]
 INTERNAL = {each.name: each for each in BUILT_IN if each.kind != "external"}
-NEED_A_SWEEP = {"gap", "ecs"}  # they cluster again, and have such tests of their own
+# They cluster again, and have such tests of their own.
+NEED_A_SWEEP = {"gap", "ecs", "pac", "prediction_strength", "stadion"}
 
 
 def series(points, labels):

@@ -98,10 +98,14 @@ class IndexParameters(TypedDict, total=False):
     fill: str
     form: str
     max_levels: int
+    max_parts: int
+    min_samples: int
     n_factors: int
     n_neighbors: int
     n_refs: int
     n_representatives: int
+    n_resamples: int
+    n_splits: int
     normaliser: str
     normalize: bool
     numerator: str

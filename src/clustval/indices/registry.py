@@ -18,7 +18,7 @@ from clustval.runtime.settings import NoisePolicy
 from clustval.statistics.contingency import Contingency
 
 Status = Literal["standard", "approximation", "experimental"]
-Rule = Literal["max", "min", "elbow", "knee", "step", "first", "before_first", "none"]
+Rule = Literal["max", "min", "elbow", "knee", "step", "first", "before_first", "last", "none"]
 Formula = TypeVar("Formula", bound=Callable[..., Any])
 
 PEERS = ("clustercrit", "nbclust")
@@ -39,7 +39,7 @@ class Score:
     standard_error
         Set when the value is an estimate.
     passes
-        Whether this k passes the test of an index whose rule is "first".
+        Whether this k passes the test of an index whose rule is "first" or "last".
     reason
         Why the value is NaN.
     """
@@ -224,7 +224,8 @@ def index(
     ----------
     best
         The selection rule: "max", "min", "elbow", "knee", "step", "first" (the smallest k whose
-        score `passes`), "before_first" (one less than that) or "none".
+        score `passes`), "before_first" (one less than that), "last" (the largest that passes, or
+        else 1) or "none".
     name
         The function's name, unless given.
     takes, cost

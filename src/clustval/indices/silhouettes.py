@@ -4,11 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from clustval.data.dataset import Clustering
-from clustval.indices.registry import Score, index
+from clustval.data.dataset import Clustering, Cost, Takes
+from clustval.geometry.distances.between import between
+from clustval.geometry.neighbors.search import coordinate_ranks
+from clustval.indices.registry import Score, index, ratios_or_zero
 from clustval.runtime.arrays import Floats
+from clustval.runtime.threads import blocks
 from clustval.statistics.centers.distances import CenterDistances
 from clustval.statistics.pairs.sums import PairSums
+
+TIE = 1e-10  # sums of distances that differ by less are equal but for rounding
+BLOCK_CELLS = 2**18
 
 
 @index(
@@ -60,6 +66,37 @@ def cip(distances: CenterDistances) -> Score:
     """
     own, other = distances.own, distances.other
     return _mean_contrast(other - own, other + own, distances.clustering)
+
+
+@index(
+    best="max",
+    bounds=(-1, 1),
+    source="Van der Laan, Pollard and Bryan (2003)",
+    aliases=("ams",),
+    peers="The kmedoids package takes medoids, and gives each point to the nearest. That is the "
+    "same for labels from k-medoids.",
+    takes=Takes.DISTANCES,
+    cost=Cost.PAIRS,
+)
+def medoid_silhouette(clustering: Clustering) -> Score:
+    """Mean over points of (f - e) / max(e, f): the silhouette of distances to medoids.
+
+    A cluster's medoid is its point with the least sum of distances to the rest. e is the distance
+    to the point's own medoid, and f to the nearest other. A medoid scores 1, even as a singleton.
+    """
+    data, labels = clustering.data, clustering.labels
+    means = np.nan_to_num(PairSums.of(clustering).own_mean)
+    is_beaten = means > -clustering.cluster_maxima(-means)[labels] * (1 + TIE)
+    order = np.lexsort((coordinate_ranks(data), is_beaten, labels))
+    medoids = data.points.take(order[labels[order].searchsorted(np.arange(clustering.n_clusters))])
+    contrasts = np.empty(len(labels))
+    for rows in blocks(len(labels), BLOCK_CELLS // len(medoids)):
+        block = between(data.points.take(rows), medoids)
+        cells = np.arange(len(block)), labels[rows]
+        own, block[cells] = block[cells], np.inf
+        other = block.min(axis=1)
+        contrasts[rows] = ratios_or_zero(other - own, np.maximum(own, other))
+    return Score.mean_of(contrasts, clustering)
 
 
 def _mean_contrast(margins: Floats, scales: Floats, clustering: Clustering) -> Score:

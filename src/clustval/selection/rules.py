@@ -19,6 +19,7 @@ RULES = {
     "step": "the k reached by the largest step",
     "first": "the smallest k that passes its test",
     "before_first": "the k before the first that passes its test",
+    "last": "the largest k that passes its test, or else one cluster",
     "none": "nothing: it describes, and does not rank",
 }
 
@@ -38,6 +39,11 @@ def select(
         curve = _curve(eligible)
         if index.best in ("first", "before_first"):
             return _first_passing(index, curve, candidates)
+        if index.best == "last":
+            passing = [each for each, score in curve.values() if score.passes]
+            if not passing and min(curve) > 2:
+                raise UndefinedIndexError("no k in the range passes its test")
+            return passing[-1] if passing else _one_cluster(candidates[0])
         return _sharpest(index, curve)
     except UndefinedIndexError as reason:
         raise UndefinedIndexError(f"{index.name} selects no candidate: {reason}.") from None
@@ -84,8 +90,12 @@ def _first_passing(
     if before := [each for each in candidates if each.k == first.k - 1]:
         return before[0]
     if first.k == 2:
-        return Candidate("one cluster", Partition(np.zeros(len(first.partition), np.int64)))
+        return _one_cluster(first)
     raise UndefinedIndexError(f"it points below k = {first.k}, where there is no candidate")
+
+
+def _one_cluster(like: Candidate) -> Candidate:
+    return Candidate("one cluster", Partition(np.zeros(len(like.partition), np.int64)))
 
 
 def _sharpest(index: Index, curve: dict[int, tuple[Candidate, Score]]) -> Candidate:

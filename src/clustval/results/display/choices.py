@@ -22,6 +22,7 @@ RULES = {
     "step": "largest step",
     "first": "first to pass",
     "before_first": "last before a pass",
+    "last": "last to pass",
     "none": "no rule",
 }
 MAX_WITH_BARS, MAX_DOWN = 4, 24

@@ -1,0 +1,1 @@
+"""DISCO, the silhouette of density-connectivity, which also scores noise."""

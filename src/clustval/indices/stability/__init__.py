@@ -1,0 +1,1 @@
+"""Indices that cluster the data again, and see whether the clusters come back."""
