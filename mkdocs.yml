@@ -10,6 +10,7 @@ nav:
       - index.md
       - examples.md
       - choose.md
+      - diagnose.md
       - which-index.md
       - moving.md
   - Use:

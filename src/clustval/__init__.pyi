@@ -3,6 +3,8 @@ from . import metrics as metrics
 from . import plots as plots
 from .api.auto_cluster import AutoCluster as AutoCluster
 from .api.choosing import choose as choose
+from .api.diagnosing import clusterability as clusterability
+from .api.diagnosing import diagnose as diagnose
 from .api.fuzzy import FuzzyCMeans as FuzzyCMeans
 from .api.listing import catalogue as catalogue
 from .api.robustness import robustness as robustness
@@ -28,7 +30,9 @@ from .indices.registry import Score as Score
 from .indices.registry import register_index as register_index
 from .loading.load import load as load
 from .results.assignment import Assignment as Assignment
+from .results.clusterability import Clusterability as Clusterability
 from .results.comparison import Comparison as Comparison
+from .results.diagnosis import Diagnosis as Diagnosis
 from .results.evaluation import Evaluation as Evaluation
 from .results.robustness import Robustness as Robustness
 from .results.saved_model import SavedModel as SavedModel

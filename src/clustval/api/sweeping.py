@@ -174,7 +174,7 @@ def compare(
     >>> compare([0, 1, 10, 11], {"a": [0, 0, 1, 1], "b": [0, 1, 1, 1]}).best("silhouette").name
     'a'
     """
-    candidates = _by_name(candidates)
+    candidates = labelings_by_name(candidates)
     data, _ = open_data(X, options, candidates.values())
     requests = parse_indices(indices, data.points)
     parsed = [
@@ -184,7 +184,7 @@ def compare(
     return score_comparison(data, parsed, requests, {})
 
 
-def _by_name(candidates: Any) -> Mapping[Any, Any]:
+def labelings_by_name(candidates: Any) -> Mapping[Any, Any]:
     if hasattr(candidates, "columns"):
         candidates = {name: candidates[name] for name in candidates.columns}
     elif not isinstance(candidates, Mapping):

@@ -10,6 +10,7 @@ from clustval import __version__
 from clustval.cli.assign import assign
 from clustval.cli.choose import choose
 from clustval.cli.compare import compare
+from clustval.cli.diagnose import clusterability, diagnose
 from clustval.cli.indices import indices
 from clustval.cli.interrupting import INTERRUPTED, prompt_ctrl_c
 from clustval.cli.robustness import robustness
@@ -33,6 +34,8 @@ app = App(
 COMMANDS: list[Callable[..., None]] = [
     choose,
     assign,
+    diagnose,
+    clusterability,
     sweep,
     score,
     compare,

@@ -38,14 +38,16 @@ def compare(
         output.show(settled(found, indices), file)
 
 
-def _runs(labels: list[str]) -> dict[str, str]:
+def labelings_named(labels: list[str]) -> dict[str, str]:
     """Return where each clustering is, by its name. A file given alone stands for its columns."""
     from clustval.tables import labelings_in
 
     runs = dict(zip(labels, labels))
-    if len(runs) == 1 and os.path.isfile(labels[0]):
-        runs = labelings_in(labels[0])
-    if len(runs) < 2:
+    return labelings_in(labels[0]) if len(runs) == 1 and os.path.isfile(labels[0]) else runs
+
+
+def _runs(labels: list[str]) -> dict[str, str]:
+    if len(runs := labelings_named(labels)) < 2:
         raise InputError(
             "Give --labels at least twice, or one file with a column for each clustering. For one "
             "clustering, use `clustval score`."

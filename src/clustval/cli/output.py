@@ -81,8 +81,8 @@ class LabelledOutput(Output):
     Parameters
     ----------
     labels_out
-        Also write the table with each row's cluster and certainty: .csv, .tsv, .xlsx, .parquet or,
-        from such a file, .h5ad.
+        Also write the table with each row's cluster, and how sure that is: .csv, .tsv, .xlsx,
+        .parquet or, from such a file, .h5ad.
     """
 
     labels_out: str | None = None
@@ -90,10 +90,12 @@ class LabelledOutput(Output):
     def write_labels(
         self, table: "Table", labels: "Ints", certainty: "Floats", **more: Any
     ) -> None:
+        self.write_columns(table, {"cluster": labels, "certainty": certainty.round(2), **more})
+
+    def write_columns(self, table: "Table", added: dict[str, Any]) -> None:
         from clustval.tables import write_labels
 
         if self.labels_out is not None:
-            added = {"cluster": labels, "certainty": certainty.round(2), **more}
             names = write_labels(table, self.labels_out, added)
             tell(f"Wrote {self.labels_out}, with {listed(names)} added.")
 

@@ -41,6 +41,13 @@ def measure(value: float, spread: float) -> str:
     return f"{value:z,.{max(0, 1 - math.floor(math.log10(spread)))}f}"
 
 
+def p_value(chance: float) -> str:
+    """Write a p-value no more finely than a few twins can tell it."""
+    if math.isnan(chance):
+        return NOTHING
+    return "<0.001" if chance < 0.001 else f"{chance:.{3 if chance < 0.1 else 2}f}"
+
+
 def percent(share: float) -> str:
     """Write a share so that some is never 0% and most is never 100%."""
     if math.isnan(share):

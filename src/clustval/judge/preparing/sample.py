@@ -49,7 +49,7 @@ class Sample:
         points = data.points
         most = MAX_ROWS if points.metric.follows_euclidean else MAX_SCALED_ROWS
         most = min(most, data.settings.sample_size or most)
-        rows, is_part = _draw_rows(data, most), len(data) > most
+        rows, is_part = draw_rows(data, most), len(data) > most
         points = points.take(rows)
         if not points.metric.follows_euclidean:
             return cls(rows, Columns.of_numbers(classical_scaling(points)), None, [], is_part)
@@ -105,7 +105,7 @@ def _columns(points: Points, unrolling: Unrolling) -> Columns:
     )
 
 
-def _draw_rows(data: Dataset, most: int) -> Ints:
+def draw_rows(data: Dataset, most: int) -> Ints:
     weights, rng, keys = data.points.weights, data.settings.rng(), _keys(data.points)
     order = keys.argsort()
     if weights is None:

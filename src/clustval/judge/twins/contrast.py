@@ -28,31 +28,43 @@ LEAST_ERROR = 0.3  # over the root of the rows, since a few twins can agree by c
 BORDER = 0.15  # of the way between two centres, on each side of the middle
 
 
+class TwinSource:
+    """The first rows of the sample under one preprocessing, and what makes twins of them."""
+
+    def __init__(self, columns: Columns, preprocessing: Preprocessing, graph: DensityGraph) -> None:
+        n_sources = len(np.unique(columns.sources[preprocessing.used]))
+        has_directions = preprocessing.form is Form.DIRECTIONS
+        if n_sources > MAX_SOURCES or has_directions:
+            columns = Columns.of_numbers(graph.values[:, :STANDING_AXES])
+            plain = Preprocessing.plain(columns)
+            preprocessing = plain.directions(columns) if has_directions else plain
+        self.few, self.settings = columns.take(slice(MAX_ROWS)), graph.data.settings
+        self.relations = Relations.among(self.few, preprocessing.used)
+        if not self.relations.shares:
+            kept = np.flatnonzero(~np.isin(preprocessing.used, self.relations.products))
+            preprocessing = preprocessing.subset(kept)
+        self.preprocessing, self.depths = preprocessing, dips(columns, preprocessing.used)
+        modal = preprocessing.used[self.depths > SURE_DIP]
+        self.copula = Copula(self.few, preprocessing, modal, graph.values[:MAX_ROWS, 0])
+
+    def tables(self, n_twins: int, draw: int = 0) -> list[Floats]:
+        """Return the prepared rows, and then so many twins."""
+        few, rng = self.few, self.settings.rng(draw, 1)
+        drawn = (self.relations.imposed(self.copula.draw(rng), few.values) for _ in range(n_twins))
+        tables = [few.values, *drawn]
+        return _tamed([self.preprocessing.apply(few.blurred(each, rng)) for each in tables])
+
+
 class TwinContrast:
     """The sample's departures from its twins, under one preprocessing."""
 
     def __init__(
         self, columns: Columns, preprocessing: Preprocessing, graph: DensityGraph, draw: int
     ) -> None:
-        settings, n_sources = (
-            graph.data.settings,
-            len(np.unique(columns.sources[preprocessing.used])),
-        )
-        has_directions = preprocessing.form is Form.DIRECTIONS
-        if n_sources > MAX_SOURCES or has_directions:
-            columns = Columns.of_numbers(graph.values[:, :STANDING_AXES])
-            plain = Preprocessing.plain(columns)
-            preprocessing = plain.directions(columns) if has_directions else plain
-        few, rng = columns.take(slice(MAX_ROWS)), settings.rng(draw, 1)
-        relations = Relations.among(few, preprocessing.used)
-        if not relations.shares:
-            kept = np.flatnonzero(~np.isin(preprocessing.used, relations.products))
-            preprocessing = preprocessing.subset(kept)
-        used, depths = preprocessing.used, dips(columns, preprocessing.used)
-        copula = Copula(few, preprocessing, used[depths > SURE_DIP], graph.values[:MAX_ROWS, 0])
-        drawn = (relations.imposed(copula.draw(rng), few.values) for _ in range(N_TWINS))
-        tables = [few.values, *drawn]
-        own, *twins = _tamed([preprocessing.apply(few.blurred(each, rng)) for each in tables])
+        settings, source = graph.data.settings, TwinSource(columns, preprocessing, graph)
+        few, preprocessing, used = source.few, source.preprocessing, source.preprocessing.used
+        relations, copula, depths = source.relations, source.copula, source.depths
+        own, *twins = source.tables(N_TWINS, draw)
         self._near_own, self._near_twins = _nearest(own, twins, settings)
         ours, theirs = (
             np.log(each.distances.mean(axis=1) + 1e-9)
@@ -88,7 +100,7 @@ def _tamed(tables: list[Floats]) -> list[Floats]:
 
 def _departures(own: Floats, twins: list[Floats], settings: Settings) -> dict[str, float]:
     """Return by how much the twins exceed the sample, plainly and in their deviations."""
-    ours, *theirs = (_grouping(each, settings) for each in (own, *twins))
+    ours, *theirs = (grouping(each, settings) for each in (own, *twins))
     table = np.array([list(each.values()) for each in theirs])
     excess = table.mean(axis=0) - list(ours.values())
     errors = np.hypot(table.std(axis=0, ddof=1), LEAST_ERROR / np.sqrt(len(own)))
@@ -102,7 +114,7 @@ def _departures(own: Floats, twins: list[Floats], settings: Settings) -> dict[st
     return features
 
 
-def _grouping(values: Floats, settings: Settings) -> dict[str, float]:
+def grouping(values: Floats, settings: Settings) -> dict[str, float]:
     """Measure how little k-means leaves unexplained, and how empty its borders are."""
     centered = values - values.mean(axis=0) + settings.rng().normal(0, 1e-6, values.shape)
     axes = centered @ principal_axes(centered)[:, :KEPT_AXES]

@@ -1,0 +1,45 @@
+"""The `diagnose` and `clusterability` commands. Their docstrings are their help."""
+
+import clustval as cv
+from clustval.cli.compare import labelings_named
+from clustval.cli.inputs import Reading
+from clustval.cli.options import Computing, File
+from clustval.cli.output import LabelledOutput, Output
+
+
+def diagnose(
+    file: File,
+    /,
+    *,
+    labels: list[str],
+    output: LabelledOutput = LabelledOutput(),
+    reading: Reading = Reading(),
+    computing: Computing = Computing(),
+) -> None:
+    """Say which clusters to keep, merge, split or dissolve, and repair the labels.
+
+    Parameters
+    ----------
+    labels
+        A column, a file or FILE:COLUMN. Repeat it for several, or give a file that has them all.
+    """
+    with output.working(file, computing.sample_weight, *labels):
+        runs = labelings_named(labels)
+        table, (weights, *columns) = reading.load(file, computing.sample_weight, *runs.values())
+        found = cv.diagnose(table, dict(zip(runs, columns)), **computing.keywords(weights))
+        output.show(found, file)
+        output.write_columns(table, {"repaired": found.repaired, "doubtful": found.doubtful})
+
+
+def clusterability(
+    file: File,
+    /,
+    *,
+    output: Output = Output(),
+    reading: Reading = Reading(),
+    computing: Computing = Computing(),
+) -> None:
+    """Test whether a table has any clusters to find."""
+    with output.working(file, computing.sample_weight):
+        table, (weights,) = reading.load(file, computing.sample_weight)
+        output.show(cv.clusterability(table, **computing.keywords(weights)), file)

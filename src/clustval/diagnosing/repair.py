@@ -1,0 +1,148 @@
+"""Splitting the clusters that hide several, and merging those that are one."""
+
+import heapq
+from collections.abc import Iterator
+from itertools import product
+from math import comb
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from clustval.clusterers.graph.communities import WeightedGraph
+from clustval.data.dataset import Clustering, Dataset
+from clustval.diagnosing.borders import SEVERED, Border, crossing
+from clustval.diagnosing.links import ClusterLinks, sparsest_cut
+from clustval.geometry.neighbors.graph import neighbor_graph
+from clustval.runtime.arrays import Ints
+from clustval.runtime.threads import stop_if_abandoned
+
+LEVEL = 0.05
+# Every merge before it has worked to make the last border clear, which no twin repeats.
+LAST_BORDER = 5
+ENTANGLED = 0.07  # the strength of links from which two clusters are one, even if they differ
+EMPTY = 0.1  # a valley with so low a floor parts even those
+TESTED_NEIGHBORS = 2
+FEWEST_PART_ROWS, LEAST_PART_SHARE = 10, 0.1
+SPLIT_FLOOR, SPLIT_NECK = 0.15, 0.3
+SPLIT_CROSSING, LOOSE_CROSSING = 0.1, 0.01  # links across a cut, over those of chance
+
+
+class Ruling(NamedTuple):
+    """A tested border between two sets of pieces. Its p-value is corrected for their number."""
+
+    first: tuple[int, ...]
+    second: tuple[int, ...]
+    p_value: float
+    is_upheld: bool
+
+
+def split(data: Dataset, adjacency: Any, rows: Ints, n_tests: int) -> tuple[list[Ints], float]:
+    """Return the parts of a cluster that stand clearly apart, and the least p-value of the cuts."""
+    stop_if_abandoned()
+    fewest = max(FEWEST_PART_ROWS, LEAST_PART_SHARE * len(rows))
+    if len(rows) < 2 * fewest:
+        return [rows], 1.0
+    inner = adjacency[rows][:, rows]
+    is_first = sparsest_cut(inner, data.settings.rng(len(rows)))
+    sides = rows[is_first], rows[~is_first]
+    if min(map(len, sides)) < FEWEST_PART_ROWS or crossing(inner, is_first) > SPLIT_CROSSING:
+        return [rows], 1.0
+    border = Border(data, adjacency, *sides)
+    is_clear = border.neck < SEVERED or (border.neck < SPLIT_NECK and border.floor < SPLIT_FLOOR)
+    p_value = border.p_value * n_tests if is_clear else 1.0
+    if p_value > LEVEL and crossing(inner, is_first) > LOOSE_CROSSING:
+        return [rows], 1.0
+    # A side that is itself several groups hides the border, so a loose one is looked into anyway.
+    found = [split(data, adjacency, side, n_tests) for side in sides]
+    parts, p_value = found[0][0] + found[1][0], min(p_value, found[0][1], found[1][1])
+    has_two = len(rows) - max(map(len, parts)) >= fewest
+    return (parts, p_value) if has_two and p_value <= LEVEL else ([rows], 1.0)
+
+
+class Merging:
+    """Merges the most strongly linked pieces first, until every border left is upheld.
+
+    A border must pass at LEVEL times the share of all pairs that are left: the step-up rule of
+    Benjamini and Hochberg (1995). For the last border, that is Bonferroni's over all pairs.
+    """
+
+    def __init__(self, data: Dataset, adjacency: Any, pieces: Ints) -> None:
+        self.data, self.adjacency = data, adjacency
+        graph = WeightedGraph.of(adjacency)
+        self.links, self.piece_links = ClusterLinks(graph, pieces), ClusterLinks(graph, pieces)
+        self.rows = dict(enumerate(Clustering.of(data, pieces).members()))
+        self.groups: dict[int, tuple[int, ...]] = {piece: (piece,) for piece in self.rows}
+        self.n_pieces = len(self.groups)
+        self._borders: dict[tuple[int, int], Border] = {}
+
+    def run(self) -> list[Ruling]:
+        """Return the merges in their order, and then the borders that stand."""
+        merges: list[Ruling] = []
+        while len(self.groups) > 1:
+            self._join_isolated()
+            rulings = list(self._one_pass())
+            if all(each.is_upheld for each in rulings):
+                return merges + rulings
+            merges += [each for each in rulings if not each.is_upheld]
+        return merges
+
+    def _one_pass(self) -> Iterator[Ruling]:
+        links = self.links
+        queue = [(-links.strength(a, b), a, b) for a in self.groups for b in links.between[a]]
+        heapq.heapify(queue := [each for each in queue if each[1] > each[2]])
+        while queue:
+            weakness, a, b = heapq.heappop(queue)
+            if a in self.groups and b in self.groups and self._is_tested(a, b, -weakness):
+                stop_if_abandoned()
+                yield (ruling := self._ruling(a, b, -weakness))
+                if not ruling.is_upheld:
+                    merged = links.merge(a, b)
+                    self.groups[merged] = self.groups.pop(a) + self.groups.pop(b)
+                    self.rows[merged] = np.concatenate([self.rows[a], self.rows[b]])
+                    for other in links.between[merged]:
+                        heapq.heappush(queue, (-links.strength(merged, other), merged, other))
+
+    def _is_tested(self, a: int, b: int, strength: float) -> bool:
+        """A cluster is tested against its closest larger neighbours, which could absorb it."""
+        small, large = sorted((a, b), key=lambda each: self.links.volumes[each])
+        return (
+            strength > ENTANGLED
+            or large in self.links.closest(small, TESTED_NEIGHBORS)
+            or small in self.links.closest(large, 1)
+        )
+
+    def _ruling(self, a: int, b: int, strength: float) -> Ruling:
+        border, factor = self._border(a, b), comb(self.n_pieces, 2) / comb(len(self.groups), 2)
+        factor *= LAST_BORDER if len(self.groups) == 2 else 1
+        p_value = border.p_value * factor
+        if strength <= ENTANGLED and max(a, b) >= self.n_pieces:
+            # A merged group may be too varied to show a valley that its nearest piece does.
+            if 2 * p_value > LEVEL:
+                p_value = min(p_value, self._border(*self._touching(a, b)).p_value * factor)
+            p_value *= 2
+        p_value = min(1.0, p_value)
+        is_upheld = p_value <= LEVEL and (strength <= ENTANGLED or border.floor < EMPTY)
+        return Ruling(self.groups[a], self.groups[b], p_value, is_upheld)
+
+    def _border(self, a: int, b: int) -> Border:
+        if (key := (max(a, b), min(a, b))) not in self._borders:
+            links = self.links if key[0] >= self.n_pieces else self.piece_links
+            sides, share = (self.rows[key[0]], self.rows[key[1]]), links.inner_share(a, b)
+            self._borders[key] = Border(self.data, self.adjacency, *sides, share)
+        return self._borders[key]
+
+    def _touching(self, a: int, b: int) -> tuple[int, int]:
+        """Return the piece of each group that have the most links to each other."""
+        pairs = product(self.groups[a], self.groups[b])
+        return max(pairs, key=lambda pair: self.piece_links.between[pair[0]].get(pair[1], 0.0))
+
+    def _join_isolated(self) -> None:
+        """Give a group that has no links its nearest as a neighbour, so that it is tested too."""
+        groups = list(self.groups)
+        if all(self.links.between[each] for each in groups):
+            return
+        degrees = self.adjacency.sum(axis=1)
+        hubs = np.array([self.rows[each][degrees[self.rows[each]].argmax()] for each in groups])
+        for group, nearest in zip(groups, neighbor_graph(self.data.take(hubs), 1).rows[:, 0]):
+            if not self.links.between[group]:
+                self.links.join(group, groups[nearest])
