@@ -1,4 +1,5 @@
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -101,6 +102,13 @@ def test_a_verdict_is_written_into_obs(cells):
     assert cells.obs.groupby("fine")["type_name"].first().tolist() == ["GENE0", "GENE1", "GENE2"]
     with pytest.raises(cv.InputError, match="not those that were clustered"):
         verdict.annotate(cells[::-1].copy())
+
+
+def test_the_manuals_recipe_finds_the_rare_type():
+    page = (Path(__file__).parents[2] / "docs" / "examples.md").read_text(encoding="utf-8")
+    exec(page.split("```py\n")[1].split("```")[0], names := {})
+    assert names["verdict"].k == 3
+    assert names["verdict"].clusters["markers"][2][0] in {f"GENE{n}" for n in range(20, 30)}
 
 
 def test_another_hdf5_file_is_refused(tmp_path):

@@ -21,6 +21,8 @@ def named(
     `totals` has each cluster's share of some sum, in words. `by_columns` says that the columns
     which were clustered on mean something to a reader, and `has_any` that some column does.
     """
+    if len(clusters) == 1 and clusters[0].share > 1 - 1e-9:
+        return (replace(clusters[0], name="All rows", sentence="100% of rows, undivided."),)
     parts = [_parts(each, by_columns) for each in clusters]
     shortest = 2 if by_columns else 3
     names = [", ".join(each[:shortest]) for each in parts]
