@@ -1,5 +1,6 @@
 import json
 import sqlite3
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
@@ -58,6 +59,15 @@ def test_each_cluster_has_a_name_and_a_sentence_in_the_users_units(shop, verdict
     assert clusters["sentence"][2].startswith(f"17% of rows, {share:.0%} of spend; ")
     assert f"spend {rich['spend'].median():.0f} (overall" in clusters["sentence"][2]
     assert set(clusters["members"][2]) < set(rich["name"])
+
+
+def test_a_name_holds_what_parts_a_cluster_from_its_look_alike():
+    rng, labels = np.random.default_rng(0), np.repeat([0, 1, 2], [50, 50, 200])
+    cash, shops = np.array([[9, 9, 0], [1, -1, 0]])[:, labels] + rng.normal(0, 0.5, (2, 300))
+    frame = pd.DataFrame({"cash": cash, "atm": cash + rng.normal(0, 0.5, 300), "shops": shops})
+    first, second, _ = summary_of(frame, labels).description.clusters
+    assert first.name.endswith("high shops")
+    assert second.name.endswith("low shops")
 
 
 def test_a_described_column_leaves_the_distances_and_shows_its_surplus(verdict):
@@ -138,6 +148,17 @@ def test_the_sql_gives_the_stated_accuracy_whatever_the_names(offset):
         assert each.rule.precision == pytest.approx((labels[meets] == each.label).mean())
         assert each.rule.recall == pytest.approx(meets[labels == each.label].mean())
     database.close()
+
+
+def test_flags_and_repeated_names_get_rules():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"member": rng.random(100) < 0.4, "size": rng.normal(size=100)})
+    with closing(sqlite3.connect(":memory:")) as database:
+        frame.to_sql("t", database)
+        sql = summary_of(frame, frame["member"].to_numpy() * 1).description.sql
+        assert [row[0] for row in database.execute(f"SELECT {sql} FROM t")] == list(frame["member"])
+    twins = pd.DataFrame(rng.random((100, 2)), columns=["spend", "spend"])
+    assert "spend_2" in summary_of(twins, (twins.iloc[:, 1] > 0.5).to_numpy()).description.sql
 
 
 def test_a_description_survives_json(verdict):

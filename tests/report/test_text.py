@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import clustval as cv
-from clustval.report.wording import clipped, index_value, measure, percent
+from clustval.report.wording import as_year, clipped, index_value, measure, percent
 
 MANY = ["silhouette", "cip", "ch", "db", "dunn", "ball_hall", "pbm", "ray_turi"]
 
@@ -77,4 +77,5 @@ def test_wording_at_the_edges():
     assert [percent(each) for each in (0, 1e-4, 0.999, 1)] == ["0%", "<1%", ">99%", "100%"]
     assert [index_value(each) for each in (math.nan, math.inf, 999.99)] == ["-", "inf", "1000"]
     assert measure(1.7e9 + 0.26, spread=2) == "1,700,000,000.3"
+    assert [as_year(each, "Year_Birth") for each in ("1,954", "21,954")] == ["1954", "21,954"]
     assert clipped("a" * 40 + "1") != clipped("a" * 40 + "2")

@@ -27,8 +27,12 @@ def named(
     shortest = 2 if by_columns else 3
     names = [", ".join(each[:shortest]) for each in parts]
     for length in range(shortest + 1, shortest + 3):
-        counts = Counter(names)
-        names = [n if counts[n] == 1 else ", ".join(p[:length]) for n, p in zip(names, parts)]
+        keys = [frozenset(name.lower().split(", ")) for name in names]  # in any order
+        repeats = Counter(keys)
+        names = [
+            name if repeats[key] == 1 else ", ".join(each[:length])
+            for name, key, each in zip(names, keys, parts)
+        ]
     plain = "Near the average" if by_columns and has_any else None
     names = [
         name or plain or f"Group of {counted(c.size, 'row')}" for name, c in zip(names, clusters)
@@ -98,5 +102,5 @@ def _sentence(cluster: ClusterDescription, total: str, by_columns: bool, has_any
     elif traits or (traits := cluster.other_traits):
         what = f"typically {listed(traits[:MAX_SAID])}"
     else:
-        what = "no column sets it far from the other rows" if has_any else UNDESCRIBED
+        what = "nothing that is known of its rows sets it far apart" if has_any else UNDESCRIBED
     return f"{size}; {what}."

@@ -12,7 +12,8 @@ from clustval.report.profiles import ProfiledColumn, most_telling
 from clustval.runtime.arrays import Floats, Ints
 from clustval.statistics.contingency import shared_rows
 
-MAX_LEVELS = 100
+MAX_LEVELS, MAX_WEIGHED = 100, 40
+ANY_LEAD = 0.2  # so that a strong trait counts a little even where it parts no more clusters
 LEAST_CONTRAST = 0.5  # standard deviations between a cluster and the other rows
 PARTING_SHARE = 0.5  # of a column's variance, lying between the clusters
 SKEWED_FROM = 1.0  # the usual bar for "highly skewed"
@@ -91,14 +92,11 @@ class Profiles:
         errors = abs(effects) * np.sqrt(self.groups.sizes[cluster] / rest)
         noise = np.sqrt(2 * np.log(len(effects) + 1))  # about the most errors that chance gives
         telling = np.flatnonzero((abs(effects) >= LEAST_CONTRAST * rest) & (errors >= noise))
+        strongest = telling[np.argsort(-abs(effects[telling]), kind="stable")]
         traits: dict[str, Trait] = {}
-        for place in telling[np.argsort(-abs(effects[telling]), kind="stable")]:
-            each, effect = self.features[place], float(effects[place])
-            value, usual = each.write(each.values[cluster]), each.write(each.usual)
-            shows = value != usual and (each.values[cluster] > each.usual) == (effect > 0)
-            if shows and (effect > 0 or each.level is None):
-                trait = Trait(each.column, each.level, each.kind, value, usual, effect)
-                traits.setdefault(each.column, trait)
+        for place in self._each_adding_most(cluster, strongest[:MAX_WEIGHED].tolist()):
+            trait = self._trait(place, cluster, float(effects[place]))
+            traits.setdefault(trait.column, trait)
             if len(traits) == most:
                 break
         return [*traits.values(), *self._middling(cluster)[: max(0, 2 - len(traits))]]
@@ -109,10 +107,37 @@ class Profiles:
         is_middling = abs(self._effects[:, cluster]) < LEAST_CONTRAST * (1 - self.shares[cluster])
         places = np.flatnonzero(is_middling & (between >= PARTING_SHARE))
         return [
-            Trait(e.column, None, e.kind, e.write(e.values[cluster]), e.write(e.usual), 0.0)
-            for e in (self.features[p] for p in places[np.argsort(-between[places], kind="stable")])
-            if e.kind in ("mean", "median") and not np.isnan(e.values[cluster])
+            self._trait(place, cluster, 0.0)
+            for place in places[np.argsort(-between[places], kind="stable")].tolist()
+            if self.features[place].kind in ("mean", "median")
+            and not np.isnan(self.features[place].values[cluster])
         ]
+
+    def _each_adding_most(self, cluster: int, places: list[int]) -> Iterator[int]:
+        """Yield features that part the cluster from those that the earlier ones leave like it."""
+        places = [place for place in places if self._shows(place, cluster)]
+        effects = self._effects[places]
+        leads = (np.sign(effects[:, [cluster]]) * (effects[:, [cluster]] - effects)).clip(min=0)
+        strengths, likeness = abs(effects[:, cluster]), np.ones(self.groups.k)
+        likeness[cluster] = 0
+        scores = strengths
+        for _ in places:
+            yield places[best := int(scores.argmax())]
+            strengths[best] = -1
+            likeness *= np.exp(-np.square(leads[best]).clip(max=30))
+            scores = strengths * (ANY_LEAD + leads @ likeness / (likeness.sum() or 1.0))
+
+    def _shows(self, place: int, cluster: int) -> bool:
+        """Whether the figures, as they are written, bear the effect out."""
+        each, is_high = self.features[place], self._effects[place, cluster] > 0
+        value = each.values[cluster]
+        differs = each.write(value) != each.write(each.usual) and (value > each.usual) == is_high
+        return bool(differs and (is_high or each.level is None))
+
+    def _trait(self, place: int, cluster: int, effect: float) -> Trait:
+        each = self.features[place]
+        value, usual = each.write(each.values[cluster]), each.write(each.usual)
+        return Trait(each.column, each.level, each.kind, value, usual, effect)
 
     @cached_property
     def _effects(self) -> Floats:

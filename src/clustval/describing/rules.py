@@ -12,12 +12,14 @@ import pandas as pd
 from clustval.describing.profiles import Groups
 from clustval.describing.records import Rule
 from clustval.report.profiles import ProfiledColumn
+from clustval.report.wording import as_year
 from clustval.runtime.arrays import Bools, Floats, Ints
 
 LEAVES_PER_CLUSTER = (1, 1.5, 2, 3)
-WORTH_A_LEAF = 0.015  # the share of rows that a longer set of rules must put right
+# The share of rows that a longer set of rules must put right: at all, and for each further rule.
+LEAST_GAIN, GAIN_PER_RULE = 0.015, 0.006
 MAX_MOVED = 0.004  # the share of rows that a round threshold may move across it
-_INTEGER = re.compile(r"0|-?[1-9]\d{0,17}")
+_LITERAL = re.compile(r"0|-?[1-9]\d{0,17}|True|False|TRUE|FALSE")  # stored as no text
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,8 @@ class Condition:
                 "above": self.low,
                 "but at most" if self.low > -math.inf else "at most": self.high,
             }
-            words = " ".join(f"{w} {v:,.15g}" for w, v in bounds.items() if math.isfinite(v))
+            said = (f"{w} {v:,.15g}" for w, v in bounds.items() if math.isfinite(v))
+            words = as_year(" ".join(said), self.column)
         return f"{self.column} {words}{' (or missing)' * self.takes_gaps}"
 
     def sql(self, are_codes: bool) -> str:
@@ -88,7 +91,8 @@ def find_rules(
     for ratio in LEAVES_PER_CLUSTER:
         leaves = grower.leaves(math.ceil(ratio * np.count_nonzero(groups.sizes)))
         right = sum(grower.counts(leaf.rows)[leaf.cluster] for leaf in leaves) / groups.totals.sum()
-        if right > accuracy + WORTH_A_LEAF or _n_clusters(leaves) > _n_clusters(best):
+        needed = LEAST_GAIN + GAIN_PER_RULE * (len(leaves) - len(best))
+        if right > accuracy + needed or _n_clusters(leaves) > _n_clusters(best):
             best, accuracy = leaves, float(right)
     if len(best) < 2:
         return None
@@ -98,7 +102,7 @@ def find_rules(
         if leaf.cluster < groups.k:
             rule, label = grower.rule(leaf), str(labels[leaf.cluster])
             main[leaf.cluster] = main[leaf.cluster] or rule
-            are_numbers = all(_INTEGER.fullmatch(str(each)) for each in labels)
+            are_numbers = all(_LITERAL.fullmatch(str(each)) for each in labels)
             lines.append(f"  WHEN {rule.sql} THEN {label if are_numbers else _string(label)}")
     return RuleSet(main, "\n".join(["CASE", *lines, "END"]), accuracy)
 
@@ -140,7 +144,7 @@ class _Grower:
 
     def _holds_codes(self, condition: Condition) -> bool:
         levels = self.frame[condition.column].dropna().unique() if condition.levels else ()
-        return all(_INTEGER.fullmatch(str(level)) for level in levels)
+        return all(_LITERAL.fullmatch(str(level)) for level in levels)
 
     def _walk(
         self, tree: Any, node: int, conditions: dict[str, Condition], rows: Ints

@@ -70,7 +70,7 @@ class Projection:
             color=TEXT,
             in_layout=False,
         )
-        text.set_bbox({"boxstyle": "round,pad=0.1", "color": "white", "alpha": 0.6, "lw": 0})
+        text.set_bbox({"boxstyle": "round,pad=0.1", "color": "white", "alpha": 0.8, "lw": 0})
 
 
 @dataclass(frozen=True, eq=False)

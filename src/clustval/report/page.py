@@ -3,6 +3,7 @@
 import base64
 import io
 import math
+import re
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from clustval.report.records import Cell, Grid, Section, Summary
 from clustval.report.wording import percent
@@ -19,7 +20,9 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 SPARK_WIDTH, SPARK_HEIGHT, SPARK_MARGIN = 120, 22, 4
-PHONE_CHARACTERS, LONG_NAME = 42, 14
+PHONE_CHARACTERS, LONG_NAME = 42, 12
+WORD_BREAK = re.compile(r"(?<=_)|(?<=[a-z])(?=[A-Z])")
+PIECE = re.compile(r".*?[^\W\d_]{14}(?=[^\W\d_]{4})|.+", re.DOTALL)  # ends inside a very long word
 # Text stays text, so that the browser's own fonts show any script. The salt makes pages repeatable.
 SVG_SETTINGS = {"svg.fonttype": "none", "svg.hashsalt": "clustval"}
 
@@ -79,7 +82,7 @@ def _address(figure: "Figure") -> str:
 def _is_wide(grid: Grid) -> bool:
     """Whether a phone has no room for the table, so that each row must become a block."""
     widths = (
-        3 + max(_least_width(cell) for cell in (Cell(heading), *cells))
+        2 + max(_least_width(cell) for cell in (Cell(heading), *cells))
         for heading, cells in zip(grid.header, zip(*grid.rows))
     )
     return sum(widths) > PHONE_CHARACTERS
@@ -91,8 +94,9 @@ def _least_width(cell: Cell) -> int:
 
 
 def _breakable(text: str) -> Markup:
-    """Let a long name break after its underscores."""
-    return Markup("_<wbr>").join(text.split("_")) if len(text) > LONG_NAME else escape(text)
+    """Let a long name break between its words, as in first_name and FirstName."""
+    parts = WORD_BREAK.split(text) if max(map(len, text.split()), default=0) > LONG_NAME else [text]
+    return Markup("<wbr>").join(piece for part in parts for piece in PIECE.findall(part))
 
 
 def _spark(cell: Cell) -> dict[int, str]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from clustval.report.records import Cell, Grid
 from clustval.report.style import SMALL, TEXT, colour, say, tidy
-from clustval.report.wording import measure, percent, printable
+from clustval.report.wording import as_year, measure, percent, printable
 from clustval.runtime.arrays import Floats
 
 if TYPE_CHECKING:
@@ -57,9 +57,10 @@ class ProfiledColumn:
     def write(self, value: float) -> str:
         if self.kind == "date" and not math.isnan(value):
             return str(datetime.date(1970, 1, 1) + datetime.timedelta(days=value))
-        if self.kind == "median" and value.is_integer() and abs(value) < 1e13:
-            return f"{value:z,.0f}"
-        return percent(value) if self.kind == "share" else measure(value, self.spread)
+        if self.kind == "share":
+            return percent(value)
+        is_whole = self.kind == "median" and value.is_integer() and abs(value) < 1e13
+        return as_year(f"{value:z,.0f}" if is_whole else measure(value, self.spread), self.column)
 
 
 def most_telling(

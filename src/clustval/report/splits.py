@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 GAPS = 0.22  # the share of the height that lies between clusters
 MAX_RIBBONS = 120
+CHARACTERS_ACROSS = 54  # even in capitals
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +64,9 @@ class Splits:
         middles = tops[x] + np.bincount(labelings[x]) / len(labelings[x]) / 2
         wanted = middles[[np.bincount(labelings[x][self.colouring == c]).argmax() for c in codes]]
         side = 1 if x < len(tops) / 2 else -1
+        width = int(CHARACTERS_ACROSS * max(x, len(tops) - 1 - x, 0.5) / max(len(tops) - 1, 1))
         for code, y in zip(codes, _kept_apart(wanted, 0.85 * (1 + GAPS) / max(len(codes), 8))):
-            text = ax.text(x + 0.08 * side, y, fill(self.titles[code], 44), parse_math=False)
+            text = ax.text(x + 0.08 * side, y, fill(self.titles[code], width), parse_math=False)
             text.set(ha="left" if side > 0 else "right", va="center", size=SMALL, color=TEXT)
             text.set_bbox({"boxstyle": "round,pad=0.2", "fc": "#ffffffdd", "ec": colour(code)})
 

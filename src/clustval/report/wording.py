@@ -1,6 +1,7 @@
 """Numbers and users' names as they are shown."""
 
 import math
+import re
 
 NOTHING = "-"
 
@@ -46,6 +47,13 @@ def p_value(chance: float) -> str:
     if math.isnan(chance):
         return NOTHING
     return "<0.001" if chance < 0.001 else f"{chance:.{3 if chance < 0.1 else 2}f}"
+
+
+def as_year(figures: str, column: str) -> str:
+    """Write 1,954 as 1954, if the column's name says that it is a year."""
+    if "year" not in column.lower():
+        return figures
+    return re.sub(r"(?<![\d,])(1(?=,[89])|2(?=,0)),(\d{3})(?!,)", r"\1\2", figures)
 
 
 def percent(share: float) -> str:

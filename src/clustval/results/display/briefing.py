@@ -27,7 +27,9 @@ def _found(verdict: VerdictContents) -> list[str]:
     clusters, rows = verdict.description.clusters, counted(len(verdict.data), "row")
     opening = f"The {rows} fall into {verdict.k:,} clusters of similar rows"
     if _is_cut(verdict):
-        opening = f"The {rows} show no natural groups, so they were cut into {verdict.k:,} segments"
+        opening = (
+            f"No natural groups fit the request, so the {rows} were cut into {verdict.k:,} segments"
+        )
     largest = sorted(clusters, key=lambda each: -each.share)
     shown = clusters if len(clusters) <= MAX_NAMED else largest[:NAMED_OF_MANY]
     names = listed(f"\u201c{each.name}\u201d ({percent(each.share)})" for each in shown)
@@ -36,7 +38,9 @@ def _found(verdict: VerdictContents) -> list[str]:
 
 def _trust(verdict: VerdictContents) -> list[str]:
     if _is_cut(verdict):
-        overall = "The borders are convenient lines through one crowd, like clothing sizes."
+        overall = "The borders are lines of convenience, like those between clothing sizes."
+        if verdict.confidence < LIKELY:
+            overall += " Other rows of the same kind would put them in quite other places."
     elif verdict.confidence >= CLEAR:
         overall = "The clusters stand apart, and are very likely real."
     elif verdict.confidence >= LIKELY:
@@ -107,7 +111,7 @@ def _instead(verdict: VerdictContents) -> list[str]:
 
 
 def _is_cut(verdict: VerdictContents) -> bool:
-    return str(verdict.kind) == "segments"
+    return verdict.kind == "segments"
 
 
 def _which(verdict: VerdictContents, marks: np.ndarray) -> str:
