@@ -1,4 +1,4 @@
-"""The time and size of the page, against the analysis that it reports, and the time of keywords."""
+"""The time and size of the page, against the analysis that it reports."""
 
 import copy
 import tempfile

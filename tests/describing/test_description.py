@@ -150,15 +150,13 @@ def test_the_sql_gives_the_stated_accuracy_whatever_the_names(offset):
     database.close()
 
 
-def test_flags_and_repeated_names_get_rules():
+def test_a_rule_on_a_flag_holds_in_a_database():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"member": rng.random(100) < 0.4, "size": rng.normal(size=100)})
     with closing(sqlite3.connect(":memory:")) as database:
         frame.to_sql("t", database)
         sql = summary_of(frame, frame["member"].to_numpy() * 1).description.sql
         assert [row[0] for row in database.execute(f"SELECT {sql} FROM t")] == list(frame["member"])
-    twins = pd.DataFrame(rng.random((100, 2)), columns=["spend", "spend"])
-    assert "spend_2" in summary_of(twins, (twins.iloc[:, 1] > 0.5).to_numpy()).description.sql
 
 
 def test_a_description_survives_json(verdict):

@@ -11,7 +11,6 @@ from clustval.data.snapshots import snapshot_rows
 from clustval.data.storage.gower import mixed_frame
 from clustval.data.storage.single import SingleRows
 from clustval.runtime.arrays import Ints
-from clustval.runtime.names import distinct_names
 
 MAX_SPARSE_COLUMNS = 500
 
@@ -24,9 +23,7 @@ def count_columns(points: Points) -> int:
 def own_column(points: Points, name: str) -> pd.Series:
     """Return the whole of a column that has a name of its own."""
     X = points.original
-    if isinstance(X, pd.DataFrame):
-        return X.iloc[:, _names(X).index(name)]
-    return pd.Series(np.asarray(X[name]))
+    return X[name] if isinstance(X, pd.DataFrame) else pd.Series(np.asarray(X[name]))
 
 
 def own_columns(points: Points, rows: Ints) -> pd.DataFrame:
@@ -44,12 +41,7 @@ def own_columns(points: Points, rows: Ints) -> pd.DataFrame:
         X = X.drop(columns=list(points.remainder.entries))
     frame = X if len(rows) == len(X) else X.iloc[rows]
     frame = frame.infer_objects().select_dtypes(exclude=["datetime", "datetimetz", "timedelta"])
-    return frame.set_axis(_names(frame), axis=1)
-
-
-def _names(frame: pd.DataFrame) -> list[str]:
-    names = [name if isinstance(name, str) else f"column {name}" for name in frame.columns]
-    return names if frame.columns.is_unique else distinct_names(names)
+    return frame.rename(columns=lambda name: name if isinstance(name, str) else f"column {name}")
 
 
 def _numbers(X: Any) -> pd.DataFrame:

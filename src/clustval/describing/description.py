@@ -103,10 +103,8 @@ class Describer:
         """Of the other columns, but for those that name rows or hold their texts."""
         rows, groups = self._profiled
         columns = self._columns(*(role for role in Role if role not in (*NAMING, Role.TEXT)))
-        dates = self._columns(Role.DATE)
-        cells = {name: self._remainder.columns[name].feature() for name in dates}
-        frame = pd.DataFrame({n: cells.get(n, v).iloc[rows].array for n, v in columns.items()})
-        found = Profiles.of(frame, groups, dates)
+        frame = pd.DataFrame({name: each.iloc[rows].array for name, each in columns.items()})
+        found = Profiles.of(frame, groups, self._columns(Role.DATE))
         return replace(found, features=[replace(e, is_clustered=False) for e in found.features])
 
     @property

@@ -27,7 +27,7 @@ class Trait:
         name = self.column if self.level is None else f"{self.column}: {self.level}"
         if self.kind == "share":
             return f"{name} in {self.value} (overall {self.usual})"
-        return f"{name} {self.value} (overall {self.usual})"
+        return f"{name}{' at' * name[-1:].isdigit()} {self.value} (overall {self.usual})"
 
 
 @dataclass(frozen=True)

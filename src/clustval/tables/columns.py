@@ -152,7 +152,7 @@ def _days(cells: pd.Series) -> pd.Series:
     dates = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
     if (is_unread := dates.isna() & text.notna()).any():
         raise InputError(
-            f"To use column {cells.name!r} in distances, write its dates as 2024-01-31; row "
+            f"To use column {cells.name!r}, write its dates as 2024-01-31; row "
             f"{is_unread.argmax() + 1:,} has {text[is_unread].iloc[0]!r}."
         )
     return (dates - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)

@@ -53,6 +53,9 @@ class Remainder:
             for name, each in others.items()
             if name not in entries and name not in axes and _may_describe(table, name)
         }
+        for name, each in columns.items():
+            if each.role is Role.DATE:  # here, so that unreadable dates are refused before the work
+                columns[name] = replace(each, values=each.feature())
         layout = found.layout if found else None
         if axes:
             places = np.column_stack([others[name].values.to_numpy(float) for name in axes])
