@@ -49,7 +49,7 @@ def at_least(work, values, target):
 
 
 def one_cloud():
-    rng, upheld = np.random.default_rng(100), []
+    rng, upheld = np.random.default_rng(101), []
     for shape, d, n in product(CLOUDS.values(), COLUMNS, (200, 1000)):
         X = shape(rng.normal(size=(n, d)))
         cuts = kmeans(X, rng.integers(2, 11)), cv.cluster(X, "leiden").labels

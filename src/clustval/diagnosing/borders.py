@@ -62,7 +62,7 @@ class Border:
             return 1.0
         least = self._valley_p_value()
         if least > CONVINCING:
-            least = min(least, self._neck_p_value() if self._is_thin else self._links_p_value())
+            least = min(least, self._neck_p_value() if self.is_thin else self._links_p_value())
         return min(1.0, 2 * least)
 
     @property
@@ -121,7 +121,7 @@ class Border:
         return bool(np.average(radii, weights=across.sum(axis=1)) < SPARSER * usual)
 
     @property
-    def _is_thin(self) -> bool:
+    def is_thin(self) -> bool:
         """Whether any cut severs few links, as in a plane or along a curve."""
         return self._neck[1] < THIN or self.neck < SEVERED
 

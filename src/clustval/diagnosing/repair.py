@@ -19,11 +19,13 @@ from clustval.runtime.threads import stop_if_abandoned
 LEVEL = 0.05
 # Every merge before it has worked to make the last border clear, which no twin repeats.
 LAST_BORDER = 5
+FEW_GROUPS = 3  # among so few, a chance valley between two pieces would pass for the answer
 ENTANGLED = 0.07  # the strength of links from which two clusters are one, even if they differ
 EMPTY = 0.1  # a valley with so low a floor parts even those
 TESTED_NEIGHBORS = 2
 FEWEST_PART_ROWS, LEAST_PART_SHARE = 10, 0.1
 SPLIT_FLOOR, SPLIT_NECK = 0.15, 0.3
+THIN_SLACK = 2  # in few dimensions, even the tails of groups that stand apart touch
 SPLIT_CROSSING, LOOSE_CROSSING = 0.1, 0.01  # links across a cut, over those of chance
 
 
@@ -48,7 +50,9 @@ def split(data: Dataset, adjacency: Any, rows: Ints, n_tests: int) -> tuple[list
     if min(map(len, sides)) < FEWEST_PART_ROWS or crossing(inner, is_first) > SPLIT_CROSSING:
         return [rows], 1.0
     border = Border(data, adjacency, *sides)
-    is_clear = border.neck < SEVERED or (border.neck < SPLIT_NECK and border.floor < SPLIT_FLOOR)
+    slack = THIN_SLACK if border.is_thin else 1
+    is_deep = border.neck < slack * SPLIT_NECK and border.floor < slack * SPLIT_FLOOR
+    is_clear = is_deep or border.neck < SEVERED
     p_value = border.p_value * n_tests if is_clear else 1.0
     if p_value > LEVEL and crossing(inner, is_first) > LOOSE_CROSSING:
         return [rows], 1.0
@@ -115,7 +119,7 @@ class Merging:
         border, factor = self._border(a, b), comb(self.n_pieces, 2) / comb(len(self.groups), 2)
         factor *= LAST_BORDER if len(self.groups) == 2 else 1
         p_value = border.p_value * factor
-        if strength <= ENTANGLED and max(a, b) >= self.n_pieces:
+        if strength <= ENTANGLED and max(a, b) >= self.n_pieces and len(self.groups) > FEW_GROUPS:
             # A merged group may be too varied to show a valley that its nearest piece does.
             if 2 * p_value > LEVEL:
                 p_value = min(p_value, self._border(*self._touching(a, b)).p_value * factor)
