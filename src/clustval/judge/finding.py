@@ -107,25 +107,26 @@ class Finding:
         return [self.winner, *self._overlapping_levels()]
 
     def _overlapping_levels(self) -> list[int]:
-        """Return the best coarser and the best finer level that are about as likely to be true."""
+        """Return the best finer level, coarser level and overview that may as well be true."""
         ranking, winner = self.ranking, self.candidate(self.winner)
         places = [self.winner, *(p for p in ranking.order if ranking.pool(p) is self.pool)]
-        expected, levels = ranking.predict(ranking.judge.agreement, places), dict[bool, int]()
-        for place, agreement in zip(places, expected):
-            rival, behind = (
-                self.candidate(place),
-                ranking.merits[self.winner] - ranking.merits[place],
-            )
-            is_overview = winner.k >= MANY_CLUSTERS and OVERVIEW * rival.k <= winner.k
-            if (
-                max(rival.k / winner.k, winner.k / rival.k) >= LEVEL_STEP
-                and (behind < LEVEL_SHORTFALL or is_overview)
-                and agreement >= max(LEVEL_AGREEMENT, expected[0] - LEVEL_SHORTFALL)
-                and _is_usable(rival)
-                and _nested_share(rival, winner) >= LOOSELY_NESTED
-            ):
-                levels.setdefault(rival.k > winner.k, place)
+        expected, levels = ranking.predict(ranking.judge.agreement, places), dict[str, int]()
+        least = max(LEVEL_AGREEMENT, expected[0] - LEVEL_SHORTFALL)
+        for place in np.compress(expected >= least, places).tolist():
+            rival, role = self.candidate(place), self._role(place)
+            if role and _is_usable(rival) and _nested_share(rival, winner) >= LOOSELY_NESTED:
+                levels.setdefault(role, place)
         return list(levels.values())
+
+    def _role(self, place: int) -> str | None:
+        """What a finalist would be beside the winner, by its number of clusters and its merit."""
+        k, other_k = self.candidate(self.winner).k, self.candidate(place).k
+        if k >= MANY_CLUSTERS and OVERVIEW * other_k <= k:
+            return "overview" if other_k**2 >= k else None
+        is_behind = self.ranking.merits[self.winner] - self.ranking.merits[place] > LEVEL_SHORTFALL
+        if is_behind or max(other_k / k, k / other_k) < LEVEL_STEP:
+            return None
+        return "finer" if other_k > k else "coarser"
 
     @property
     def dissent(self) -> int | None:

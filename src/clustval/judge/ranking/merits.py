@@ -7,7 +7,7 @@ from clustval.runtime.arrays import Floats
 
 # On maps, tables and vectors, by their axes: the say of the real sets against the generated ones,
 # and the weight of modularity, whose level is a sound guess where nothing else settles it.
-AXES = (3, 6, 30, 50)
+AXES = (3, 6, 40, 50)
 REAL_SAY, MODULARITY = (0.05, 0.68, 0.68, 0.8), (0, 0, 0, 0.8)
 # Both fade where some finalist is as clean as generated groups are.
 QUALITIES, DOUBTS = (0.8, 0.95), (1.0, 0.3)
