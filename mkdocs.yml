@@ -11,6 +11,7 @@ nav:
       - examples.md
       - choose.md
       - diagnose.md
+      - segments.md
       - which-index.md
       - moving.md
   - Use:

@@ -17,7 +17,7 @@ TABLES = (
     *("countries.csv", "wholesale.csv", "rfm.csv"),
 )
 BRIEF = {"k": range(3, 7), "min_size": 0.05}
-SEEDS, SPLITS = 4, 5
+SEEDS, SPLITS = 4, 4
 NEW_SHARE, NEW_SHIFT = 0.1, 4  # of the rows, and standard deviations in each of two columns
 
 

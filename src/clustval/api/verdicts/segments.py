@@ -10,12 +10,17 @@ from clustval.data.partition import Partition
 from clustval.judge.finding import CLEAR
 from clustval.judge.labelling.anchors import thin_reaches
 from clustval.judge.preparing.preprocessing import Preprocessing, for_segments
+from clustval.judge.preparing.sample import Sample
 from clustval.judge.segmenting.brief import Brief
 from clustval.judge.segmenting.cutting import cut_stability
 from clustval.judge.segmenting.segments import Segments
 from clustval.results.verdict import Verdict
 from clustval.runtime.errors import InputError, counted, listed
 from clustval.selection.candidates import Candidate
+
+UNMISTAKABLE = 0.9  # confidence
+# Cuts are cheap, and with more rows than the judge sees they depend less on the seed.
+MAX_ROWS, MAX_CELLS = 20_000, 400_000
 
 
 def segment_verdict(search: Search, brief: Brief) -> Verdict:
@@ -24,8 +29,10 @@ def segment_verdict(search: Search, brief: Brief) -> Verdict:
     ks = brief.possible_ks(data, otherwise=range(2, found + 1))
     preprocessing, share = finding.pool.preprocessing, brief.least_share(data)
     # Where groups are clear, segments should merge or split those, and so share their space.
-    is_clear = finding.has_clusters and finding.confidence >= CLEAR
+    is_clear = finding.has_clusters and finding.confidence >= UNMISTAKABLE
     if tames := search.relevance is not None and not is_clear:
+        most = min(MAX_ROWS, MAX_CELLS // data.points.n_columns)
+        sample = Sample.draw(data, most) if sample.is_part and most > len(sample.rows) else sample
         preprocessing = for_segments(sample.columns, preprocessing)
     if (segments := Segments.cut(data, sample, preprocessing, ks, share, tames)) is None:
         raise InputError(
@@ -34,8 +41,9 @@ def segment_verdict(search: Search, brief: Brief) -> Verdict:
         )
     predictor, (best, *others) = segments.predictor, segments.trials
     labels, certainty, reaches = predictor.locate(data.points)
-    own = labels[sample.rows]
-    rivals = (each.cut.labels(segments.values) for each in others)
+    rows = sample.rows[: len(search.sample.rows)]  # the indices take all pairs of them
+    own, values = labels[rows], segments.values[: len(rows)]
+    rivals = (each.cut.labels(values) for each in others)
     return Verdict(
         data=data,
         levels=[Candidate(f"segments k={best.k}", Partition(labels))],
@@ -46,9 +54,9 @@ def segment_verdict(search: Search, brief: Brief) -> Verdict:
         > thin_reaches(labels, np.nan_to_num(reaches), finding.pool.graph.dimension),
         explanation=[_why_cut(search, brief), *_merits(segments)],
         notes=[*search.notes, *_preparation(search, preprocessing)],
-        comparison=compared(data, sample.rows, predictor.space, [own, *rivals]),
-        judged_rows=sample.rows,
-        _resample=partial(cut_stability, segments.values, own, best.k, share, data.settings),
+        comparison=compared(data, rows, predictor.space, [own, *rivals]),
+        judged_rows=rows,
+        _resample=partial(cut_stability, values, own, best.k, share, data.settings),
         _predictor=predictor,
         is_cut=True,
     )
@@ -63,7 +71,7 @@ def _why_cut(search: Search, brief: Brief) -> str:
         return (
             f"The data may have {k} groups of their own, but a cut is more dependable than those."
         )
-    return f"The data have {k} groups of their own, but those are not of the number or size asked."
+    return f"The data suggest {k} groups of their own, but not of the number or size asked for."
 
 
 def _merits(segments: Segments) -> list[str]:

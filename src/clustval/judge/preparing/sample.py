@@ -44,10 +44,10 @@ class Sample:
     is_part: bool
 
     @classmethod
-    def draw(cls, data: Dataset) -> "Sample":
+    def draw(cls, data: Dataset, most: int = MAX_ROWS) -> "Sample":
         """Take all rows if they are few."""
         points = data.points
-        most = MAX_ROWS if points.metric.follows_euclidean else MAX_SCALED_ROWS
+        most = most if points.metric.follows_euclidean else MAX_SCALED_ROWS
         most = min(most, data.settings.sample_size or most)
         rows, is_part = draw_rows(data, most), len(data) > most
         points = points.take(rows)

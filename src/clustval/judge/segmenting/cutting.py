@@ -22,7 +22,8 @@ from clustval.statistics.contingency import Contingency
 
 STARTS, TRIAL_STARTS, BALANCING_ROUNDS = 60, 5, 8
 FIRST_SPLITS, MAX_SPLITS = 8, 256
-TRIAL_WORK = 6e7  # cells times centres, over all the splits of one k
+MAX_SPLIT_ROWS = 5000
+TRIAL_WORK = 3e7  # cells times centres, over all the splits of one k
 CONTENDER = 3.0  # standard errors behind the leader, up to which a k gets more splits
 
 
@@ -55,11 +56,11 @@ class Trial:
     @property
     def merit(self) -> float:
         """The root keeps the variance, which rises with every segment, from deciding alone."""
-        return self.reproducibility * float(np.sqrt(self.explained))
+        return self.reproducibility * float(np.cbrt(self.explained))
 
     @property
     def error(self) -> float:
-        return float(np.std(self.agreements) * np.sqrt(self.explained / len(self.agreements)))
+        return float(np.std(self.agreements) * np.cbrt(self.explained) / len(self.agreements) ** 0.5)
 
 
 def ranked_trials(
@@ -91,7 +92,7 @@ def ranked_trials(
         contenders = [
             each
             for each in close * (len(close) > 1)
-            if len(each.agreements) < min(MAX_SPLITS, TRIAL_WORK / (values.size * each.k))
+            if len(each.agreements) < min(MAX_SPLITS, TRIAL_WORK / (values[:MAX_SPLIT_ROWS].size * each.k))
         ]
     return trials
 
@@ -135,8 +136,9 @@ def _agreement(values: Floats, k: int, least_share: float, settings: Settings, s
     rng, labelings = settings.rng(k, split + 1), []
     # A half cannot always meet a least size that all the rows only just meet.
     share = min(least_share, 0.9 / k)
-    for half in np.array_split(rng.permutation(len(values)), 2):
-        cut = best_cut(plain_dataset(values[half], settings), k, share, TRIAL_STARTS, rng)
+    values = values[rng.permutation(len(values))[:MAX_SPLIT_ROWS]]
+    for half in np.array_split(values, 2):
+        cut = best_cut(plain_dataset(half, settings), k, share, TRIAL_STARTS, rng)
         if cut is None:
             return 0.0
         labelings.append(cut.labels(values))
