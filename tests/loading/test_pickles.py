@@ -87,6 +87,16 @@ def test_stability_is_kept_or_worked_out(loaded):
     assert loaded("verdict").stability.min() > 0.9
 
 
+def test_an_estimator_becomes_a_saved_model(loaded, tmp_path):
+    estimator = loaded("auto")
+    model = cv.load(estimator.verdict_.save(tmp_path / "model"))
+    assert model.predict(estimator.verdict_.data.points.original).tolist() == list(
+        estimator.labels_
+    )
+    with pytest.raises(cv.InputError, match="Call choose again"):
+        loaded("verdict").predict([[0, 0]])
+
+
 def test_a_candidate_can_cluster_again(loaded):
     candidate = loaded("candidate")
     assert (candidate.k, candidate.asked_k) == (3, 3)

@@ -3,12 +3,14 @@
 Each member is one pickle. `expected.json` has what that code said of each object.
 """
 
+import io
 import json
 import pickle
 import tempfile
 import zipfile
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -110,4 +112,8 @@ if __name__ == "__main__":
                 repr(found), found.plot(), getattr(found, "default_regression", None)
                 archive.writestr(f"{name}-used", pickle.dumps(found, protocol=5))
                 expected[f"{name}-used"] = expected[name]
+            if name == "auto-frame":
+                joblib.dump(found, stream := io.BytesIO())
+                archive.writestr(f"{name}-joblib", stream.getvalue())
+                expected[f"{name}-joblib"] = expected[name]
         archive.writestr("expected.json", json.dumps(expected))

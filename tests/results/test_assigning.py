@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -122,6 +123,16 @@ def test_the_file_and_its_page_quote_no_row(saved, tmp_path):
     assert b"about this very" not in record + page
     numbers = np.concatenate([np.load(io.BytesIO(each)).ravel() for each in arrays])
     assert np.isin(customers().spend, numbers).sum() <= 1  # the least, where logarithms start
+
+
+def test_a_file_of_format_1_keeps_its_labels():
+    """The file is the `saved` fixture, as the first version of the format wrote it."""
+    model = cv.load(Path(__file__).with_name("format_1.model"))
+    labels = model.predict(customers())
+    assert np.bincount(labels) == pytest.approx(
+        [c["size"] for c in model.to_dict()["clusters"]], abs=4
+    )
+    assert model.assign(customers()).holds
 
 
 def rewritten(saved, path, edit):

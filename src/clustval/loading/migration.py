@@ -63,7 +63,7 @@ OLD_CONFIDENCE = (
 
 def migrate(content: bytes) -> Any:
     """Return the object, or the lists and dicts of objects, that a pickle holds."""
-    reader = DataUnpickler(content)
+    reader = DataUnpickler(BytesIO(content), {})
     old, migration = reader.load(), _Migration()
     new = migration.new(old)
     # One of these may lie in an array or a frame, where nothing has looked.

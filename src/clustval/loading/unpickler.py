@@ -4,13 +4,16 @@ Only containers of data are built. Any other class or function, ours too, become
 """
 
 import io
+import math
 import pickle
 import re
 from typing import Any, ClassVar, Self
 from zoneinfo import ZoneInfo
 
+import numpy as np
 import pandas as pd
 
+JOBLIB_ARRAY = "joblib.numpy_pickle.NumpyArrayWrapper"
 _ARRAYS = (
     "ArrowExtensionArray ArrowStringArray BooleanArray Categorical DatetimeArray FloatingArray "
     "IntegerArray IntervalArray PeriodArray StringArray TimedeltaArray"
@@ -76,12 +79,36 @@ class Stub:
         self.state = state
 
 
-class DataUnpickler(pickle.Unpickler):
-    """`stubs` has the class that stands for each name which was not admitted."""
+class DataUnpickler(pickle._Unpickler):
+    """`stubs` has the class that stands for each name which was not admitted.
 
-    def __init__(self, content: bytes) -> None:
-        super().__init__(io.BytesIO(content))
-        self.stubs: dict[str, type[Stub]] = {}
+    It is the unpickler in Python, since only that can stop for the arrays of `joblib.dump`.
+    """
+
+    dispatch = pickle._Unpickler.dispatch.copy()
+    stack: list[Any]
+
+    def __init__(self, stream: io.BytesIO, stubs: dict[str, type[Stub]]) -> None:
+        super().__init__(stream)
+        self.stream, self.stubs = stream, stubs
+
+    def _build(self) -> None:
+        pickle._Unpickler.dispatch[pickle.BUILD[0]](self)  # type: ignore[arg-type]
+        if isinstance(top := self.stack[-1], Stub) and top.path == JOBLIB_ARRAY:
+            self.stack[-1] = self._joblib_array(top.state)
+            self.stubs.pop(JOBLIB_ARRAY, None)
+
+    dispatch[pickle.BUILD[0]] = _build  # type: ignore[assignment]
+
+    def _joblib_array(self, header: dict[str, Any]) -> Any:
+        """Its cells follow in the stream: as another pickle, or as bytes after some padding."""
+        dtype, shape = header["dtype"], header["shape"]
+        if dtype.hasobject:
+            return DataUnpickler(self.stream, self.stubs).load()
+        if header.get("numpy_array_alignment_bytes") is not None:
+            self.stream.read(self.stream.read(1)[0])
+        cells = np.frombuffer(self.stream.read(math.prod(shape) * dtype.itemsize), dtype)
+        return cells.copy().reshape(shape, order=header["order"])
 
     def find_class(self, module: str, name: str) -> Any:
         package, path = module.partition(".")[0], f"{module}.{name}"

@@ -79,7 +79,12 @@ class Verdict(VerdictContents, Assigning, Displayed):
             given = data.points
             placed = self._predictor.space.place(given.take(slice(None)))
             notes = ("The values are in the prepared columns of the verdict.",)
-            placed = placed.updated(weights=given.weights, original=given.original, notes=notes, remainder=given.remainder)
+            placed = placed.updated(
+                weights=given.weights,
+                original=given.original,
+                notes=notes,
+                remainder=given.remainder,
+            )
             data = Dataset(placed, data.settings)
         requests = parse_indices(indices, data.points)
         scores = score_candidates(data, [Candidate("", partition)], requests, details=True)

@@ -7,7 +7,6 @@ import numpy as np
 from clustval.api.verdicts.classical import compared
 from clustval.api.verdicts.search import Search
 from clustval.data.partition import Partition
-from clustval.judge.finding import CLEAR
 from clustval.judge.labelling.anchors import thin_reaches
 from clustval.judge.preparing.preprocessing import Preprocessing, for_segments
 from clustval.judge.preparing.sample import Sample

@@ -60,7 +60,9 @@ class Trial:
 
     @property
     def error(self) -> float:
-        return float(np.std(self.agreements) * np.cbrt(self.explained) / len(self.agreements) ** 0.5)
+        return float(
+            np.std(self.agreements) * np.cbrt(self.explained) / len(self.agreements) ** 0.5
+        )
 
 
 def ranked_trials(
@@ -92,7 +94,8 @@ def ranked_trials(
         contenders = [
             each
             for each in close * (len(close) > 1)
-            if len(each.agreements) < min(MAX_SPLITS, TRIAL_WORK / (values[:MAX_SPLIT_ROWS].size * each.k))
+            if len(each.agreements)
+            < min(MAX_SPLITS, TRIAL_WORK / (values[:MAX_SPLIT_ROWS].size * each.k))
         ]
     return trials
 
