@@ -77,7 +77,31 @@ def silhouette_score(
     random_state: Any = None,
     **kwds: Any,
 ) -> float:
-    """The mean silhouette, of the very rows that scikit-learn would sample if asked to."""
+    """The mean silhouette, of the very rows that scikit-learn would sample if asked to.
+
+    Parameters
+    ----------
+    X
+        A row for each point, or their distances if `metric` is "precomputed".
+    labels
+        The cluster of each row. -1 is a cluster too.
+    metric
+        The name of a distance, or a function of two rows.
+    sample_size, random_state
+        Score just so many rows, drawn with this seed.
+    **kwds
+        `n_jobs`, and the parameters of the metric.
+
+    Returns
+    -------
+    float
+        From -1 to 1. Higher is better.
+
+    Examples
+    --------
+    >>> round(silhouette_score([[0], [2], [10], [12]], [0, 0, 1, 1]), 3)
+    0.798
+    """
     if sample_size is not None:
         from sklearn.utils import check_random_state, check_X_y
 
@@ -92,7 +116,29 @@ def silhouette_score(
 
 @_stand_in
 def silhouette_samples(X: Any, labels: Any, *, metric: Any = "euclidean", **kwds: Any) -> Floats:
-    """The silhouette of each row."""
+    """The silhouette of each row.
+
+    Parameters
+    ----------
+    X
+        A row for each point, or their distances if `metric` is "precomputed".
+    labels
+        The cluster of each row. -1 is a cluster too.
+    metric
+        The name of a distance, or a function of two rows.
+    **kwds
+        `n_jobs`, and the parameters of the metric.
+
+    Returns
+    -------
+    ndarray
+        From -1 to 1, and 0 for a row that is alone in its cluster.
+
+    Examples
+    --------
+    >>> silhouette_samples([[0], [2], [10], [12]], [0, 0, 1, 1]).round(2).tolist()
+    [0.82, 0.78, 0.78, 0.82]
+    """
     return _silhouettes(X, labels, metric, kwds)
 
 
@@ -119,45 +165,163 @@ def _silhouettes(X: Any, labels: Any, metric: Any, kwds: dict[str, Any]) -> Floa
 
 @_stand_in
 def calinski_harabasz_score(X: Any, labels: Any) -> float:
-    """Scatter between clusters over scatter within. Infinite, not 1, if there is none within."""
+    """Scatter between clusters over scatter within. Infinite, not 1, if there is none within.
+
+    Parameters
+    ----------
+    X
+        A row for each point.
+    labels
+        The cluster of each row. -1 is a cluster too.
+
+    Returns
+    -------
+    float
+        0 or more. Higher is better.
+
+    Examples
+    --------
+    >>> round(calinski_harabasz_score([[0], [2], [10], [12]], [0, 0, 1, 1]), 3)
+    50.0
+    """
     return score(_points(X), _labels(labels), "calinski_harabasz", **_AS_GIVEN)
 
 
 @_stand_in
 def davies_bouldin_score(X: Any, labels: Any) -> float:
-    """The mean overlap of a cluster with its closest. Infinite, not 0, if two centres coincide."""
+    """The mean overlap of a cluster with its closest. Infinite, not 0, if two centres coincide.
+
+    Parameters
+    ----------
+    X
+        A row for each point.
+    labels
+        The cluster of each row. -1 is a cluster too.
+
+    Returns
+    -------
+    float
+        0 or more. Lower is better.
+
+    Examples
+    --------
+    >>> round(davies_bouldin_score([[0], [2], [10], [12]], [0, 0, 1, 1]), 3)
+    0.2
+    """
     return score(_points(X), _labels(labels), "davies_bouldin", **_AS_GIVEN)
 
 
 @_stand_in
 def adjusted_rand_score(labels_true: Any, labels_pred: Any) -> float:
-    """The Rand index, with chance at 0."""
+    """The Rand index, with chance at 0.
+
+    Parameters
+    ----------
+    labels_true, labels_pred
+        The class and the cluster of each row.
+
+    Returns
+    -------
+    float
+        From -0.5 to 1, which means the same partition.
+
+    Examples
+    --------
+    >>> round(adjusted_rand_score([0, 0, 1, 1], [0, 0, 1, 2]), 3)
+    0.571
+    """
     return _agreement(labels_true, labels_pred, "adjusted_rand")
 
 
 @_stand_in
 def rand_score(labels_true: Any, labels_pred: Any) -> float:
-    """The share of pairs of rows that the labelings treat alike."""
+    """The share of pairs of rows that the labelings treat alike.
+
+    Parameters
+    ----------
+    labels_true, labels_pred
+        The class and the cluster of each row.
+
+    Returns
+    -------
+    float
+        From 0 to 1, which means the same partition.
+
+    Examples
+    --------
+    >>> round(rand_score([0, 0, 1, 1], [0, 0, 1, 2]), 3)
+    0.833
+    """
     return _agreement(labels_true, labels_pred, "rand")
 
 
 @_stand_in
 def fowlkes_mallows_score(labels_true: Any, labels_pred: Any) -> float:
-    """The geometric mean of pair precision and recall, and 0 if no pair is together in both."""
+    """The geometric mean of pair precision and recall, and 0 if no pair is together in both.
+
+    Parameters
+    ----------
+    labels_true, labels_pred
+        The class and the cluster of each row.
+
+    Returns
+    -------
+    float
+        From 0 to 1. Higher is better.
+
+    Examples
+    --------
+    >>> round(fowlkes_mallows_score([0, 0, 1, 1], [0, 0, 1, 2]), 3)
+    0.707
+    """
     table = _table(labels_true, labels_pred)
     return table_value(table, index("fowlkes_mallows")) if table.pairs.both else 0.0
 
 
 @_stand_in
 def pair_confusion_matrix(labels_true: Any, labels_pred: Any) -> Ints:
-    """The ordered pairs of rows, by whether they are together in the truth and in the labels."""
+    """The ordered pairs of rows, by whether they are together in the truth and in the labels.
+
+    Parameters
+    ----------
+    labels_true, labels_pred
+        The class and the cluster of each row.
+
+    Returns
+    -------
+    ndarray
+        Two by two, with the truth down and the labels across. 0 is apart, and 1 together.
+
+    Examples
+    --------
+    >>> pair_confusion_matrix([0, 0, 1, 1], [0, 0, 1, 2]).tolist()
+    [[8, 0], [2, 2]]
+    """
     pairs = _table(labels_true, labels_pred).pairs
     return 2 * np.array([[pairs.neither, pairs.labels_only], [pairs.reference_only, pairs.both]])
 
 
 @_stand_in
 def mutual_info_score(labels_true: Any, labels_pred: Any, *, contingency: Any = None) -> float:
-    """The mutual information of two labelings, in nats."""
+    """The mutual information of two labelings, in nats.
+
+    Parameters
+    ----------
+    labels_true, labels_pred
+        The class and the cluster of each row.
+    contingency
+        Their table of counts, to use in their place.
+
+    Returns
+    -------
+    float
+        From 0 to the lesser of the two entropies.
+
+    Examples
+    --------
+    >>> round(mutual_info_score([0, 0, 1, 1], [0, 0, 1, 2]), 3)
+    0.693
+    """
     if contingency is not None:
         raise InputError("With the table made, there is no time left to save.")
     return _agreement(labels_true, labels_pred, "mutual_info")
@@ -167,7 +331,25 @@ def mutual_info_score(labels_true: Any, labels_pred: Any, *, contingency: Any = 
 def normalized_mutual_info_score(
     labels_true: Any, labels_pred: Any, *, average_method: str = "arithmetic"
 ) -> float:
-    """Mutual information over an average of the two entropies."""
+    """Mutual information over an average of the two entropies.
+
+    Parameters
+    ----------
+    labels_true, labels_pred
+        The class and the cluster of each row.
+    average_method
+        "arithmetic", "geometric", "min" or "max".
+
+    Returns
+    -------
+    float
+        From 0 to 1, which means the same partition.
+
+    Examples
+    --------
+    >>> round(normalized_mutual_info_score([0, 0, 1, 1], [0, 0, 1, 2]), 3)
+    0.8
+    """
     return _agreement(labels_true, labels_pred, "normalized_mutual_info", average=average_method)
 
 
@@ -175,25 +357,93 @@ def normalized_mutual_info_score(
 def adjusted_mutual_info_score(
     labels_true: Any, labels_pred: Any, *, average_method: str = "arithmetic"
 ) -> float:
-    """Normalised mutual information, with chance at 0."""
+    """Normalised mutual information, with chance at 0.
+
+    Parameters
+    ----------
+    labels_true, labels_pred
+        The class and the cluster of each row.
+    average_method
+        "arithmetic", "geometric", "min" or "max".
+
+    Returns
+    -------
+    float
+        At most 1, and negative if they agree less than by chance.
+
+    Examples
+    --------
+    >>> round(adjusted_mutual_info_score([0, 0, 1, 1], [0, 0, 1, 2]), 3)
+    0.571
+    """
     return _agreement(labels_true, labels_pred, "adjusted_mutual_info", average=average_method)
 
 
 @_stand_in
 def homogeneity_score(labels_true: Any, labels_pred: Any) -> float:
-    """1 when no cluster mixes classes."""
+    """1 when no cluster mixes classes.
+
+    Parameters
+    ----------
+    labels_true, labels_pred
+        The class and the cluster of each row.
+
+    Returns
+    -------
+    float
+        From 0 to 1. Splitting a class costs nothing.
+
+    Examples
+    --------
+    >>> round(homogeneity_score([0, 0, 1, 1], [0, 0, 1, 2]), 3)
+    1.0
+    """
     return _agreement(labels_true, labels_pred, "homogeneity")
 
 
 @_stand_in
 def completeness_score(labels_true: Any, labels_pred: Any) -> float:
-    """1 when no class is split between clusters."""
+    """1 when no class is split between clusters.
+
+    Parameters
+    ----------
+    labels_true, labels_pred
+        The class and the cluster of each row.
+
+    Returns
+    -------
+    float
+        From 0 to 1. Merging classes costs nothing.
+
+    Examples
+    --------
+    >>> round(completeness_score([0, 0, 1, 1], [0, 0, 1, 2]), 3)
+    0.667
+    """
     return _agreement(labels_true, labels_pred, "completeness")
 
 
 @_stand_in
 def v_measure_score(labels_true: Any, labels_pred: Any, *, beta: float = 1.0) -> float:
-    """The weighted harmonic mean of homogeneity and completeness."""
+    """The weighted harmonic mean of homogeneity and completeness.
+
+    Parameters
+    ----------
+    labels_true, labels_pred
+        The class and the cluster of each row.
+    beta
+        The weight of completeness against homogeneity.
+
+    Returns
+    -------
+    float
+        From 0 to 1, which means the same partition.
+
+    Examples
+    --------
+    >>> round(v_measure_score([0, 0, 1, 1], [0, 0, 1, 2]), 3)
+    0.8
+    """
     return _agreement(labels_true, labels_pred, "v_measure", beta=beta)
 
 
@@ -201,7 +451,26 @@ def v_measure_score(labels_true: Any, labels_pred: Any, *, beta: float = 1.0) ->
 def homogeneity_completeness_v_measure(
     labels_true: Any, labels_pred: Any, *, beta: float = 1.0
 ) -> tuple[float, float, float]:
-    """The three together."""
+    """The three together.
+
+    Parameters
+    ----------
+    labels_true, labels_pred
+        The class and the cluster of each row.
+    beta
+        The weight of completeness against homogeneity.
+
+    Returns
+    -------
+    tuple
+        Homogeneity, completeness and the V-measure, each from 0 to 1.
+
+    Examples
+    --------
+    >>> three = homogeneity_completeness_v_measure([0, 0, 1, 1], [0, 0, 1, 2])
+    >>> [round(each, 3) for each in three]
+    [1.0, 0.667, 0.8]
+    """
     table = _table(labels_true, labels_pred)
     return (
         table_value(table, index("homogeneity")),
