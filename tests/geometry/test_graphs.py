@@ -49,7 +49,7 @@ def dataset(request, monkeypatch):
     monkeypatch.setattr(trees, "PRIM_ROWS", 0)
     if request.param == "blocks":
         return lambda X: Dataset(Points.parse(X, metric="manhattan"))
-    monkeypatch.setattr(search.Search, "_tree_prunes", lambda *_: request.param == "tree")
+    monkeypatch.setattr(search.NeighborSearch, "_tree_prunes", lambda *_: request.param == "tree")
     return lambda X: Dataset(Points.parse(X))
 
 

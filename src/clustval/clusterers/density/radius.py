@@ -11,7 +11,7 @@ from clustval.geometry.distances.between import between
 from clustval.geometry.distances.lower_bounds import SquareBounds
 from clustval.geometry.neighbors.graph import NeighborGraph, require_few_edges
 from clustval.geometry.neighbors.search import (
-    Search,
+    NeighborSearch,
     blank_answers,
     coordinate_ranks,
     in_metric,
@@ -47,7 +47,7 @@ def linked_within(data: Dataset, groups: Ints, radius: float) -> Ints:
         sizes, tags = np.bincount(groups), Tags(groups, np.zeros(n), np.arange(n))
         # The largest group is the dearest to search from, and the others will come to it.
         picks = unsettled[groups[unsettled] != sizes.argmax()]
-        search = Search(data, tags, data.points, tags, limits=np.full(len(sizes), reach))
+        search = NeighborSearch(data, tags, data.points, tags, limits=np.full(len(sizes), reach))
         rows, reaches = (each[picks, 0] for each in search.answer(picks))
         is_link = (rows >= 0) & (reaches <= reach)
         if not is_link.any():

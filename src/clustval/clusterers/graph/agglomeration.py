@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustval.clusterers.graph.border_kernels import OUTSIDE, WAITING, Groups, members
+from clustval.clusterers.graph.border_kernels import OUTSIDE, WAITING, Rings, members
 from clustval.geometry.union_find import components
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.threads import stop_if_abandoned
 
 # Given the rows that have just joined a cluster: the clusters whose distance to it is new, and
 # those distances. They must include every cluster that was adjacent to those rows.
-Revise = Callable[[Groups, Ints], tuple[Ints, Floats]]
+Revise = Callable[[Rings, Ints], tuple[Ints, Floats]]
 # Given the rows of two clusters: what decides between pairs at equal distances.
 TieBreak = Callable[[Ints, Ints], float]
 
@@ -47,12 +47,12 @@ def agglomerate(labels: Ints, revise: Revise, tie_break: TieBreak) -> Agglomerat
     return Agglomeration(int(labels.max()) + 1, merged[:, 0].copy(), merged[:, 1].copy())
 
 
-def _groups(labels: Ints) -> Groups:
+def _groups(labels: Ints) -> Rings:
     n, rows = len(labels), np.flatnonzero(labels >= 0)
     names = np.full(n, OUTSIDE)
     names[rows] = rows[np.unique(labels[rows], return_index=True)[1]][labels[rows]]
     sizes = np.bincount(names[rows], minlength=n)
-    return Groups(names, sizes, rings(names), np.zeros(n, np.bool_), np.empty(n + 1, np.int64))
+    return Rings(names, sizes, rings(names), np.zeros(n, np.bool_), np.empty(n + 1, np.int64))
 
 
 def rings(labels: Ints) -> Ints:
@@ -68,7 +68,7 @@ def rings(labels: Ints) -> Ints:
 class _Queue:
     """A heap of adjacent pairs. An entry is void unless it is the latest of two living clusters."""
 
-    def __init__(self, groups: Groups, revise: Revise, tie_break: TieBreak) -> None:
+    def __init__(self, groups: Rings, revise: Revise, tie_break: TieBreak) -> None:
         self.groups, self.revise, self.tie_break = groups, revise, tie_break
         self.heap: list[_Entry] = []
         self.latest: dict[int, dict[int, _Entry]] = {}  # by the lower name, then the higher

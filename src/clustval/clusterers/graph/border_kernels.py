@@ -15,7 +15,7 @@ from clustval.runtime.compile import kernel
 OUTSIDE, WAITING = -1, -2  # the labels of a row in no cluster, and of one yet to join its first
 
 
-class Groups(NamedTuple):
+class Rings(NamedTuple):
     """Clusters, each named after one of its rows."""
 
     labels: Ints
@@ -55,7 +55,7 @@ def shared_neighbors(graph: Lists, first: Ints, second: Ints) -> Ints:
 
 @kernel
 def fronts(
-    graph: Lists, mutual: Lists, reverse: Lists, groups: Groups, joined: Ints
+    graph: Lists, mutual: Lists, reverse: Lists, groups: Rings, joined: Ints
 ) -> tuple[Ints, Ints, Ints]:
     """Return the clusters across the altered borders, and two runs of rows for each, with bounds.
 
@@ -119,7 +119,7 @@ def mean_distances(values: Floats, rows: Ints, bounds: Ints, is_squared: bool) -
 
 
 @kernel
-def pivot_gaps(graph: Lists, lengths: Floats, groups: Groups, joined: Ints) -> tuple[Ints, Floats]:
+def pivot_gaps(graph: Lists, lengths: Floats, groups: Rings, joined: Ints) -> tuple[Ints, Floats]:
     """Return the clusters that share a pivot, a row in no cluster, with `joined`, and their gaps.
 
     The gap is the larger of the two sides' gaps, or infinite if neither side has one.
@@ -145,7 +145,7 @@ def pivot_gaps(graph: Lists, lengths: Floats, groups: Groups, joined: Ints) -> t
 
 
 @kernel
-def _side_gap(graph: Lists, lengths: Floats, groups: Groups, pivots: Ints, side: int) -> float:
+def _side_gap(graph: Lists, lengths: Floats, groups: Rings, pivots: Ints, side: int) -> float:
     """Compare the edges from the pivots to a cluster with those that lead on, or give -1."""
     (offsets, targets), (labels, _, _, marks, noted) = graph, groups
     count, outer, n_outer, inner, n_inner = 0, 0.0, 0, 0.0, 0
@@ -163,7 +163,7 @@ def _side_gap(graph: Lists, lengths: Floats, groups: Groups, pivots: Ints, side:
 
 
 @kernel
-def _pivots_around(graph: Lists, rows: Ints, groups: Groups) -> Ints:
+def _pivots_around(graph: Lists, rows: Ints, groups: Rings) -> Ints:
     labels, _, _, marks, noted = groups
     count = 0
     for row in rows:
@@ -172,7 +172,7 @@ def _pivots_around(graph: Lists, rows: Ints, groups: Groups) -> Ints:
 
 
 @kernel
-def _clusters_around(graph: Lists, rows: Ints, groups: Groups, own: int) -> Ints:
+def _clusters_around(graph: Lists, rows: Ints, groups: Rings, own: int) -> Ints:
     (offsets, targets), (labels, _, _, marks, noted) = graph, groups
     count = 0
     for row in rows:

@@ -7,7 +7,7 @@ import numpy as np
 
 from clustval.data.dataset import Dataset
 from clustval.geometry.neighbors.graph import NeighborGraph, neighbor_blocks, neighbor_graph
-from clustval.geometry.neighbors.search import Search, in_metric, search_order
+from clustval.geometry.neighbors.search import NeighborSearch, in_metric, search_order
 from clustval.geometry.spanning_tree.tree import spanning_tree
 from clustval.geometry.tags import Tags
 from clustval.geometry.union_find import components
@@ -158,7 +158,7 @@ def nearest_in_other_groups(
     """Return the `size` nearest rows outside the group of each of `rows`, lower rows first."""
     tags = Tags(groups, np.zeros(len(data)), np.arange(len(data)))
     picks = rows[search_order(data, data.points.take(rows))]
-    nearest, reaches = Search(data, tags, data.points, tags, size).answer(picks)
+    nearest, reaches = NeighborSearch(data, tags, data.points, tags, size).answer(picks)
     return NeighborGraph(nearest[rows], in_metric(data, reaches[rows]))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from clustval.clusterers.graph import border_kernels as kernels
 from clustval.clusterers.graph.agglomeration import Revise, agglomerate
-from clustval.clusterers.graph.border_kernels import Groups, Lists
+from clustval.clusterers.graph.border_kernels import Lists, Rings
 from clustval.clusterers.graph.mean_linkage import mean_distance, mean_linkage
 from clustval.clusterers.graph.neighborhoods import Links, attachments, tied_neighborhoods
 from clustval.clusterers.registry import Cut, clusterer
@@ -71,7 +71,7 @@ def _front_distances(body: Dataset, graph: Links) -> Revise:
     graphs = [_lists(each) for each in (graph, graph.where(graph.is_mutual()), graph.reversed())]
     values, is_squared = body.points.euclidean_values, body.points.metric.name != "euclidean"
 
-    def revise(groups: Groups, joined: Ints) -> tuple[Ints, Floats]:
+    def revise(groups: Rings, joined: Ints) -> tuple[Ints, Floats]:
         others, rows, bounds = kernels.fronts(graphs[0], graphs[1], graphs[2], groups, joined)
         if values is not None and body.points.metric.is_euclidean_power:
             return others, kernels.mean_distances(values, rows, bounds, is_squared)

@@ -8,7 +8,7 @@ import numpy as np
 from clustval.data.dataset import Clustering, Cost, Dataset, Statistic, Takes
 from clustval.data.points import Points
 from clustval.geometry.neighbors.search import (
-    Search,
+    NeighborSearch,
     coordinate_ranks,
     in_metric,
     search_order,
@@ -72,7 +72,7 @@ def widest_graph(data: Dataset, at_least: int) -> NeighborGraph:
     if graph.rows.shape[1] < size:
         require_few_edges(n, size)
         tags = _apart(data)
-        search = Search(data, tags, data.points, tags, size)
+        search = NeighborSearch(data, tags, data.points, tags, size)
         graph = data.cache[NeighborGraph] = NeighborGraph(*search.answer(search_order(data)))
     return graph
 
@@ -80,7 +80,7 @@ def widest_graph(data: Dataset, at_least: int) -> NeighborGraph:
 def needs_all_pairs(data: Dataset) -> bool:
     """Return whether the CPU would have to look at every pair to find the rows' neighbours."""
     tags = _apart(data)
-    return Search(data, tags, data.points, tags).scans(search_order(data))
+    return NeighborSearch(data, tags, data.points, tags).scans(search_order(data))
 
 
 def require_few_edges(n: int, size: int) -> None:
@@ -109,7 +109,7 @@ def nearest_rows(data: Dataset, queries: Points, n_neighbors: int = 1) -> Neighb
 
 
 def _ask(data: Dataset, queries: Points, asking: Tags, size: int) -> NeighborGraph:
-    search = Search(data, _apart(data), queries, asking, size)
+    search = NeighborSearch(data, _apart(data), queries, asking, size)
     rows, reaches = search.answer(search_order(data, queries))
     return NeighborGraph(rows, in_metric(data, reaches))
 

@@ -69,7 +69,7 @@ def in_metric(data: Dataset, reaches: Floats) -> Floats:
 
 
 @dataclass(eq=False)
-class Search:
+class NeighborSearch:
     """Finds, for rows of `queries`, the `size` nearest rows of `data` in another group.
 
     `tags` describes the rows of `data`, and `asking` those of `queries`. A search that wants only

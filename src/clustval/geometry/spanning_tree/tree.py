@@ -16,7 +16,7 @@ from clustval.geometry.distances.between import between
 from clustval.geometry.neighbors.graph import widest_graph
 from clustval.geometry.neighbors.search import (
     FEW_COLUMNS,
-    Search,
+    NeighborSearch,
     coordinate_ranks,
     in_metric,
     in_tree_order,
@@ -198,5 +198,7 @@ class _Boruvka:
         groups, picks = self.tags.groups, np.empty_like(self.order)
         picks = picks[: kernels.list_doubtful(self.order, groups, self.leads.floors, limits, picks)]
         if len(picks):
-            search = Search(self.data, self.tags, self.data.points, self.tags, limits=limits)
+            search = NeighborSearch(
+                self.data, self.tags, self.data.points, self.tags, limits=limits
+            )
             kernels.adopt_answers(picks, *search.answer(picks), groups, self.leads, limits)

@@ -6,7 +6,12 @@ import numpy as np
 
 from clustval.data.dataset import Cost, Dataset, Statistic, Takes, Undefined
 from clustval.geometry.distances.between import between
-from clustval.geometry.neighbors.search import Search, coordinate_ranks, in_metric, search_order
+from clustval.geometry.neighbors.search import (
+    NeighborSearch,
+    coordinate_ranks,
+    in_metric,
+    search_order,
+)
 from clustval.geometry.spanning_tree.tree import prim_tree
 from clustval.geometry.tags import Tags
 from clustval.indices.dbcv import kernels
@@ -103,6 +108,7 @@ def _separations(data: Dataset, skeletons: list[_Skeleton]) -> Floats:
     groups = np.arange(len(skeletons)).repeat([len(each.rows) for each in skeletons])
     tags = Tags(groups, np.concatenate([each.cores for each in skeletons]), np.arange(len(inner)))
     limits = np.full(len(skeletons), np.inf)
-    _, reaches = Search(inner, tags, inner.points, tags, limits=limits).answer(search_order(inner))
+    search = NeighborSearch(inner, tags, inner.points, tags, limits=limits)
+    _, reaches = search.answer(search_order(inner))
     np.minimum.at(limits, groups, reaches[:, 0])
     return limits

@@ -15,7 +15,7 @@ LEAST_VARIANCE = 1e-6  # of the column's
 ROWS_PER_LEVEL = 4  # with fewer, a column has few values because the table has few rows
 
 
-class Columns(NamedTuple):
+class MixtureColumns(NamedTuple):
     """`numbers` has its gaps filled. `levels` are 0/1 columns, of the categories in `sources`."""
 
     numbers: Floats
@@ -40,7 +40,7 @@ class Columns(NamedTuple):
 
 
 @cached_on_data
-def mixture_columns(data: Dataset, max_levels: int) -> Columns:
+def mixture_columns(data: Dataset, max_levels: int) -> MixtureColumns:
     """Sort the columns. Numbers that take at most `max_levels` values count as categories."""
     values, provenance, weights = data.points.values, data.points.working_provenance, data.weights
     gaps = np.broadcast_to(False, values.shape) if provenance.gaps is None else provenance.gaps
@@ -62,7 +62,7 @@ def mixture_columns(data: Dataset, max_levels: int) -> Columns:
             floors[place] = _least_variance(distinct, masses / masses.sum())
     places, numbers = np.array([place for place, _ in levels], np.int64), list(floors)
     is_indicator = provenance.are(ColumnKind.INDICATOR)[places]
-    return Columns(
+    return MixtureColumns(
         values if len(numbers) == values.shape[1] else values[:, numbers],
         np.array(list(floors.values())),
         gaps[:, numbers],
