@@ -4,7 +4,7 @@ import os
 import secrets
 import shutil
 import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
@@ -73,6 +73,16 @@ def protect_inputs(paths: Iterable[PathLike], inputs: Iterable[PathLike]) -> Non
         target = os.path.realpath(path)
         if os.path.isfile(target) and any(os.path.samestat(os.stat(target), s) for s in taken):
             raise InputError(f"Cannot write {path}: it is an input. Choose another name.")
+
+
+def protect_other_files(path: PathLike, kind: str, is_of_kind: Callable[[Path], bool]) -> None:
+    """Refuse to replace a file of another kind. A result cannot know where a frame came from."""
+    target = Path(path)
+    is_filled = os.path.isfile(target) and os.path.getsize(target) > 0
+    if is_filled and not (os.access(target, os.R_OK) and is_of_kind(target)):
+        raise InputError(
+            f"Cannot write {path}: it is not {kind}, and may be an input. Choose another name."
+        )
 
 
 def _input_status(path: PathLike) -> os.stat_result | None:

@@ -52,9 +52,10 @@ class Display(ABC):
 
     def write(self, path: str | PathLike[str], title: str | None, command: str = "") -> Path:
         from clustval.report.page import as_page, page_style
-        from clustval.tables.atomic import atomic_path, check_destination
+        from clustval.tables.atomic import atomic_path, check_destination, protect_other_files
 
         check_destination(path)
+        protect_other_files(path, "a page", _is_page)
         record = {"Command": command} if command else {}
         record |= self.record() | {"Version": f"clustval {__version__}"}
         with page_style():
@@ -64,6 +65,12 @@ class Display(ABC):
         with atomic_path(path) as scratch:
             scratch.write_text(page, encoding="utf-8", errors="replace")
         return Path(path)
+
+
+def _is_page(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(100).lstrip().lower()
+    return path.suffix.lower() in (".html", ".htm") or start.startswith(b"<!doctype html")
 
 
 class _Unquoted(Display):

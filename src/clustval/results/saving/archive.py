@@ -10,6 +10,7 @@ import math
 import zipfile
 from collections.abc import Mapping
 from enum import Enum
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,7 @@ from clustval.judge.measuring.frame import Frame
 from clustval.judge.preparing.preprocessing import Form, Preprocessing
 from clustval.judge.preparing.projections import MainAxes, Unrolling
 from clustval.runtime.errors import InputError
-from clustval.tables.atomic import PathLike, atomic_path
+from clustval.tables.atomic import PathLike, atomic_path, protect_other_files
 from clustval.tables.features.encoding import Encoding
 from clustval.tables.features.feature import Feature
 from clustval.tables.features.gaps import Donors
@@ -67,6 +68,7 @@ _NAMES = {kind: name for name, kind in CLASSES.items()}
 
 
 def write_archive(path: PathLike, contents: Mapping[str, Any]) -> None:
+    protect_other_files(path, "a saved model", _is_archive)
     arrays: list[np.ndarray] = []
     record = {"format": FORMAT, "version": VERSION, "written by": __version__}
     record["contents"] = {name: _encoded(value, arrays) for name, value in contents.items()}
@@ -80,6 +82,13 @@ def write_archive(path: PathLike, contents: Mapping[str, Any]) -> None:
         for number, array in enumerate(arrays):
             np.save(stream := io.BytesIO(), array, allow_pickle=False)
             add(f"{number}.npy", stream.getvalue())
+
+
+def _is_archive(path: Path) -> bool:
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        return RECORD in archive.namelist()
 
 
 def read_archive(content: bytes) -> dict[str, Any]:
