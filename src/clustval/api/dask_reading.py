@@ -9,14 +9,19 @@ import numpy as np
 import pandas as pd
 
 from clustval.api.reading import table_for_metric
-from clustval.data.dask.blocks import DaskBlocks
+from clustval.data.dask.blocks import DaskBlocks, label_series
 from clustval.data.dask.order import require_same_source
 from clustval.data.dask.points import dask_points, dask_weights
+from clustval.data.labels import UNASSIGNED
 from clustval.data.metric import Metric
+from clustval.data.new_rows import NewRows
 from clustval.data.points import Points
 from clustval.data.provenance import Encoder
-from clustval.runtime.arrays import Floats
-from clustval.runtime.chunks import is_dask
+from clustval.data.storage.dask import DaskRows, Label
+from clustval.data.storage.dense import DenseRows
+from clustval.runtime.arrays import Floats, Ints
+from clustval.runtime.chunks import is_dask, run_packed
+from clustval.runtime.workers import packed
 from clustval.tables import as_table, encode
 from clustval.tables.features.encoding import encoding_notes
 from clustval.tables.plain import is_plain_table
@@ -56,7 +61,22 @@ def read_dask_frame(
     notes = [*table.notes, *encoding_notes(provenance)]
     if len(table) < sum(blocks.lengths):
         notes.append(f"These roles and counts come from a sample of {len(table):,} rows.")
-    return replace(points, notes=(*notes, *points.notes))
+    model = replace(points, storage=DenseRows(np.empty((0, points.n_columns))), weights=None)
+    storage = DaskRows(points.storage.blockwise, partial(_labelled, X, blocks, model))
+    return replace(points, storage=storage, notes=(*notes, *points.notes))
+
+
+def _labelled(X: Any, blocks: DaskBlocks, model: Points, label: Label) -> Any:
+    of_block = partial(_labels, model, label)
+    if blocks.is_shuffled:
+        return label_series(X, of_block)
+    return blocks.joined(partial(run_packed, packed(of_block)), np.int64)
+
+
+def _labels(model: Points, label: Label, block: pd.DataFrame) -> Ints:
+    points = NewRows.read(model, block).points
+    labels = label(points.values)
+    return labels if points.empty is None else np.where(points.empty, UNASSIGNED, labels)
 
 
 def _survey(block: pd.DataFrame, n_rows: int) -> tuple[pd.DataFrame, bool]:

@@ -96,3 +96,14 @@ def test_a_sorted_frame_matches_labels_in_memory(rows, stored):
     frame, labels = stored.sort_values("x0")[COLUMNS], rows.sort_values("x0").label.to_numpy()
     expected = cv.score(rows[COLUMNS], rows.label, "cip")
     assert cv.score(frame, labels, "cip") == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("move", [lambda frame: frame, MOVES["shuffle"]])
+def test_fuzzy_labels_of_a_table_follow_its_rows_and_skip_the_empty_ones(rows, move):
+    table = rows[[*COLUMNS, "label", "key"]].copy()
+    table.loc[[3, 700], COLUMNS] = np.nan
+    frame = move(dd.from_pandas(table, 3))
+    labels = cv.cluster(frame, "fcm", k=3, n_init=2, max_iter=3, ignore="key").labels
+    both = frame.assign(cluster=labels).compute().sort_index()
+    assert both.index[both.cluster == -1].tolist() == [3, 700]
+    assert cv.agreement(both.label, both.cluster) > 0.99

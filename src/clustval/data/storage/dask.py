@@ -18,10 +18,13 @@ Label = Callable[[Floats], Ints]
 
 @dataclass(frozen=True, eq=False)
 class DaskRows(Storage):
-    """`as_series` is given if the rows are a shuffled frame's, whose labels must be its series."""
+    """`from_frame` labels the blocks of the user's frame, where `chunked` tells too little.
+
+    A shuffled frame's labels must be its own series, and its empty rows have none.
+    """
 
     chunked: Any
-    as_series: Callable[[Label], Any] | None = None
+    from_frame: Callable[[Label], Any] | None = None
 
     needs = Takes.DASK
 
@@ -49,7 +52,9 @@ class DaskRows(Storage):
         return DenseRows.of(given, coordinates, metric)
 
     def labelled(self, label: Label) -> Any:
-        return self.as_series(label) if self.as_series else mapped(label, [self.chunked], np.int64)
+        if self.from_frame:
+            return self.from_frame(label)
+        return mapped(label, [self.chunked], np.int64)
 
     def coordinate_ranks(self) -> Ints:
         raise not_in_memory()
