@@ -28,7 +28,7 @@ undefined value is `None` and infinity is `"inf"`, so it is strict JSON. Every e
 """
 FIRST = ["choose", "sweep", "compare", "evaluate", "score", "agreement", "cluster"]
 RESULTS = {"Candidate", "Partition", "Request", "Score", "Table"}
-INTERNAL_MEMBERS = {"display", "of", "parse", "using", "without_labels"}
+INTERNAL_MEMBERS = {"display", "of", "parse", "typed", "using", "without_labels"}
 SECTION = re.compile(r"^(\w[\w ]*)\n-{3,}\n", re.MULTILINE)
 ENTRY = re.compile(r"^(\S.*)\n((?: +.*\n?)*)", re.MULTILINE)
 

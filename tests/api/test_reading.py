@@ -165,3 +165,36 @@ def test_a_wide_frame_of_counts_keeps_its_values_and_loses_its_codes(extra):
     counts[:3, 7] = 60
     frame = pd.DataFrame(counts).add_prefix("gene").assign(**extra)
     assert cv.score(frame, TRUTH) == pytest.approx(silhouette_score(counts, TRUTH))
+
+
+def test_fuzzy_c_means_takes_gaps_in_new_rows_after_a_fit_without_any():
+    model, new = cv.FuzzyCMeans(3).fit(GROUPS), GROUPS[:2].copy()
+    new.iloc[0], new.iloc[1, 2] = np.nan, np.nan
+    assert model.predict(new).tolist() == [-1, model.labels_[1]]
+
+
+@pytest.mark.parametrize("algorithm", ["latent_classes", "kmeans"])
+def test_the_advice_on_gaps_in_an_array_can_be_followed(algorithm):
+    X = POINTS.copy()
+    X[::9, 0] = np.nan
+    with pytest.raises(cv.InputError, match=r"pass pandas.DataFrame\(X\)\.$"):
+        cv.cluster(X, algorithm, k=3)
+    assert finds_groups(cv.cluster(pd.DataFrame(X), algorithm, k=3).labels)
+
+
+def test_a_file_of_series_with_one_channel_is_a_table(tmp_path):
+    np.save(path := tmp_path / "series.npy", POINTS[:, :, None])
+    np.testing.assert_array_equal(cv.read_table(path).features, POINTS)
+
+
+def test_a_wide_frame_is_read_as_a_tall_one_is():
+    wide = pd.DataFrame(POINTS.T, index=[7, 7, 2]).add_prefix("gene").assign(count=[3, 9, 4])
+    pd.testing.assert_frame_equal(cv.as_table(wide).features, wide.astype(float))
+    with pytest.raises(cv.InputError, match="'far' is infinite in row 2"):
+        cv.choose(wide.assign(far=[0.5, np.inf, 2]))
+
+
+@pytest.mark.parametrize("name", ["Cluster#", "groundtruth", "gt", "subtype", "PatientIdentifier"])
+def test_other_names_of_labellings_and_identifiers(name):
+    values = 7919 * np.arange(180) % 100_003 if "Patient" in name else TRUTH + 1
+    assert cv.as_table(GROUPS.assign(**{name: values})).used == ["a", "b", "c"]

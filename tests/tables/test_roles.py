@@ -165,6 +165,8 @@ NORMAL = np.random.default_rng(0).normal(size=100)
         (ROWS % 2, [99] * 20, True),
         (NORMAL, [9999], True),
         (NORMAL + 170, [0] * 4, True),
+        (ROWS % 20 + 30, [-1] * 3, True),
+        (ROWS % 20 + 1, [-1] * 3, False),
         (SCATTERED, [-999] * 2, True),
         (ROWS % 2 + 20, [500] * 5, False),  # one of a few prices
         (NORMAL, [500] * 50, False),  # a group's own value

@@ -120,7 +120,8 @@ class FuzzyCMeans(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self._encoding = None
         if not hasattr(X, "columns"):
             return X, parse_weights(sample_weight, len(X)), None
-        points = open_data(X, {"sample_weight": sample_weight}, is_kept=False)[0].points
+        keywords = {"sample_weight": sample_weight}
+        points = open_data(X, keywords, is_kept=False, for_model=True)[0].points
         self.columns_, self.notes_ = points.names, list(points.notes)
         self._encoding = points.provenance and points.provenance.encoding
         return as_matrix(points.given)[0], points.weights, points.empty

@@ -13,7 +13,7 @@ from clustval.runtime.device import on_host
 from clustval.runtime.errors import InputError
 from clustval.runtime.simd import LANES
 
-_USE_FRAME = 'In a frame, categories and gaps are handled; so they are by metric="gower".'
+_USE_FRAME = "In a frame, categories and gaps are handled: pass pandas.DataFrame(X)."
 _ARRAY_MARKS = ("__array__", "__array_interface__", "__dlpack__", "columns", "tocsr")
 LARGEST = 1e300  # beyond it, sums and differences overflow
 # numba compiles each kernel anew for read-only arrays, so only those worth sparing stay uncopied.

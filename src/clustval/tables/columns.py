@@ -32,6 +32,11 @@ class Column:
             return Role.NUMBER
         return Role.DATE if self.role is Role.DATE else Role.CATEGORY
 
+    @property
+    def is_ready(self) -> bool:
+        """Whether it holds numbers that distances can use, provided that they are finite."""
+        return self.used_as is Role.NUMBER and self.role is not Role.EMPTY and not self.doubt
+
     def feature(self) -> pd.Series:
         """Return the column as distances use it: floats or categories."""
         values = self.values

@@ -66,7 +66,10 @@ def _is_code(value: float, count: int, others: Floats, other_counts: Ints) -> bo
         return False
     distance, share = max(low - value, value - high), count / (count + n_others)
     if is_code and (count > 1 or abs(value) >= 999):
-        return bool(distance > CODE_DISTANCE * (high - low) and share < MAX_CODE_SHARE)
+        # Beside many values that are all positive, the sign is half of the evidence.
+        is_odd_sign = value < 0 < low and len(others) >= FEWEST_OTHER_VALUES
+        ranges = CODE_DISTANCE / 2 if is_odd_sign else CODE_DISTANCE
+        return bool(distance > ranges * (high - low) and share < MAX_CODE_SHARE)
     is_rare = count >= FEWEST_REPEATS and share <= MAX_ANY_SHARE
     is_far = distance > ANY_DISTANCE * (high - low)
     return bool(is_rare and is_far and len(others) >= FEWEST_OTHER_VALUES)

@@ -32,6 +32,7 @@ class Role(Enum):
 # These match a name in the form that `words_of` gives it.
 _CODE_NAME = re.compile(
     r"(.* )?(id|uuid|guid|zip|zipcode|postcode|plz|sku|isbn|ssn|(zip|post|postal) code)|id .*"
+    r"|(.* )?identifier"
     r"|(cust|customer|user|client|order|product|item|row|record|account|patient|store)id"
     r"|(subject|sample|student|employee|member|person|user|p|u)id|id(no|nr|num|number|code)|mrn"
 )
@@ -50,18 +51,20 @@ _CLUSTERER = (
     r"|hierarchical|spectral|birch|mean ?shift|phenograph|flowsom|snn res"
 )
 _LABELS_NAME = re.compile(
-    rf"(.* )?(label|cluster|clustering|clust)s?( ?(id|no|nr|num|number|assignment|k? ?\d[\d ]*))?"
+    rf"(.* )?(label|cluster|clustering|clust)s?( ?(id|no|nr|num|number|#|assignment|k? ?\d[\d ]*))?"
     rf"|(cluster|label)s? ({_CLUSTERER}|true|pred|predicted|[a-z])( ?k? ?[\d ]+)?"
     rf"|(.* )?({_CLUSTERER})( ?(k|r|res|eps|mcs|n)? ?\d[\d ]*)*|(km|hc|pam|ward) ?k? ?\d+"
 )
 # These name known classes only if the values are few: a target may also be one for sales.
 _TRUTH_NAME = re.compile(
-    r"((true|predicted|pred|assigned|customer) )?(target|(ground )?truth|class|classe|clase|klasse"
-    r"|species|variety|cultivar|diagnosis|outcome|segment|cell ?type|classification|prediction"
-    r"|predicted|pred|partition|assignment|digit)( (id|name|code|no|\d+))?|y (true|pred)"
+    r"((true|predicted|pred|assigned|customer) )?(target|(ground ?)?truth|gt|class|classe|clase"
+    r"|klasse|species|variety|cultivar|diagnosis|outcome|segment|cell ?type|classification"
+    r"|prediction|predicted|pred|partition|assignment|digit)( (id|name|code|no|\d+))?|y (true|pred)"
 )
 # As words these are categories like any other. As 1, 2, 3 they number the groups.
-_GROUP_NAME = re.compile(r"(group|grp|gruppe|type|category|kind|topic|community)( (no|nr|\d+))?")
+_GROUP_NAME = re.compile(
+    r"(group|grp|gruppe|(sub)?type|category|kind|topic|community)( (no|nr|\d+))?"
+)
 # Numbers that stand for names, and have no order.
 _NOMINAL_NAME = re.compile(
     r"(.* )?(region|channel|country|city|district|gender|sex|race|ethnicity|religion|nationality"

@@ -8,6 +8,7 @@ from itertools import chain
 from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from clustval.runtime.caller import either, setting
@@ -92,7 +93,18 @@ class Table:
                 f"No column is left to measure distances by. {' '.join(self.notes)} Name the "
                 f"columns with {setting('columns')}{separator if self.source.separator else ''}."
             )
-        return pd.DataFrame({name: self.columns[name].feature() for name in self.used}, copy=False)
+        used = [self.columns[name] for name in self.used]
+        # pandas spends more on each column than on its cells, if there are few of those.
+        if len(used) > len(self) and all(each.is_ready for each in used):
+            cells = np.array([each.values.to_numpy() for each in used], float).T
+            if not np.isinf(cells).any():
+                return pd.DataFrame(cells, used[0].values.index, self.used, copy=False)
+        return pd.DataFrame(dict(zip(self.used, map(Column.feature, used))), copy=False)
+
+    @cached_property
+    def typed(self) -> Mapping[str, pd.Series]:
+        """The columns of `features`, by name."""
+        return dict(self.features.items())
 
     @cached_property
     def used(self) -> list[str]:

@@ -45,7 +45,7 @@ class Encoding:
 def encode(table: Table, metric: Metric | None = None) -> Encoded:
     """Encode the used columns, and fill each gap from the most similar rows."""
     features = tuple(features_of(table, metric or Metric()))
-    values, gaps = _matrix(features, dict(table.features.items()))
+    values, gaps = _matrix(features, table.typed)
     donors = Donors.draw(values, gaps, _starts(features))
     return Encoding(Schema.of(table), features, donors)._filled(values, gaps)
 

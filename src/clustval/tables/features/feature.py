@@ -75,7 +75,7 @@ class Feature:
 
 def features_of(table: Table, metric: Metric) -> Iterator[Feature]:
     """Yield what stands for the table's used columns under this metric."""
-    typed = dict(table.features.items())
+    typed = table.typed
     numbers = [name for name, column in typed.items() if column.dtype.kind == "f"]
     lists = {entry: name for name, entries in table.lists.items() for entry in entries}
     periods = _periods(table, {n: typed[n] for n in numbers if n not in lists}, metric)

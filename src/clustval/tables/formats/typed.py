@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from clustval.data.matrix import without_channel
 from clustval.runtime.errors import InputError
 from clustval.tables.source import FileOptions, Source, frame_source
 
@@ -22,6 +23,7 @@ def read_npy(content: bytes, options: FileOptions) -> Source:
 
 def array_frame(array: Any) -> pd.DataFrame:
     """Return an array as a frame with the columns x1, x2 and so on, or its own field names."""
+    array = without_channel(array)
     if array.ndim not in (1, 2):
         raise InputError(f"A table has rows and columns, but this array has shape {array.shape}.")
     frame = pd.DataFrame(array.astype(array.dtype.newbyteorder("="), copy=False), copy=False)
