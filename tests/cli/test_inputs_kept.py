@@ -72,7 +72,7 @@ def test_an_input_is_refused_as_an_output_before_any_work(command, line, monkeyp
 
 
 def test_a_study_may_be_saved_beside_its_input(command):
-    before = set(os.listdir())
+    before = {*os.listdir(), ".cache", ".config"}  # matplotlib makes these in a new home folder
     assert command("study", "a.csv", "--out", ".", *STUDY.split()).status == 0
     assert {"picks.csv", "summary.png"} < set(os.listdir()) - before <= {*SAVED_FILES, "progress"}
 
