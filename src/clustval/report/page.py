@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 SPARK_WIDTH, SPARK_HEIGHT, SPARK_MARGIN = 120, 22, 4
 PHONE_CHARACTERS, LONG_NAME = 42, 12
+OPTION = re.compile(r"(?<= )(--[a-z-]{1,12}(?: [\d:]+)?)")
 WORD_BREAK = re.compile(r"(?<=_)|(?<=[a-z])(?=[A-Z])")
 PIECE = re.compile(r".*?[^\W\d_]{14}(?=[^\W\d_]{4})|.+", re.DOTALL)  # ends inside a very long word
 # Text stays text, so that the browser's own fonts show any script. The salt makes pages repeatable.
@@ -68,6 +69,7 @@ def _templates() -> Environment:
     )
     environment.filters |= {"percent": percent, "address": _address, "spark": _spark}
     environment.filters |= {"is_wide": _is_wide, "breakable": _breakable}
+    environment.filters["whole_options"] = _whole_options
     environment.tests["finite"] = lambda value: value is not None and math.isfinite(value)
     return environment
 
@@ -91,6 +93,13 @@ def _is_wide(grid: Grid) -> bool:
 def _least_width(cell: Cell) -> int:
     longest = max(map(len, cell.text.split()), default=0)
     return longest + 16 * bool(len(cell.curve)) + 4 * (cell.bar is not None)
+
+
+def _whole_options(text: str) -> Markup:
+    """Keep a line from breaking at the hyphens of a command's option."""
+    parts = OPTION.split(text)
+    marked = Markup('<span style="white-space:nowrap">{}</span>')
+    return Markup().join(marked.format(p) if place % 2 else p for place, p in enumerate(parts))
 
 
 def _breakable(text: str) -> Markup:

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 
 DOUBTFUL_BELOW = 0.7
+SHARP_BELOW = 0.02  # share of doubtful rows
 LIKELY = 0.55  # the confidence below which a verdict is a guess
 
 
@@ -119,6 +120,11 @@ class VerdictContents:
         }
 
     @property
+    def has_sharp_borders(self) -> bool:
+        """Whether hardly any row is doubtful."""
+        return bool(self.doubtful.mean() < SHARP_BELOW)
+
+    @property
     def headline(self) -> str:
         """The verdict in one sentence."""
         confidence = f"confidence {min(self.confidence, 0.99):.0%}"
@@ -131,6 +137,8 @@ class VerdictContents:
             )
         if self.confidence >= CLEAR:
             how = ", clearly apart"
+        elif self.confidence >= LIKELY and self.has_sharp_borders:
+            how = " that stand apart, though their number is uncertain"
         elif self.confidence >= LIKELY:
             how = " that overlap, so the borders are uncertain"
         else:

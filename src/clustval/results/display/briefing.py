@@ -43,6 +43,8 @@ def _trust(verdict: VerdictContents) -> list[str]:
             overall += " Other rows of the same kind would put them in quite other places."
     elif verdict.confidence >= CLEAR:
         overall = "The clusters stand apart, and are very likely real."
+    elif verdict.confidence >= LIKELY and verdict.has_sharp_borders:
+        overall = "There are real groups here, but some may belong together or hold smaller ones."
     elif verdict.confidence >= LIKELY:
         overall = "There are real groups here, but they shade into each other."
     else:
