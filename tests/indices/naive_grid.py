@@ -36,13 +36,20 @@ def dual_center(points, labels):
     return within / sum(min(math.dist(p, dual) for dual in duals) ** 2 for p in points)
 
 
-def gpvi(points, labels, radius="max", fill="rows"):
+def grid(points, depth):
+    """Return the number of intervals in each column, their widths, and each point's cell."""
     points = points - points.min(axis=0)
     widths, parts = points.max(axis=0), np.ones(points.shape[1], int)
-    for _ in range(math.ceil(math.log2(len(points)))):
+    for _ in range(depth):
         parts[np.argmax(widths / parts)] *= 2
     edges = widths / parts
-    occupied = {tuple(np.minimum(parts - 1, np.floor(p / edges + 1e-9))) for p in points}
+    return parts, edges, [tuple(np.minimum(parts - 1, np.floor(p / edges + 1e-9))) for p in points]
+
+
+def gpvi(points, labels, radius="max", fill="rows", depth=None):
+    points = points - points.min(axis=0)
+    parts, edges, cells = grid(points, depth or math.ceil(math.log2(len(points))))
+    widths, occupied = points.max(axis=0), set(cells)
     covers = []
     for group in groups_of(points, labels):
         center, d = group.mean(axis=0), points.shape[1]

@@ -11,7 +11,7 @@ from math import inf
 import numpy as np
 
 from clustval.data.dataset import Cost, Undefined
-from clustval.indices.registry import index, ratio
+from clustval.indices.registry import index, is_form, ratio
 from clustval.runtime.arrays import Floats
 from clustval.statistics.centers.scatter import Scatter
 from clustval.statistics.centers.scatter_matrices import ScatterMatrices, principal_spreads
@@ -65,11 +65,15 @@ def ksq_detw(matrices: ScatterMatrices) -> float:
     bounds=(0, inf),
     source="Friedman and Rubin (1967)",
     aliases=("friedman",),
-    peers="NbClust multiplies entry by entry, and does not centre. clusterCrit takes the elbow.",
+    peers='NbClust multiplies entry by entry, and does not centre B. So does form="nbclust". '
+    "clusterCrit takes the elbow.",
     one_cluster=True,
 )
-def trace_wib(matrices: ScatterMatrices) -> float:
+def trace_wib(matrices: ScatterMatrices, *, form: str = "default") -> float:
     """trace(inverse(W) B): the scatter between clusters, in units of that within."""
+    if is_form(form, "nbclust"):
+        between = matrices.sizes @ _centers_from_origin(matrices.scatter) ** 2
+        return float(matrices.inverse_within.diagonal() @ between)
     return float(matrices.discriminants.sum())
 
 
@@ -94,9 +98,10 @@ def scott_symons(matrices: ScatterMatrices) -> float:
     source="Sarle (1983)",
     aliases=("cubic_clustering_criterion",),
     cost=Cost.COVARIANCES,
-    peers="NbClust does not centre, and chooses p in one pass over all axes, often too large.",
+    peers="NbClust does not centre, and chooses p in one pass over all axes, often too large. So "
+    'does form="nbclust".',
 )
-def ccc(scatter: Scatter) -> float:
+def ccc(scatter: Scatter, *, form: str = "default") -> float:
     """The cubic clustering criterion: BSS / TSS against what k cubes cut from a box would give.
 
     It is log((1 - E) TSS / WSS) sqrt(n p / 2) / (0.001 + E)^1.2, where E is that expected share.
@@ -104,18 +109,39 @@ def ccc(scatter: Scatter) -> float:
     many, below k, as are each at least one cube long.
     """
     n, k = scatter.n_points, scatter.n_clusters
-    gain = ratio(scatter.total, scatter.within, "all points coincide")
-    p, u = _sides_in_cubes(principal_spreads(scatter.clustering.data), k)
+    if as_nbclust := is_form(form, "nbclust"):
+        sides = _sides_from_origin(scatter)
+        total = float(sides @ sides)
+    else:
+        sides, total = principal_spreads(scatter.clustering.data), scatter.total
+    gain = ratio(total, scatter.within, "all points coincide")
+    p, u = _sides_in_cubes(sides, k, in_one_pass=as_nbclust)
     remainder = (1 / (n + u[:p])).sum() + (u[p:] ** 2 / (n + u[p:])).sum()
     unexplained = (n - k) ** 2 / n * (1 + 4 / n) * remainder / (u**2).sum()
     return float(np.log(unexplained * gain) * math.sqrt(n * p / 2) / (1.001 - unexplained) ** 1.2)
 
 
-def _sides_in_cubes(sides: Floats, k: int) -> tuple[int, Floats]:
-    logs = np.log(sides[sides > 0][: k - 1])
+def _sides_in_cubes(sides: Floats, k: int, in_one_pass: bool) -> tuple[int, Floats]:
+    logs = np.log(sides[sides > 0])
     log_cubes = (logs.cumsum() - math.log(k)) / np.arange(1, len(logs) + 1)
-    p = int(np.flatnonzero(logs >= log_cubes)[-1]) + 1
+    fits = logs >= (log_cubes[-1] if in_one_pass else log_cubes)
+    p = int(np.flatnonzero(fits[: k - 1])[-1]) + 1
     return p, sides / math.exp(log_cubes[p - 1])
+
+
+def _sides_from_origin(scatter: Scatter) -> Floats:
+    """Like `principal_spreads`, of the rows as they lie about the origin."""
+    centers = _centers_from_origin(scatter)
+    products = ScatterMatrices.of(scatter.clustering).within + scatter.sizes * centers.T @ centers
+    return np.sqrt(np.linalg.eigvalsh(products)[::-1].clip(0))
+
+
+def _centers_from_origin(scatter: Scatter) -> Floats:
+    """Put back the offset that was removed for precision, unless the user asked for a scale."""
+    points = scatter.clustering.data.points
+    if points.scale or (coordinates := points.coordinates) is None:
+        return scatter.centers
+    return scatter.centers + (coordinates.origin / coordinates.divisor)[coordinates.kept]
 
 
 def _exp(log: float) -> float:

@@ -11,7 +11,8 @@ from math import inf
 import numpy as np
 
 from clustval.data.dataset import Undefined
-from clustval.indices.registry import Score, index, ratio
+from clustval.indices.registry import Score, index, is_form, ratio
+from clustval.runtime.arrays import Floats
 from clustval.runtime.errors import require_choice
 from clustval.statistics.fuzzy.scatter import FuzzyScatter, each_pair
 
@@ -81,15 +82,17 @@ def chen_linkens(fuzzy: FuzzyScatter) -> float:
 
 
 @index(best="min", bounds=(0, inf), source="Bensaid et al. (1996)", votes=False)
-def bensaid(fuzzy: FuzzyScatter) -> float:
+def bensaid(fuzzy: FuzzyScatter, *, form: str = "default") -> float:
     """The sum over clusters of their part of the objective, per member, over their separation.
 
     A cluster's separation sums the squared distances from its centre to the others. The index falls
-    as k grows, so compare it only at one k.
+    as k grows, so compare it only at one k. `form="printed"` weighs each squared distance by u
+    instead of u^m, as in equation 9 of Wang, Wang and Zhu (2021).
     """
+    costs = fuzzy.sums.size_costs if is_form(form, "printed") else fuzzy.sums.costs
     if not fuzzy.gaps.any():
         return ratio(fuzzy.objective, 0, COINCIDENT)
-    return float((fuzzy.sums.costs / (fuzzy.sizes * fuzzy.gaps.sum(axis=1))).sum())
+    return float((costs / (fuzzy.sizes * fuzzy.gaps.sum(axis=1))).sum())
 
 
 @index(
@@ -114,13 +117,16 @@ def kwon(fuzzy: FuzzyScatter) -> float:
 
 
 @index(best="max", source="Wu and Yang (2005)")
-def pcaes(fuzzy: FuzzyScatter, *, normaliser: str = "max") -> float:
+def pcaes(fuzzy: FuzzyScatter, *, normaliser: str | None = None, form: str = "default") -> float:
     """Partition coefficient and exponential separation: the sum of Q / max Q - exp(-s / mean g).
 
     For each cluster, Q sums its squared memberships, and s and g are the squared distances from its
-    centre to the nearest other and to the mean. `normaliser="min"` divides by the least Q, as Wang,
-    Wang and Zhu (2021) print it, which rewards one tiny cluster.
+    centre to the nearest other and to the mean. `form="printed"` divides by the least Q, as in
+    equation 12 of Wang, Wang and Zhu (2021), which rewards one tiny cluster. So does
+    `normaliser="min"`.
     """
+    of_form = "min" if is_form(form, "printed") else "max"
+    normaliser = of_form if normaliser is None else normaliser
     require_choice("normaliser", normaliser, ("max", "min"))
     if not fuzzy.offsets.any():
         raise Undefined("all centres coincide")
@@ -136,13 +142,17 @@ def pcaes(fuzzy: FuzzyScatter, *, normaliser: str = "max") -> float:
     source="Haouas et al. (2017)",
     peers="UniversalCVI 1.3.0 returns this over k^2.",
 )
-def hf(fuzzy: FuzzyScatter) -> float:
+def hf(fuzzy: FuzzyScatter, *, form: str = "default") -> float:
     """(J + mean s) / (n / 2k * (min s + median s)).
 
     J is the fuzzy c-means objective, and s a squared distance between two centres.
+    `form="printed"` is equation 13 of Wang, Wang and Zhu (2021). It weighs by u instead of u^m, and
+    divides only that sum by n, not the mean s.
     """
-    gaps = fuzzy.pair_gaps
-    separation = fuzzy.n_points / (2 * fuzzy.n_clusters) * (gaps.min() + np.median(gaps))
+    gaps, n = fuzzy.pair_gaps, fuzzy.n_points
+    separation = n / (2 * fuzzy.n_clusters) * (gaps.min() + np.median(gaps))
+    if is_form(form, "printed"):
+        return ratio(fuzzy.sums.size_costs.sum() + n * gaps.mean(), separation, COINCIDENT)
     return ratio(fuzzy.objective + gaps.mean(), separation, COINCIDENT)
 
 
@@ -153,13 +163,20 @@ def hf(fuzzy: FuzzyScatter) -> float:
     status="experimental",
     degree=-2,
 )
-def zhu(fuzzy: FuzzyScatter) -> float:
+def zhu(fuzzy: FuzzyScatter, *, form: str = "default") -> float:
     """The sum over points of (1 - largest membership) / distance to the nearest centre.
 
-    That is divided by twice the mean distance from a centre to the mean of the data. The formula is
-    reconstructed from a misprinted one.
+    That is divided by twice the mean distance from a centre to the mean of the data. This is our
+    reading of equation 14 of Wang, Wang and Zhu (2021), and gives more of their results.
+    `form="printed"` takes the smallest membership and the sum of the distances to all centres.
     """
-    return ratio(fuzzy.sums.doubt, 2 * np.sqrt(fuzzy.offsets).mean(), "all centres coincide")
+    doubt = fuzzy.summed(_printed_doubt) if is_form(form, "printed") else fuzzy.sums.doubt
+    return ratio(doubt, 2 * np.sqrt(fuzzy.offsets).mean(), "all centres coincide")
+
+
+def _printed_doubt(values: Floats, shares: Floats, weights: Floats, centers: Floats) -> float:
+    distances = sum(np.linalg.norm(values - center, axis=1) for center in centers)
+    return float(weights @ ((1 - shares.min(axis=1)) / distances))
 
 
 def _add_scaled_parts(scores: Sequence[Score]) -> list[Score]:

@@ -9,7 +9,7 @@ from math import inf
 
 import numpy as np
 
-from clustval.indices.registry import index, ratio
+from clustval.indices.registry import index, is_form, ratio
 from clustval.statistics.centers.scatter import Scatter
 from clustval.statistics.pairs.spread import PairSpread
 from clustval.statistics.pairs.sums import PairSums, PairTables
@@ -20,11 +20,12 @@ from clustval.statistics.pairs.sums import PairSums, PairTables
     bounds=(0, inf),
     source="McClain and Rao (1975)",
     aliases=("mcclain",),
-    peers="NbClust divides by the numbers of pairs twice.",
+    peers='NbClust divides by the numbers of pairs twice, as form="nbclust" does.',
 )
-def mcclain_rao(pairs: PairSums) -> float:
+def mcclain_rao(pairs: PairSums, *, form: str = "default") -> float:
     """mw / mb: the mean distance within clusters over that between them."""
-    return ratio(pairs.mean_within, pairs.mean_between, "all points coincide")
+    factor = pairs.n_between / pairs.n_within if is_form(form, "nbclust") else 1.0
+    return factor * ratio(pairs.mean_within, pairs.mean_between, "all points coincide")
 
 
 @index(

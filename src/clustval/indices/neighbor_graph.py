@@ -10,7 +10,7 @@ import numpy as np
 from clustval.data.dataset import Undefined
 from clustval.geometry.neighbors.graph import Neighbors
 from clustval.geometry.neighbors.links import LINKED_NEIGHBORS, modularity_terms, neighbor_links
-from clustval.indices.registry import Score, index, ratio, ratios_or_zero
+from clustval.indices.registry import Score, index, is_form, ratio, ratios_or_zero
 from clustval.runtime.arrays import Floats
 from clustval.runtime.errors import InputError, require_choice
 from clustval.runtime.ranges import require_between, require_whole
@@ -104,7 +104,7 @@ def _normalize_cvnn(scores: Sequence[Score], *, normalize: bool = True) -> Seque
     best="min",
     bounds=(0, inf),
     source="Liu, Li, Xiong, Gao, Wu and Wu (2013)",
-    peers='The paper prints compactness="sum", which grows with k. "pooled" is fpc\'s.',
+    peers="The default is fpc's.",
     across=_normalize_cvnn,
 )
 def cvnn(
@@ -112,16 +112,19 @@ def cvnn(
     pairs: PairSums,
     *,
     n_neighbors: int = 10,
-    compactness: str = "pooled",
+    compactness: str | None = None,
     normalize: bool = True,
+    form: str = "default",
 ) -> Score:
     """Separation plus compactness, each divided by its greatest value among the candidates.
 
     Separation is the largest, over clusters, of the share of neighbours that lie elsewhere.
-    Compactness is the mean distance within clusters: over all such pairs ("pooled"), or for each
-    cluster and then added up ("sum"). The value depends on which candidates are compared, unless
-    `normalize` is false.
+    Compactness is the mean distance over all pairs within clusters ("pooled"). `form="printed"`, or
+    `compactness="sum"`, adds up each cluster's own mean as the paper does, which grows with k. The
+    value depends on which candidates are compared, unless `normalize` is false.
     """
+    of_form = "sum" if is_form(form, "printed") else "pooled"
+    compactness = of_form if compactness is None else compactness
     require_choice("compactness", compactness, ("pooled", "sum"))
     clustering = neighbors.clustering
     separation = float(clustering.cluster_means(neighbors.crossing(n_neighbors).mean(axis=1)).max())

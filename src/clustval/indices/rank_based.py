@@ -6,7 +6,10 @@ distance of each sort, s+ have the one within smaller, and s- have it larger. Ti
 
 import math
 
-from clustval.indices.registry import index, ratio
+from clustval.data.dataset import Clustering, Undefined
+from clustval.geometry.spanning_tree.tree import spanning_tree
+from clustval.indices.registry import index, is_form, ratio
+from clustval.statistics.pairs.sums import PairExtremes, PairSums
 from clustval.statistics.ranks.pair_ranks import Ranks
 
 ALL_TIED = "all distances are equal"
@@ -55,11 +58,33 @@ def tau(ranks: Ranks) -> float:
     bounds=(0, 1),
     source="Hubert and Levin (1976)",
     aliases=("cindex",),
-    peers="NbClust takes Nw times the least and the greatest distance within clusters.",
+    peers="NbClust takes Nw times the least and the greatest distance within clusters, and counts "
+    'a singleton as a distance of 1. So does form="nbclust".',
 )
-def c_index(ranks: Ranks) -> float:
+def c_index(ranks: Ranks, *, form: str = "default") -> float:
     """(S - Smin) / (Smax - Smin), where S is the sum of the distances within clusters.
 
     Smin and Smax are the sums of the Nw least and of the Nw greatest of all distances.
     """
-    return min(max(ratio(ranks.excess, ranks.greatest_excess, ALL_TIED), 0.0), 1.0)
+    if is_form(form, "nbclust"):
+        value = _place_of_mean_within(ranks.clustering)
+    else:
+        value = ratio(ranks.excess, ranks.greatest_excess, ALL_TIED)
+    return min(max(value, 0.0), 1.0)
+
+
+def _place_of_mean_within(clustering: Clustering) -> float:
+    """Say where the mean distance within clusters lies, from the least, 0, to the greatest, 1."""
+    data = clustering.data
+    if data.settings.sample_size is not None and len(data) > data.settings.sample_size:
+        raise Undefined('form="nbclust" needs extremes, which a sample cannot estimate')
+    extremes = []
+    for rows, diameter in zip(clustering.members(), PairExtremes.of(clustering).diameters):
+        if (data.weights[rows] > 1).any():
+            extremes += [0.0, diameter]
+        elif len(rows) > 1:
+            extremes += [spanning_tree(data.take(rows)).lengths.min(), diameter]
+        else:
+            extremes.append(1 / data.points.distance_unit)
+    least, greatest = min(extremes), max(extremes)
+    return ratio(PairSums.of(clustering).mean_within - least, greatest - least, ALL_TIED)

@@ -287,6 +287,12 @@ def index(
     return register
 
 
+def is_form(form: str, other: str) -> bool:
+    """Check an index's option `form`, and say whether it is `other` instead of the default."""
+    require_choice("form", form, ("default", other))
+    return form == other
+
+
 def ratio(numerator: float, denominator: float, if_both_zero: str = "it is 0/0") -> float:
     """Divide. A non-zero number over zero is infinite, and 0/0 is undefined."""
     if denominator != 0:

@@ -5,12 +5,14 @@ partition divides one cluster, of p points: its sum of squares J1 falls to J2.
 """
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 from math import inf
 
 import numpy as np
 
 from clustval.data.dataset import Clustering, Statistic, Undefined
-from clustval.indices.registry import Score, index, ratio
+from clustval.indices.registry import Score, index, is_form, ratio
 from clustval.runtime.ranges import require_between
 from clustval.statistics.centers.scatter import Scatter
 from clustval.statistics.pairs.sums import PairSums
@@ -66,20 +68,34 @@ def krzanowski_lai(scatter: Scatter, series: Series) -> float:
     return abs(ratio(before - here, here - after, NO_SCATTER))
 
 
+def _pass_largest_step(scores: Sequence[Score], *, form: str = "default") -> Sequence[Score]:
+    if not is_form(form, "nbclust"):
+        return scores
+    values = {each.parts["k"]: each.value for each in scores}
+    steps = {k: abs(value - values[k - 1]) for k, value in values.items() if k - 1 in values}
+    best = max(steps, key=steps.__getitem__, default=None)
+    return [replace(each, passes=each.parts["k"] == best) for each in scores]
+
+
 @index(
     best="first",
     source="Hartigan (1975)",
-    peers="NbClust multiplies by n - k, and selects by the largest step.",
+    peers="NbClust multiplies by n - k, and passes the k reached by the largest step. So does "
+    'form="nbclust".',
+    across=_pass_largest_step,
     one_cluster=True,
     neighbors=(1,),
 )
-def hartigan(scatter: Scatter, series: Series) -> Score:
+def hartigan(scatter: Scatter, series: Series, *, form: str = "default") -> Score:
     """(WSS(k) / WSS(k + 1) - 1)(n - k - 1): the gain from one more cluster.
 
     It passes at 10 or less, which on real data often no k does.
     """
     gain = ratio(scatter.within, Scatter.of(series.at(1)).within, NO_SCATTER) - 1
-    value = gain * (scatter.n_points - scatter.n_clusters - 1)
+    n, k = scatter.n_points, scatter.n_clusters
+    if is_form(form, "nbclust"):
+        return Score(gain * (n - k), parts={"k": k})
+    value = gain * (n - k - 1)
     return Score(value, passes=value <= HARTIGAN_THRESHOLD)
 
 
@@ -124,11 +140,12 @@ def pseudo_t2(split: Split, *, z: float = 3.2) -> Score:
     best="first",
     bounds=(0, inf),
     source="Beale (1969)",
-    peers="NbClust subtracts the 1 before it multiplies by (p - 1) / (p - 2).",
+    peers="NbClust subtracts the 1 before it multiplies by (p - 1) / (p - 2). So does "
+    'form="nbclust".',
     one_cluster=True,
     neighbors=(1,),
 )
-def beale(split: Split, *, alpha: float = 0.1) -> Score:
+def beale(split: Split, *, alpha: float = 0.1, form: str = "default") -> Score:
     """((J1 - J2) / J2) / (2^(2/d) (p - 1) / (p - 2) - 1): an F test of the next division.
 
     It passes when its upper tail, with d and (p - 2) d degrees of freedom, is `alpha` or more.
@@ -137,7 +154,8 @@ def beale(split: Split, *, alpha: float = 0.1) -> Score:
 
     require_between("alpha of beale", alpha, 0, 1)
     p, d = split.size, split.n_columns
-    value = _relative_gain(split) / (2 ** (2 / d) * (p - 1) / (p - 2) - 1)
+    gain, shrinking, degrees = _relative_gain(split), 2 ** (2 / d), (p - 1) / (p - 2)
+    value = gain / (shrinking * degrees - (degrees if is_form(form, "nbclust") else 1))
     tail = float(fdtrc(d, (p - 2) * d, value))
     return Score(value, parts={"p_value": tail}, passes=tail >= alpha)
 

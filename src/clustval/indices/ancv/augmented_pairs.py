@@ -30,7 +30,23 @@ class AugmentedTree(Statistic):
         tree, labels = spanning_tree(data), small_labels(self.clustering)
         return TreeEdges(labels[tree.first], labels[tree.second], tree.lengths, shared_counts)
 
-    def facing_means(self, n_neighbors: int, edges: Ints, keys: Ints) -> tuple[Ints, Floats]:
+    def sides(self, n_neighbors: int, edges: Ints, own_only: bool) -> "Sides":
+        """Return the rows on both sides of these edges: all, or those of each end's own cluster."""
+        data, labels = self.clustering.data, self.clustering.labels
+        neighbors, tree = widest_graph(data, n_neighbors).rows, spanning_tree(data)
+        m = min(n_neighbors, len(data) - 1)
+        ends = np.column_stack([tree.first[edges], tree.second[edges]]).ravel()
+        starts, members = np.zeros(len(ends) + 1, np.int64), np.empty(len(ends) * (m + 1), np.int64)
+        kernels.list_sides(neighbors, m, ends, starts, members)
+        members = members[: starts[-1]]
+        if own_only:
+            is_own = labels[members] == labels[ends].repeat(np.diff(starts))
+            starts, members = np.r_[0, is_own.cumsum()][starts], members[is_own]
+        return Sides(ends, starts, members)
+
+    def facing_means(
+        self, n_neighbors: int, edges: Ints, keys: Ints, own_only: bool
+    ) -> tuple[Ints, Floats]:
         """Return each distinct key, and the mean distance of the pairs facing across its edges.
 
         A pair that faces across two edges of one key counts once.
@@ -38,7 +54,8 @@ class AugmentedTree(Statistic):
         data, by_key = self.clustering.data, keys.argsort()
         distinct, groups = np.unique(keys[by_key], return_inverse=True)
         sums, counts = np.zeros(len(distinct)), np.zeros(len(distinct))
-        for pair_groups, lengths in _facing_pairs(data, n_neighbors, edges[by_key], groups):
+        sides = self.sides(n_neighbors, edges[by_key], own_only)
+        for pair_groups, lengths in _facing_pairs(data, sides, groups):
             sums += np.bincount(pair_groups, lengths, len(distinct))
             counts += np.bincount(pair_groups, minlength=len(distinct))
         return distinct, sums / counts
@@ -51,6 +68,18 @@ class TreeEdges(NamedTuple):
     second: Ints
     lengths: Floats
     shared_counts: Ints
+
+    def measured(self, epsilon: int) -> Ints:
+        """Return the edges that join two clusters, or whose ends share too few neighbours."""
+        return np.flatnonzero((self.first != self.second) | (self.shared_counts < epsilon))
+
+
+class Sides(NamedTuple):
+    """Side s lies round the row `ends[s]`, and holds `members[starts[s]:starts[s + 1]]`."""
+
+    ends: Ints
+    starts: Ints
+    members: Ints
 
 
 @cached_on_data
@@ -66,30 +95,25 @@ def _shared_counts(data: Dataset, n_neighbors: int) -> Ints:
     return counts
 
 
-def _facing_pairs(
-    data: Dataset, n_neighbors: int, edges: Ints, groups: Ints
-) -> Iterator[tuple[Ints, Floats]]:
+def _facing_pairs(data: Dataset, around: Sides, groups: Ints) -> Iterator[tuple[Ints, Floats]]:
     """Yield blocks of the pairs' groups and distances. `groups` is sorted."""
-    neighbors, tree = widest_graph(data, n_neighbors).rows, spanning_tree(data)
-    m = min(n_neighbors, len(data) - 1)
-    ends = np.column_stack([tree.first[edges], tree.second[edges]]).ravel()
-    starts, members = np.zeros(len(ends) + 1, np.int64), np.empty(len(ends) * (m + 1), np.int64)
-    kernels.list_sides(neighbors, m, ends, starts, members)
+    ends, starts, members = around
+    widest = int(np.diff(starts).max())
     # Each row's sides, in order: one sort of packed numbers is far quicker than an argsort.
-    packed = members[: starts[-1]] * len(ends)
+    packed = members * len(ends)
     packed += np.arange(len(ends)).repeat(np.diff(starts))
     packed.sort()
 
     def measure(block: Ints) -> tuple[Ints, Floats]:
         rows, sides = np.divmod(block, len(ends))
-        seen, pairs = np.zeros(len(data), np.int64), np.empty((3, len(block) * (m + 1)), np.int64)
+        seen, pairs = np.zeros(len(data), np.int64), np.empty((3, len(block) * widest), np.int64)
         count = kernels.distinct_pairs(
             rows, sides, groups[sides // 2], starts, members, seen, pairs
         )
         return pairs[0, :count], _distances(data.points, pairs[1, :count], pairs[2, :count])
 
     # Blocks start where a row does, since repeats are found row by row.
-    first_rows = np.unique(packed[:: max(1, BLOCK_PAIRS // (m + 1))] // len(ends))
+    first_rows = np.unique(packed[:: max(1, BLOCK_PAIRS // widest)] // len(ends))
     cuts = [*packed.searchsorted(first_rows * len(ends)), len(packed)]
     return data.settings.map(measure, [packed[start:stop] for start, stop in pairwise(cuts)])
 

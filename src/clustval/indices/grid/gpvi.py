@@ -1,13 +1,14 @@
 """The grid-based index of Wang, Zhang and Yue."""
 
 from math import inf
+from typing import NamedTuple
 
 import numpy as np
 
 from clustval.data.dataset import Cost, Dataset, Takes, cached_on_data
 from clustval.indices.grid.cells import CellGrid, grid_of, make_grid, one_cell_per_row
-from clustval.indices.registry import Score, index
-from clustval.runtime.arrays import Floats
+from clustval.indices.registry import Score, index, is_form
+from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.errors import InputError, require_choice
 from clustval.statistics.centers.distances import CenterDistances
 from clustval.statistics.pairs.sums import PairExtremes
@@ -29,32 +30,55 @@ def gpvi(
     distances: CenterDistances,
     *,
     depth: int | str | None = None,
-    radius: str = "max",
-    fill: str = "rows",
+    radius: str | None = None,
+    fill: str | None = None,
+    form: str = "default",
 ) -> Score:
     """The empty grid cells under a ball round each cluster, plus those where two balls overlap.
 
-    This is our reading of a paper that leaves gaps. It suits round, separate clusters only; for
-    other shapes use `grid_valley`. The grid has 2^`depth` cells: by default about one for each row,
-    or "paper" for the paper's own rule. The `radius` is the "max" distance to the centre, the
-    cluster's "diameter", or "rms" for the uniform ball of equal scatter. With `fill="random"`, a
-    ball's empty cells are those expected if its rows were drawn at random in it.
+    It suits round, separate clusters only; for other shapes use `grid_valley`. The default follows
+    the paper's figures: the grid has about a cell for each row, a ball's `radius` is the "max"
+    distance to the centre, and the real "rows" `fill` the cells.
+
+    `form="printed"` follows its text, and nearly always answers 2. The grid's `depth` is by the
+    "paper" rule, the radius is the cluster's "diameter", and the fill is "random": a ball's empty
+    cells are those expected if its rows were drawn at random in it. Each can be set alone, a depth
+    also as a number of halvings, and the radius as "rms" for the uniform ball of equal scatter.
     """
-    require_choice("radius", radius, ("max", "diameter", "rms"))
+    if fill is None:
+        fill = "random" if is_form(form, "printed") else "rows"
     require_choice("fill", fill, ("rows", "random"))
-    grid = _grid(distances.clustering.data, depth)
-    covers = np.zeros(grid.shape, np.int32)
-    cover_sizes = np.empty(distances.n_clusters)
-    for cluster, ball in enumerate(zip(distances.centers, _radii(distances, radius))):
-        box, is_touched = grid.touching(*ball)
-        covers[box] += is_touched
-        cover_sizes[cluster] = np.count_nonzero(is_touched)
+    grid, _, counts, sizes = covers(distances, depth, radius, form)
     if fill == "rows":
-        empty = float((covers * (grid.counts == 0)).sum())
+        empty = float((counts * (grid.counts == 0)).sum())
     else:
-        empty = float(cover_sizes @ (1 - 1 / cover_sizes) ** distances.sizes)
-    cross = float(np.square(covers, dtype=np.int64).sum() - cover_sizes.sum())
+        empty = float(sizes @ (1 - 1 / sizes) ** distances.sizes)
+    cross = float(np.square(counts, dtype=np.int64).sum() - sizes.sum())
     return Score(empty + cross, parts={"empty": empty, "cross": cross})
+
+
+class Covers(NamedTuple):
+    """The clusters' balls on a grid: how many touch each cell, and how many cells each touches."""
+
+    grid: CellGrid
+    radii: Floats
+    counts: Ints
+    sizes: Floats
+
+
+def covers(
+    distances: CenterDistances, depth: int | str | None, radius: str | None, form: str
+) -> Covers:
+    """Lay the balls on the grid. An option that is None is that of the form."""
+    printed = is_form(form, "printed")
+    grid = _grid(distances.clustering.data, "paper" if printed and depth is None else depth)
+    radii = _radii(distances, ("diameter" if printed else "max") if radius is None else radius)
+    counts, sizes = np.zeros(grid.shape, np.int32), np.empty(distances.n_clusters)
+    for cluster, ball in enumerate(zip(distances.centers, radii)):
+        box, is_touched = grid.touching(*ball)
+        counts[box] += is_touched
+        sizes[cluster] = np.count_nonzero(is_touched)
+    return Covers(grid, radii, counts, sizes)
 
 
 def _grid(data: Dataset, depth: int | str | None) -> CellGrid:
@@ -83,6 +107,7 @@ def _most_contrasted_depth(data: Dataset) -> int:
 
 
 def _radii(distances: CenterDistances, radius: str) -> Floats:
+    require_choice("radius", radius, ("max", "diameter", "rms"))
     clustering = distances.clustering
     if radius == "max":
         return clustering.cluster_maxima(distances.own)

@@ -17,7 +17,7 @@ from clustval.indices.halkidi.representatives import (
     representatives,
     weights_within,
 )
-from clustval.indices.registry import Score, index, ratio, ratios_or_zero
+from clustval.indices.registry import Score, index, is_form, ratio, ratios_or_zero
 from clustval.runtime.arrays import Floats
 from clustval.runtime.ranges import require_whole
 from clustval.statistics.centers.probes import Probes
@@ -79,11 +79,11 @@ def sd(scatter: Scatter) -> Score:
     bounds=(0, inf),
     source="Halkidi and Vazirgiannis (2001)",
     aliases=("sdbw",),
-    peers="clusterCrit sums over pairs instead of averaging. NbClust counts only a's points around "
-    "a's centre. The floor of 1 is ours: without it clusterCrit and clv give NaN or infinity, and "
-    "NbClust drops the term.",
+    peers="clusterCrit sums over pairs instead of averaging. The floor of 1 is ours: without it "
+    "clusterCrit and clv give NaN or infinity. NbClust drops such a term, and counts only the "
+    'points of a around its centre. So does form="nbclust".',
 )
-def s_dbw(scatter: Scatter, probes: Probes) -> Score:
+def s_dbw(scatter: Scatter, probes: Probes, *, form: str = "default") -> Score:
     """`sd_scat` plus the mean over pairs of clusters of the density midway over that at a centre.
 
     The density at a place is the number of the two clusters' points within sqrt(sum(v_a)) / k of
@@ -96,8 +96,12 @@ def s_dbw(scatter: Scatter, probes: Probes) -> Score:
         for a in range(k)
     ]
     at_center, midway = np.hsplit(np.array(counts), 2)
-    around = at_center + at_center.diagonal()
-    ratios = (midway + midway.T) / np.maximum(np.maximum(around, around.T), 1.0)
+    own = at_center.diagonal()
+    if is_form(form, "nbclust"):
+        ratios = ratios_or_zero(midway + midway.T, np.maximum.outer(own, own))
+    else:
+        around = at_center + own
+        ratios = (midway + midway.T) / np.maximum(np.maximum(around, around.T), 1.0)
     np.fill_diagonal(ratios, 0.0)
     parts = {"scatter": sd_scat(scatter), "density": float(ratios.sum()) / (k * (k - 1))}
     return Score(sum(parts.values()), parts=parts)

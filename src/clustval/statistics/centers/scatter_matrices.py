@@ -43,6 +43,10 @@ class ScatterMatrices(Statistic):
     def log_det_within(self) -> float:
         return self._within_factors[0]
 
+    @property
+    def inverse_within(self) -> Floats:
+        return self._within_factors[1] @ self._within_factors[1].T
+
     @cached_property
     def discriminants(self) -> Floats:
         """The eigenvalues of inverse(W) B, less some that are zero."""

@@ -1,8 +1,9 @@
 """The sums over memberships that all fuzzy indices share."""
 
+from collections.abc import Callable
 from functools import cached_property, partial
 from operator import add
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from clustval.runtime.chunks import fold, gathered
 from clustval.runtime.errors import InputError, counted
 from clustval.statistics.centers.scatter import Scatter, require_table
 from clustval.statistics.fuzzy import kernels
-from clustval.statistics.fuzzy.pull import BLOCK_WORK, spread
+from clustval.statistics.fuzzy.pull import BLOCK_WORK, block_size, spread
 
 
 class FuzzySums(NamedTuple):
@@ -112,6 +113,20 @@ class FuzzyScatter(Statistic):
         """`gaps` as a flat array, with each pair once."""
         return each_pair(self.gaps)
 
+    def summed(self, of_block: Callable[[Floats, Floats, Floats, Floats], float]) -> float:
+        """Add up a function of the blocks' rows, memberships and weights, and of the centres."""
+        clustering, centers, soft = self.clustering, self.centers, self.clustering.partition.soft
+        data = clustering.data
+
+        def term(values: Floats, shares: Any, weights: Floats) -> float:
+            if shares.ndim == 1:
+                shares = (shares[:, None] == np.arange(len(centers))).astype(float)
+            return of_block(values, shares, weights, centers)
+
+        shares = clustering.labels if soft is None else _kept_memberships(clustering, soft)
+        arrays = data.points.storage.blockwise, shares, data.weights
+        return fold(data.settings, term, add, arrays, block_size(centers))
+
 
 def each_pair(table: Floats) -> Floats:
     """Return the cells of a symmetric table that lie below its diagonal."""
@@ -119,10 +134,9 @@ def each_pair(table: Floats) -> Floats:
 
 
 def _soft_sums(clustering: Clustering, soft: Floats | LazyMemberships) -> tuple[Floats, FuzzySums]:
-    data, partition, kept = clustering.data, clustering.partition, clustering.rows
+    data, partition = clustering.data, clustering.partition
     values, k, m = data.points.storage.blockwise, partition.k, partition.fuzzifier
-    soft = data.points.storage.aligned(soft)
-    arrays = values, soft if kept is None else soft[kept], data.weights
+    arrays = values, _kept_memberships(clustering, soft), data.weights
     size = max(kernels.TILE, BLOCK_WORK // (k * (values.shape[1] + k + 32)))
     if partition.centers is None:
         origin = gathered(values, slice(1))
@@ -132,6 +146,11 @@ def _soft_sums(clustering: Clustering, soft: Floats | LazyMemberships) -> tuple[
         centers = _working_centers(partition.centers, data.points)
     of_block = partial(FuzzySums.of_block, centers=centers, fuzzifier=m)
     return centers, fold(data.settings, of_block, FuzzySums.merge, arrays, size)
+
+
+def _kept_memberships(clustering: Clustering, soft: Floats | LazyMemberships) -> Any:
+    soft = clustering.data.points.storage.aligned(soft)
+    return soft if clustering.rows is None else soft[clustering.rows]
 
 
 def _masses(values: Floats, shares: Floats, weights: Floats, origin: Floats, m: float) -> Floats:
