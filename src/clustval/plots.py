@@ -6,13 +6,17 @@ recommended clustering, unless `candidate` is another, such as `comparison.best(
 """
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
+from clustval.data.dataset import Clustering
+from clustval.data.partition import Partition
 from clustval.indices.registry import Request
 from clustval.report.clusters import draw_sizes
-from clustval.report.curves import draw_votes
+from clustval.report.curves import draw_together, draw_votes
+from clustval.report.index_plots import draw_covers, draw_pairs
+from clustval.report.style import PALETTE
 from clustval.results.comparison import Comparison
 from clustval.results.display.base import new_figure
 from clustval.results.display.choices import Choices
@@ -21,11 +25,25 @@ from clustval.results.evaluation import Evaluation
 from clustval.results.verdict import Verdict
 from clustval.runtime.errors import InputError
 from clustval.selection.candidates import Candidate
+from clustval.selection.scoring import score_candidates
+from clustval.statistics.noise import repeat_rows, resolve
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-__all__ = ["curve", "parts", "profiles", "scatter", "silhouettes", "sizes", "splits", "votes"]
+__all__ = [
+    "covers",
+    "curve",
+    "curves",
+    "pairs",
+    "parts",
+    "profiles",
+    "scatter",
+    "silhouettes",
+    "sizes",
+    "splits",
+    "votes",
+]
 
 Result: TypeAlias = Evaluation | Comparison | Verdict
 Plot = TypeVar("Plot", bound=Callable[..., "Axes"])
@@ -34,6 +52,8 @@ _PARAMETERS = {
     "result": "What `evaluate`, `sweep`, `compare` or `choose` returned.",
     "candidate": "Another clustering than the recommended one.",
     "index": "One of the result's indices.",
+    "indices": "Some of the result's indices; by default the first nine.",
+    "options": "Those of the index, such as `form`.",
     "ax": "Where to draw; new axes by default.",
 }
 
@@ -105,6 +125,37 @@ def parts(
 
 
 @_documented
+def curves(
+    result: Comparison | Verdict,
+    indices: Sequence[str | Request] | None = None,
+    *,
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """Show several indices on one axis, each from 0 to 1, with a ring around its choice."""
+    choices = _choices(result)
+    asked = [indices] if isinstance(indices, str | Request) else indices
+    names = asked or list(choices.comparison.requests)[: len(PALETTE)]
+    found = [choices.curve(choices.comparison.column(each)) for each in names]
+    return _on(ax, partial(draw_together, curves=found), WIDE)
+
+
+@_documented
+def covers(
+    result: Result, candidate: Candidate | None = None, *, ax: "Axes | None" = None, **options: Any
+) -> "Axes":
+    """Show the grid of `gpvi`, each cluster's ball, and the empty and shared cells under them."""
+    return _inside(draw_covers, "gpvi", options, _cluster_summary(result, candidate), ax)
+
+
+@_documented
+def pairs(
+    result: Result, candidate: Candidate | None = None, *, ax: "Axes | None" = None, **options: Any
+) -> "Axes":
+    """Show the edges that `ancv` measures within and between clusters, and the rows about them."""
+    return _inside(draw_pairs, "ancv", options, _cluster_summary(result, candidate), ax)
+
+
+@_documented
 def votes(result: Comparison | Verdict, *, ax: "Axes | None" = None) -> "Axes":
     """Show how many indices select each candidate."""
     choices = _choices(result)
@@ -125,6 +176,27 @@ def _on(
     ax = new_figure(*size).subplots() if ax is None else ax
     draw(ax)
     return ax
+
+
+def _inside(
+    draw: Callable[["Axes", Clustering, dict[str, Any]], None],
+    index: str,
+    options: dict[str, Any],
+    summary: ClusterSummary,
+    ax: "Axes | None",
+) -> "Axes":
+    """Draw the clustering as an index sees it: for a verdict, the rows that were judged."""
+    data, rows = summary.prepared or (summary.data, slice(None))
+    request, partition = Request.parse(index, **options), Partition(summary.partition.codes[rows])
+    ((score,),) = score_candidates(data, [Candidate("", partition)], [request], False).values()
+    if score.reason:
+        raise InputError(f"{index} has no value to show: {score.reason}.")
+    if data.points.euclidean_values is None or data.points.n_columns < 2:
+        raise InputError(f"The plot of {index} needs Euclidean rows of two columns or more.")
+    clustering = resolve(data, partition, data.settings.noise)
+    if data.points.weights is not None:
+        clustering = repeat_rows(clustering)
+    return _on(ax, lambda ax: draw(ax, clustering, request.index.defaults | options))
 
 
 def _cluster_summary(result: Result, candidate: Candidate | None) -> ClusterSummary:

@@ -83,3 +83,45 @@ def test_a_figure_that_a_notebook_has_shown_is_not_shown_again(evaluation, monke
     monkeypatch.setattr(pyplot, "get_backend", lambda: "module://matplotlib_inline.backend_inline")
     figure._repr_mimebundle_()
     assert pyplot.get_fignums() == []
+
+
+def test_curves_run_from_zero_to_one_with_a_ring_each(sweep):
+    lines = plots.curves(sweep, ["cip", "DB"]).lines
+    values = sweep.table["davies_bouldin"].to_numpy()
+    (curve,) = (each for each in lines if each.get_label() == " davies_bouldin")
+    assert curve.get_ydata() == pytest.approx((values - values.min()) / np.ptp(values))
+    rings = [each.get_xydata().tolist() for each in lines if each.get_markerfacecolor() == "none"]
+    assert rings == [[[3, 1]], [[3, 0]]]
+
+
+@pytest.mark.parametrize("options", [{}, {"form": "printed"}])
+def test_the_shaded_cells_are_those_that_gpvi_counts(blobs, options):
+    points, labels = blobs(k=2)
+    points[0, 0] = -0.5 * points[0, 0]  # so that the balls meet
+    found = cv.evaluate(points, labels, cv.index("gpvi", **options))
+    (score,) = found.details.values()
+    empty, cross = (each.get_array()[..., 3] for each in plots.covers(found, **options).images)
+    assert 2 * cross.sum() == score.parts["cross"] > 0
+    assert 0 < empty.sum() < score.parts["empty"] <= empty.sum() + 2 * cross.sum()
+
+
+def test_the_pairs_of_ancv_face_across_the_gap():
+    points = np.array([[0, 0], [1, 0], [2.5, 0], [10, 1], [11, 1], [12.5, 1]])
+    found = cv.evaluate(points, [0, 0, 0, 1, 1, 1], "cip")
+    ax = plots.pairs(found, n_neighbors=1, epsilon=1)
+    (bridge,) = ax.collections[1].get_segments()
+    assert sorted(bridge[:, 0]) == [2.5, 10]
+    assert list(ax.lines[1].get_xdata()) == [1, 2.5, 10, 11]
+
+
+@pytest.mark.parametrize("plot", [plots.covers, plots.pairs])
+def test_an_index_that_cannot_be_drawn_says_why(plot, blobs):
+    points, labels = blobs()
+    for found, reason in (
+        (cv.evaluate(points[:, 0], labels, "cip"), "two columns"),
+        (cv.evaluate(points, labels, "dunn", metric="manhattan"), "Euclidean"),
+    ):
+        with pytest.raises(cv.InputError, match=reason):
+            plot(found)
+    with pytest.raises(cv.InputError, match="form"):
+        plot(cv.evaluate(points, labels, "cip"), form="paper")

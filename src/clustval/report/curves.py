@@ -141,6 +141,28 @@ class Curve:
         legend(ax)
 
 
+def draw_together(ax: "Axes", curves: Sequence[Curve]) -> None:
+    """Draw several indices on one axis, each stretched to run from 0 to 1."""
+    axis = curves[0].axis
+    axis.lay_out(ax, "Indices")
+    ax.set_title("each from its least to its largest", loc="right", size=SMALL, color=TEXT)
+    for number, curve in enumerate(curves):
+        if not len(finite := curve.values[np.isfinite(curve.values)]):
+            continue
+        shares, ink = (curve.values - finite.min()) / (np.ptp(finite) or 1.0), colour(number)
+        for place, members in enumerate(axis.lines().values()):
+            label = None if place else f" {clipped(curve.name)}"
+            ax.plot(*axis.points(shares, members), axis.style, color=ink, lw=1.4, ms=3, label=label)
+        if curve.chosen is not None:
+            size = 9 + 2 * (number % 4)  # so that rings round one choice show each other
+            ax.plot(
+                *axis.points(shares, [curve.chosen]), "o", ms=size, mfc="none", mec=ink, mew=1.5
+            )
+    if ax.get_legend_handles_labels()[1]:
+        legend(ax, loc="upper left", bbox_to_anchor=(1, 1))
+    ax.margins(0.06, 0.1)
+
+
 def draw_votes(ax: "Axes", votes: Mapping[str, int]) -> None:
     """Draw how many indices select each candidate."""
     tidy(ax, "Votes", "Indices that choose it")

@@ -1,7 +1,7 @@
 """The colours, and the look that every plot shares."""
 
 from textwrap import fill
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -49,9 +49,9 @@ def fit_margins(figure: "Figure", ax: "Axes") -> None:
     figure.subplots_adjust(left / width, bottom / height, 1 - 0.15 / width, 1 - top / height)
 
 
-def legend(ax: "Axes") -> None:
+def legend(ax: "Axes", **layout: Any) -> None:
     """Name the lines that have a label."""
-    for text in ax.legend(frameon=False, fontsize=SMALL - 1, labelcolor=TEXT).get_texts():
+    for text in ax.legend(frameon=False, fontsize=SMALL - 1, labelcolor=TEXT, **layout).get_texts():
         text.set_parse_math(False)
 
 

@@ -1,14 +1,13 @@
 """The grid-based index of Wang, Zhang and Yue."""
 
 from math import inf
-from typing import NamedTuple
 
 import numpy as np
 
 from clustval.data.dataset import Cost, Dataset, Takes, cached_on_data
 from clustval.indices.grid.cells import CellGrid, grid_of, make_grid, one_cell_per_row
 from clustval.indices.registry import Score, index, is_form
-from clustval.runtime.arrays import Floats, Ints
+from clustval.runtime.arrays import Floats
 from clustval.runtime.errors import InputError, require_choice
 from clustval.statistics.centers.distances import CenterDistances
 from clustval.statistics.pairs.sums import PairExtremes
@@ -45,40 +44,59 @@ def gpvi(
     cells are those expected if its rows were drawn at random in it. Each can be set alone, a depth
     also as a number of halvings, and the radius as "rms" for the uniform ball of equal scatter.
     """
-    if fill is None:
-        fill = "random" if is_form(form, "printed") else "rows"
-    require_choice("fill", fill, ("rows", "random"))
-    grid, _, counts, sizes = covers(distances, depth, radius, form)
-    if fill == "rows":
-        empty = float((counts * (grid.counts == 0)).sum())
-    else:
-        empty = float(sizes @ (1 - 1 / sizes) ** distances.sizes)
-    cross = float(np.square(counts, dtype=np.int64).sum() - sizes.sum())
-    return Score(empty + cross, parts={"empty": empty, "cross": cross})
+    parts = Covers(distances, depth, radius, fill, form).parts
+    return Score(sum(parts.values()), parts=parts)
 
 
-class Covers(NamedTuple):
-    """The clusters' balls on a grid: how many touch each cell, and how many cells each touches."""
+class Covers:
+    """The clusters' balls on a grid. An option that is None is that of the form.
 
-    grid: CellGrid
-    radii: Floats
-    counts: Ints
-    sizes: Floats
+    Attributes
+    ----------
+    counts
+        How many balls touch each cell.
+    parts
+        The empty cells under each ball, and the cells that it shares with each other, summed.
+    """
 
+    def __init__(
+        self,
+        distances: CenterDistances,
+        depth: int | str | None,
+        radius: str | None,
+        fill: str | None,
+        form: str,
+    ) -> None:
+        of_form = (
+            ("paper", "diameter", "random") if is_form(form, "printed") else (None, "max", "rows")
+        )
+        self._fill = of_form[2] if fill is None else fill
+        require_choice("fill", self._fill, ("rows", "random"))
+        self._centers = distances.centers
+        self.radii = _radii(distances, of_form[1] if radius is None else radius)
+        self.grid = _grid(distances.clustering.data, of_form[0] if depth is None else depth)
+        self.counts, sizes = np.zeros(self.grid.shape, np.int32), np.empty(distances.n_clusters)
+        for cluster, ball in enumerate(zip(self._centers, self.radii)):
+            box, is_touched = self.grid.touching(*ball)
+            self.counts[box] += is_touched
+            sizes[cluster] = np.count_nonzero(is_touched)
+        self._chances = (1 - 1 / sizes) ** distances.sizes  # that random rows leave a cell empty
+        if self._fill == "rows":
+            empty = (self.counts * (self.grid.counts == 0)).sum()
+        else:
+            empty = sizes @ self._chances
+        cross = np.square(self.counts, dtype=np.int64).sum() - sizes.sum()
+        self.parts = {"empty": float(empty), "cross": float(cross)}
 
-def covers(
-    distances: CenterDistances, depth: int | str | None, radius: str | None, form: str
-) -> Covers:
-    """Lay the balls on the grid. An option that is None is that of the form."""
-    printed = is_form(form, "printed")
-    grid = _grid(distances.clustering.data, "paper" if printed and depth is None else depth)
-    radii = _radii(distances, ("diameter" if printed else "max") if radius is None else radius)
-    counts, sizes = np.zeros(grid.shape, np.int32), np.empty(distances.n_clusters)
-    for cluster, ball in enumerate(zip(distances.centers, radii)):
-        box, is_touched = grid.touching(*ball)
-        counts[box] += is_touched
-        sizes[cluster] = np.count_nonzero(is_touched)
-    return Covers(grid, radii, counts, sizes)
+    def emptiness(self) -> Floats:
+        """Return the chance that each cell lies empty under a ball: 0 or 1 for the real rows."""
+        if self._fill == "rows":
+            return (self.counts > 0) * (self.grid.counts == 0) * 1.0
+        chances = np.zeros(self.grid.shape)
+        for center, radius, chance in zip(self._centers, self.radii, self._chances):
+            box, is_touched = self.grid.touching(center, radius)
+            chances[box] = np.maximum(chances[box], is_touched * chance)
+        return chances
 
 
 def _grid(data: Dataset, depth: int | str | None) -> CellGrid:
