@@ -52,7 +52,7 @@ def read_dask_frame(
         weights = X[find_columns(weights, X.columns)[0]]
     require_same_source(X, weights)
     weights = dask_weights(weights, values)
-    if any(has_gaps) or provenance.gaps is not None:
+    if any(has_gaps) or provenance.filled is not None:
         counts = blocks.joined(partial(_counts, provenance.encoding), np.float64)
         if not counts.all().compute():
             weights = counts if weights is None else weights * counts

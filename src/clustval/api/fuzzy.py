@@ -1,5 +1,6 @@
 """Fuzzy c-means as a scikit-learn estimator."""
 
+import sys
 import warnings
 from typing import Any, Self
 
@@ -120,7 +121,7 @@ class FuzzyCMeans(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self._encoding = None
         if not hasattr(X, "columns"):
             return X, parse_weights(sample_weight, len(X)), None
-        keywords = {"sample_weight": sample_weight}
+        keywords = {"sample_weight": sample_weight, "memory": sys.maxsize}  # always dense
         points = open_data(X, keywords, is_kept=False, for_model=True)[0].points
         self.columns_, self.notes_ = points.names, list(points.notes)
         self._encoding = points.provenance and points.provenance.encoding

@@ -75,7 +75,7 @@ def open_data(
     if hasattr(X, "columns") or for_table or for_model:
         from clustval.api.reading import read_points  # pandas is slow to import
 
-        read = read_points(X, for_table, for_points, labels, for_model)
+        read = read_points(X, for_table, for_points, labels, for_model, settings.budget)
     points, original = read or (None, X)
     if for_model and is_kept and read is None and (points := single_points(X, **for_points)):
         original = points.original

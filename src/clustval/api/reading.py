@@ -7,19 +7,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clustval.data.metric import Metric
-from clustval.data.points import Points, parse_weights
+from clustval.data.metric import SPARSE_METRICS, Metric
+from clustval.data.points import Points, coded_points, parse_weights
 from clustval.data.provenance import Provenance
+from clustval.data.storage.coded import MAX_DENSE_BYTES, CodedRows
 from clustval.runtime.arrays import Bools
 from clustval.runtime.errors import InputError
-from clustval.tables import Table, as_table, encode
-from clustval.tables.features.encoding import encoding_notes
+from clustval.tables import Encoding, Table, as_table
+from clustval.tables.features.encoding import encoding_notes, require_room
 from clustval.tables.features.wraps import places_in
 from clustval.tables.labels import columns_among, labels_in
 from clustval.tables.plain import is_plain_table, is_plainly_measured
 from clustval.tables.remainder import Remainder, are_names
 from clustval.tables.roles import Role
 from clustval.tables.table import MAX_NARROW_COLUMNS
+
+LEAST_WIDENING = 2.5  # 0/1 columns that multiply a table's width by less stay dense at any size
 
 
 def read_points(
@@ -28,6 +31,7 @@ def read_points(
     for_points: Mapping[str, Any],
     labels: Iterable[Any],
     for_model: bool,
+    memory: int,
 ) -> tuple[Points, Any] | None:
     """Return the points and the columns that a report describes, or None to take X as it is."""
     metric = Metric.parse(for_points.get("metric", "euclidean"))
@@ -46,7 +50,12 @@ def read_points(
     if isinstance(weights, str):
         for_points = {**for_points, "sample_weight": labels_in(table, weights, as_numbers=True)}
     table = table_for_metric(table, metric)
-    points, original = (_mixed if metric.name == "gower" else _encoded)(table, metric, for_points)
+    if metric.name == "gower":
+        points, original = _mixed(table, for_points)
+    else:
+        points, original = _encoded(table, metric, for_points, memory), table.features
+    if isinstance(points.storage, CodedRows) and not for_model:
+        points = replace(points, storage=points.storage.sparse())
     if points.given is not None and is_frame and isinstance(points.given, np.ndarray):
         named = pd.DataFrame(points.given, original.index, points.names, copy=False)
         points = replace(points, given=points.given if isinstance(X, Table) else named)
@@ -113,14 +122,22 @@ def table_for_metric(table: Table, metric: Metric) -> Table:
     )
 
 
-def _encoded(table: Table, metric: Metric, keywords: Mapping[str, Any]) -> tuple[Points, Any]:
-    encoded = encode(table, metric)
-    weights = _weights(keywords["sample_weight"], encoded.provenance.empty)
-    keywords = {**keywords, "sample_weight": weights, "provenance": encoded.provenance}
-    return replace(Points.parse(encoded.values, **keywords), names=encoded.names), table.features
+def _encoded(table: Table, metric: Metric, keywords: Mapping[str, Any], memory: int) -> Points:
+    encoding, variables = Encoding.settle(table, metric, memory)
+    provenance = encoding.provenance(variables)
+    weights = _weights(keywords["sample_weight"], provenance.empty)
+    keywords = {**keywords, "sample_weight": weights, "provenance": provenance}
+    is_large = 8 * len(variables) * variables.n_columns > max(MAX_DENSE_BYTES, memory)
+    is_sparse = variables.n_columns >= LEAST_WIDENING * len(variables.columns)
+    if is_large and is_sparse and metric.ignores_origin and metric.name in SPARSE_METRICS:
+        points = coded_points(encoding.completed(variables), **keywords)
+    else:
+        require_room(encoding.features, len(variables), memory)
+        points = Points.parse(encoding.laid_out(variables).values, **keywords)
+    return replace(points, names=encoding.names)
 
 
-def _mixed(table: Table, metric: Metric, keywords: Mapping[str, Any]) -> tuple[Points, Any]:
+def _mixed(table: Table, keywords: Mapping[str, Any]) -> tuple[Points, Any]:
     cells = table.source.body
     ranked = [name for name in table.used if getattr(cells[name].dtype, "ordered", False)]
     features = table.features.assign(**{name: cells[name] for name in ranked})

@@ -114,7 +114,10 @@ class Clusterer:
                 f"{self.name} cannot use the {points.metric.name} metric; 'average' takes any."
             )
         if points.storage.needs not in self.takes:
-            raise InputError(f"{self.name} needs dense rows; 'kmeans' takes sparse ones.")
+            raise InputError(
+                f"{self.name} needs dense rows; 'kmeans' takes sparse ones, or "
+                f"{points.how_to_densify}."
+            )
         if Takes.WEIGHTS not in self.takes and points.weights is not None:
             try:
                 repeated(data)

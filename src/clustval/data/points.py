@@ -1,5 +1,6 @@
 """Validated points: the rows, their metric and their weights."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -23,11 +24,13 @@ from clustval.data.scaling import (
     dominant_column,
     exact_coordinates,
     scaled_coordinates,
+    spaced_rows,
     whitened_coordinates,
 )
 from clustval.data.snapshots import snapshot
 from clustval.data.sphere import sphere_metric, sphere_note
-from clustval.data.storage.base import Storage
+from clustval.data.storage.base import Storage, Takes
+from clustval.data.storage.coded import with_categories
 from clustval.data.storage.dense import DenseRows
 from clustval.data.storage.gower import GowerRows, gower_codes, mixed_frame
 from clustval.data.storage.precomputed import as_distances
@@ -38,6 +41,7 @@ from clustval.data.storage.sparse import (
     is_large_sparse,
     sparse_ranges,
 )
+from clustval.data.variables import Variables
 from clustval.runtime.arrays import Bools, Floats, Ints
 from clustval.runtime.caller import setting
 from clustval.runtime.chunks import gathered, refuse_dask
@@ -190,10 +194,22 @@ class Points:
         return self.storage.array if self.metric.follows_euclidean else None
 
     @property
+    def how_to_densify(self) -> str:
+        """What the user can do when these rows are sparse, and dense ones are needed."""
+        if self.provenance is None:
+            return "pass X.toarray() if that fits in memory"
+        size = f"{math.ceil(8 * len(self) * len(self.provenance.kinds) / 2**30)}GB"
+        return f"allow a column for each category with {setting('memory', size)}"
+
+    @property
     def dominant(self) -> int | None:
         """The column of `values` whose unit decides the distances, if one does."""
-        is_raw = self.coordinates is not None and not self.scale and self.storage.array is not None
-        return dominant_column(self.values) if is_raw else None
+        if self.coordinates is None or self.scale:
+            return None
+        if self.storage.array is not None:
+            return dominant_column(self.values)
+        is_table = self.provenance is not None and Takes.DASK not in self.storage.needs
+        return dominant_column(self.storage.dense(spaced_rows(len(self)))) if is_table else None
 
     @property
     def remarks(self) -> list[str]:
@@ -228,6 +244,38 @@ def single_points(X: Any, metric: Any = "euclidean", **others: Any) -> Points | 
         return None
     coordinates, kept = single_coordinates(X, parsed), snapshot(X)
     return Points(SingleRows(kept, coordinates, parsed), parsed, None, coordinates, original=kept)
+
+
+def coded_points(
+    variables: Variables,
+    provenance: Provenance,
+    metric: str = "euclidean",
+    scale: Scale = False,
+    sample_weight: Any = None,
+) -> Points:
+    """Return a table's rows, which have no gaps, as points that keep each category as a number.
+
+    The 0/1 columns need no scaling, and no centring under a metric that ignores the origin.
+    """
+    require_choice("scale", scale, (False, "standard", "minmax", "auto"))
+    parsed, weights = Metric.parse(metric), parse_weights(sample_weight, len(variables))
+    if scale == "auto":
+        sample = variables.take(spaced_rows(len(variables))).dense()
+        scale = False if dominant_column(sample) is None else "standard"
+    numbers = np.empty((len(variables), 0))
+    coordinates = Coordinates(np.ones(0, bool), np.zeros(0), np.ones(0))
+    if own := [each for each in variables.columns if each.dtype.kind == "f"]:
+        of_numbers = provenance.keep(~provenance.are(ColumnKind.INDICATOR))
+        points = _dense_points(np.column_stack(own), parsed, scale, weights, of_numbers, False)
+        assert points.coordinates is not None
+        numbers, coordinates = points.values, points.coordinates
+        if coordinates.unit != 1:
+            raise InputError(
+                "The numbers are too extreme to stand beside categories. Pass "
+                f"{setting('scale', 'standard')}."
+            )
+    rows, coordinates = with_categories(variables, numbers, coordinates)
+    return Points(rows, parsed, weights, coordinates, scale=scale, provenance=provenance)
 
 
 def _dense_points(

@@ -32,8 +32,8 @@ class Provenance:
     ----------
     sources, kinds
         One for each column. The columns of one source lie side by side.
-    gaps
-        The cells that were filled, or None if none was.
+    filled
+        The cells that were filled, or None if none was. A category's columns share one of these.
     empty
         The rows that had no value in any used column, or None if there is none.
     encoding
@@ -42,7 +42,7 @@ class Provenance:
 
     sources: tuple[str, ...]
     kinds: tuple[ColumnKind, ...]
-    gaps: Bools | None = None
+    filled: Bools | None = None
     empty: Bools | None = None
     encoding: Encoder | None = None
 
@@ -56,24 +56,37 @@ class Provenance:
         sources = np.array(self.sources)
         return np.cumsum(np.append(False, sources[1:] != sources[:-1]))
 
+    @property
+    def variable_numbers(self) -> Ints:
+        """For each column, its column of `filled`."""
+        is_first = np.diff(self.source_numbers, prepend=-1) > 0
+        return (is_first | ~self.are(ColumnKind.INDICATOR)).cumsum() - 1
+
+    @property
+    def gaps(self) -> Bools | None:
+        """The cells of the matrix that were filled, or None if none was."""
+        return None if self.filled is None else self.filled[:, self.variable_numbers]
+
     def are(self, kind: ColumnKind) -> Bools:
         """Mark the columns of this kind."""
         return np.array([each is kind for each in self.kinds], bool)
 
     def take(self, rows: Ints | slice) -> "Provenance":
-        gaps, empty = (
+        filled, empty = (
             None if marks is None or not (taken := marks[rows]).any() else taken
-            for marks in (self.gaps, self.empty)
+            for marks in (self.filled, self.empty)
         )
-        return replace(self, gaps=gaps, empty=empty)
+        return replace(self, filled=filled, empty=empty)
 
     def keep(self, columns: Bools) -> "Provenance":
-        places = np.flatnonzero(columns)
+        places, filled = np.flatnonzero(columns), self.filled
+        if filled is not None and not columns.all():
+            filled = filled[:, np.unique(self.variable_numbers[places])]
         return replace(
             self,
             sources=tuple(self.sources[place] for place in places),
             kinds=tuple(self.kinds[place] for place in places),
-            gaps=None if self.gaps is None else self.gaps[:, places],
+            filled=filled,
         )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from clustval.data.column_kernels import exact_origins
 from clustval.data.provenance import ColumnKind, Provenance
-from clustval.runtime.arrays import Bools, Floats
+from clustval.runtime.arrays import Bools, Floats, Ints
 from clustval.runtime.errors import InputError, counted
 
 Scale = Literal[False, "standard", "minmax", "auto"]
@@ -130,13 +130,18 @@ def whitened_coordinates(
     return replace(unbiased, whitening=axes[spanned].T * (math.sqrt(n) / lengths[spanned]))
 
 
+def spaced_rows(n_rows: int) -> Ints:
+    """Return enough rows to show how the columns spread."""
+    return np.arange(0, n_rows, max(1, n_rows // 5000))
+
+
 def dominant_column(values: Floats) -> int | None:
     """Return the column whose unit makes its spread dwarf that of most others, if there is one.
 
     The unit is not the cause among principal components, nor where the column is wide for the
     gaps between its groups. Standardising those would drown the groups in the other columns.
     """
-    sample = values[:: max(1, len(values) // 5000)]
+    sample = values[spaced_rows(len(values))]
     offsets = sample - sample[0]
     offsets /= np.abs(offsets).max() or 1.0
     spread = offsets.std(axis=0)

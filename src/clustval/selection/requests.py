@@ -45,7 +45,7 @@ def refusal(index: Index, points: Points) -> str | None:
     if points.metric.name != "euclidean" and Takes.ANY_METRIC not in index.takes:
         return f"it is defined for Euclidean coordinates, not for the {points.metric.name} metric"
     if Takes.SPARSE in points.storage.needs & ~index.takes:
-        return "it needs dense coordinates; pass X.toarray() if that fits in memory"
+        return f"it needs dense coordinates; {points.how_to_densify}"
     if index.degree is None and points.unit != 1:
         return "it depends on the unit, and these numbers are too extreme for it; rescale them"
     return None

@@ -1,7 +1,7 @@
 """Sizes, centres and sums of squares."""
 
 from collections.abc import Iterator
-from functools import cached_property, partial, singledispatch
+from functools import cached_property, partial, reduce, singledispatch
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,7 @@ MAX_PAIRED_CLUSTERS = 100_000
 BLOCK_CELLS = 2**18  # few enough to stay in cache
 GAP_CELLS = 2**14
 NO_WEIGHTS = np.empty(0)
+SPARSE_BLOCK_ENTRIES = 2**20
 
 
 class Moments(NamedTuple):
@@ -140,7 +141,14 @@ def _sparse_moments(storage: SparseRows, clustering: Clustering) -> Moments:
             f"{k:,} dense centres of {storage.n_columns:,} columns take too much memory; the "
             "silhouette needs none"
         )
-    return Moments.of_sparse(storage.matrix, clustering.labels, clustering.data.weights, k)
+    data, of_block = clustering.data, partial(Moments.of_sparse, n_clusters=k)
+    arrays = [storage.matrix, clustering.labels, data.weights]
+    entries = max(SPARSE_BLOCK_ENTRIES, 4 * k * storage.n_columns)  # each block has dense centres
+    if storage.size <= entries:
+        return of_block(*arrays)
+    size = entries * len(storage) // storage.size
+    parts = ([each[rows] for each in arrays] for rows in blocks(len(storage), size))
+    return reduce(Moments.merge, (of_block(*part) for part in parts))
 
 
 def has_centers(clustering: Clustering) -> bool:

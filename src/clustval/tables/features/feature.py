@@ -8,16 +8,15 @@ import pandas as pd
 
 from clustval.data.metric import Metric
 from clustval.data.provenance import ColumnKind
+from clustval.data.variables import GAP, UNKNOWN
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.caller import setting
 from clustval.runtime.errors import InputError
 from clustval.tables.features.wraps import DEGREES, on_circle, on_globe, period_of, places_in
 from clustval.tables.table import Table
 
-_MAX_INDICATOR_CELLS = 500_000_000
 TRUTH_VALUES = {"true": 1.0, "false": 0.0}
 ANSWERS = {"yes": 1.0, "no": 0.0, "y": 1.0, "n": 0.0}
-GAP, UNKNOWN = -1, -2  # in place of a category's number
 
 
 @dataclass(frozen=True)
@@ -51,18 +50,18 @@ class Feature:
             return [f"{self.source} ({axis})" for axis in "xyz"[: len(self.columns) + 1]]
         return list(self.columns)
 
-    def read(self, typed: Mapping[str, pd.Series]) -> Floats | Ints:
+    def read(self, typed: Mapping[str, pd.Series]) -> list[Floats | Ints]:
         """Return the number of each row's category, or else its columns of the matrix."""
         if self.levels:
             codes = self._codes(typed[self.columns[0]])
             if self.kind is ColumnKind.INDICATOR:
-                return codes
+                return [codes]
             flags = [(TRUTH_VALUES | ANSWERS)[level.casefold()] for level in self.levels]
-            return np.array([*flags, np.nan, np.nan])[codes, None]
+            return [np.array([*flags, np.nan, np.nan])[codes]]
         first, *others = (typed[name].to_numpy(float, na_value=np.nan) for name in self.columns)
         if self.kind is not ColumnKind.WRAPPED:
-            return first[:, None]
-        return on_globe(first, *others) if others else on_circle(first, self.period)
+            return [first]
+        return list((on_globe(first, *others) if others else on_circle(first, self.period)).T)
 
     def _codes(self, column: pd.Series) -> Ints:
         places = {_folded(level): place for place, level in enumerate(self.levels)}
@@ -70,7 +69,9 @@ class Feature:
         found = [
             places.get(each, places.get(_folded(each), UNKNOWN)) for each in column.cat.categories
         ]
-        return np.array([*found, GAP])[column.cat.codes]
+        return np.array([*found, GAP], np.min_scalar_type(UNKNOWN - len(self.levels)))[
+            column.cat.codes
+        ]
 
 
 def features_of(table: Table, metric: Metric) -> Iterator[Feature]:
@@ -119,12 +120,6 @@ def _category(name: str, column: pd.Series, metric: Metric) -> Feature:
     flags = TRUTH_VALUES | ANSWERS if metric.is_boolean else TRUTH_VALUES
     if all(level.casefold() in flags for level in levels):
         return Feature(name, ColumnKind.NUMBER, (name,), levels)
-    if len(levels) * len(column) > _MAX_INDICATOR_CELLS:
-        raise InputError(
-            f"The {len(levels):,} categories of column {name!r} would take "
-            f"{8e-9 * len(levels) * len(column):,.0f} GB. Leave the column out with "
-            f"{setting('ignore', name)}, or merge its rare categories."
-        )
     return Feature(name, ColumnKind.INDICATOR, (name,), levels)
 
 
