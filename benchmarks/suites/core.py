@@ -1,19 +1,22 @@
 """The everyday indices."""
 
 import time
+from functools import partial
 
 import genieclust
 import numpy as np
 from sklearn import metrics
 
 import clustval as cv
-from benchmarks.harness import blobs, memory_row, race, ratio_row, timed
+from benchmarks.harness import blobs, memory_row, race, ratio_row, timed, topics
 
 
 def rows():
-    for n, d, target in [(20_000, 2, 20), (20_000, 16, 10), (20_000, 128, 3.5), (300, 4, 5)]:
-        yield silhouette(n, d, "scikit-learn", metrics.silhouette_score, target)
-    yield silhouette(20_000, 2, "genieclust", genieclust.cluster_validity.silhouette_index, 4)
+    for d, k, target in [(2, 10, 60), (16, 10, 30), (128, 10, 9), (2, 50, 150), (16, 50, 60)]:
+        yield silhouette(d, k, "scikit-learn", metrics.silhouette_score, target)
+    yield silhouette(2, 10, "genieclust", genieclust.cluster_validity.silhouette_index, 4)
+    yield pruned("silhouette", "200,000 x 16, k = 100", *blobs(200_000, 16, 100), target=15)
+    yield from pruned_elsewhere()
     yield many_partitions()
     yield linear_indices()
     yield adjusted_rand()
@@ -27,10 +30,44 @@ def rows():
     )
 
 
-def silhouette(n, d, peer_name, peer, target):
-    X, y = blobs(n, d, 10 if n > 1000 else 3)
-    work = f"silhouette, {n:,} x {d}"
-    return race(work, lambda: cv.score(X, y, n_jobs=1), peer_name, lambda: peer(X, y), target)
+def silhouette(d, k, peer_name, peer, target):
+    X, y = blobs(20_000, d, k)
+    work = f"silhouette, 20,000 x {d}, k = {k}"
+    ours = partial(cv.score, X, y, n_jobs=1)
+    return race(work, ours, peer_name, partial(peer, X, y), target, rtol=1e-9)
+
+
+def pruned(index, shape, X, labels, target=None):
+    """Beside an index that needs every pair, another is read from that same pass."""
+    both = [index, "mcclain_rao" if index == "silhouette" else "wint"]
+    cv.evaluate(X[:999], labels[:999], both)
+    return race(
+        f"{index}, {shape}",
+        lambda: cv.evaluate(X, labels, index, n_jobs=1)[index],
+        "all pairs",
+        lambda: cv.evaluate(X, labels, both, n_jobs=1)[index],
+        target,
+        rtol=1e-9,
+    )
+
+
+def pruned_elsewhere():
+    """Blobs flatter the bounds. Cuts through one cloud and overlapping topics do not."""
+    rng = np.random.default_rng(1)
+    clouds = {
+        "20,000 x 2, uniform": rng.random((20_000, 2)),
+        "20,000 x 10, one cloud": rng.normal(size=(20_000, 10)),
+        "20,000 x 128, 96 topics": topics(20_000, 128, 96)[0],
+    }
+    for name, X in clouds.items():
+        for k in (10, 50):
+            labels = cv.cluster(X, k=k, n_init=1, repair=False).labels
+            for index in ("silhouette", "dunn"):
+                yield pruned(index, f"{name}, k-means at {k}", X, labels)
+    X, labels = blobs(20_000, 16, 10)
+    yield pruned("dunn", "20,000 x 16, k = 10", X, labels)
+    for index in ("silhouette", "dunn"):
+        yield pruned(index, "20,000 x 16, random labels", X, rng.permutation(labels), target=0.95)
 
 
 def many_partitions():

@@ -77,14 +77,15 @@ def rate(run, amount):
 
 
 def pair_jobs():
+    """These indices need every pair, where the silhouette and Dunn's would skip most."""
     for what, index, d, metric in [
-        ("sums", "silhouette", 2, "euclidean"),
-        ("sums", "silhouette", 8, "euclidean"),
-        ("sums", "silhouette", 16, "euclidean"),
-        ("sums", "silhouette", 128, "euclidean"),
-        ("sums and extremes", "dunn", 2, "euclidean"),
-        ("sums and extremes", "dunn", 128, "euclidean"),
-        ("Manhattan sums", "silhouette", 16, "manhattan"),
+        ("sums", "mcclain_rao", 2, "euclidean"),
+        ("sums", "mcclain_rao", 8, "euclidean"),
+        ("sums", "mcclain_rao", 16, "euclidean"),
+        ("sums", "mcclain_rao", 128, "euclidean"),
+        ("sums and extremes", "wint", 2, "euclidean"),
+        ("sums and extremes", "wint", 128, "euclidean"),
+        ("Manhattan sums", "mcclain_rao", 16, "manhattan"),
     ]:
         n = 12_000 if d < 100 else 8000
         pairs, roots = n * n / 2, metric == "euclidean"

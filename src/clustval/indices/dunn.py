@@ -15,12 +15,18 @@ import numpy as np
 
 from clustval.data.dataset import Cost
 from clustval.indices.registry import Formula, Score, index, ratio, ratios_or_zero
-from clustval.runtime.arrays import Floats
 from clustval.runtime.errors import require_choice
 from clustval.statistics.centers.distances import CenterDistances
 from clustval.statistics.centers.probes import Probes
 from clustval.statistics.centers.scatter import Scatter
-from clustval.statistics.pairs.sums import PairExtremes, PairSums, PairTables
+from clustval.statistics.pairs.sums import (
+    GreatestDiameter,
+    LeastGap,
+    LeastGreatest,
+    LeastMean,
+    OwnSums,
+    least_between,
+)
 
 HALVED_MEAN = "clusterCrit and genieclust halve the width, which doubles the value."
 HALVED_RADIUS = "clv halves the width, which doubles the value."
@@ -33,73 +39,73 @@ def _generalised(*peers: str, **declaration: Any) -> Callable[[Formula], Formula
 
 
 @index(best="max", bounds=(0, inf), source="Dunn (1974)", aliases=("dunn_index",))
-def dunn(extremes: PairExtremes) -> Score:
+def dunn(gap: LeastGap, diameter: GreatestDiameter) -> Score:
     """The least distance between clusters over the greatest distance within one."""
-    return _quotient(_nearest(extremes), _diameter(extremes))
+    return _quotient(gap.value, diameter.value)
 
 
 @_generalised(same_as="dunn")
-def gdi11(extremes: PairExtremes) -> Score:
+def gdi11(gap: LeastGap, diameter: GreatestDiameter) -> Score:
     """The least distance between clusters over the greatest diameter."""
-    return _quotient(_nearest(extremes), _diameter(extremes))
+    return _quotient(gap.value, diameter.value)
 
 
 @_generalised(HALVED_MEAN)
-def gdi12(extremes: PairExtremes, pairs: PairSums) -> Score:
+def gdi12(gap: LeastGap, pairs: OwnSums) -> Score:
     """The least distance between clusters over the greatest mean distance within."""
-    return _quotient(_nearest(extremes), _mean_width(pairs))
+    return _quotient(gap.value, _mean_width(pairs))
 
 
 @_generalised(HALVED_RADIUS)
-def gdi13(extremes: PairExtremes, distances: CenterDistances) -> Score:
+def gdi13(gap: LeastGap, distances: CenterDistances) -> Score:
     """The least distance between clusters over twice the greatest mean radius."""
-    return _quotient(_nearest(extremes), _radial_width(distances))
+    return _quotient(gap.value, _radial_width(distances))
 
 
 @_generalised()
-def gdi21(tables: PairTables, extremes: PairExtremes) -> Score:
+def gdi21(farthest: LeastGreatest, diameter: GreatestDiameter) -> Score:
     """The least farthest-pair distance of two clusters over the greatest diameter."""
-    return _quotient(_farthest(tables), _diameter(extremes))
+    return _quotient(farthest.value, diameter.value)
 
 
 @_generalised(HALVED_MEAN)
-def gdi22(tables: PairTables, pairs: PairSums) -> Score:
+def gdi22(farthest: LeastGreatest, pairs: OwnSums) -> Score:
     """The least farthest-pair distance of two clusters over the greatest mean distance within."""
-    return _quotient(_farthest(tables), _mean_width(pairs))
+    return _quotient(farthest.value, _mean_width(pairs))
 
 
 @_generalised(HALVED_RADIUS)
-def gdi23(tables: PairTables, distances: CenterDistances) -> Score:
+def gdi23(farthest: LeastGreatest, distances: CenterDistances) -> Score:
     """The least farthest-pair distance of two clusters over twice the greatest mean radius."""
-    return _quotient(_farthest(tables), _radial_width(distances))
+    return _quotient(farthest.value, _radial_width(distances))
 
 
 @_generalised()
-def gdi31(tables: PairTables, extremes: PairExtremes) -> Score:
+def gdi31(mean: LeastMean, diameter: GreatestDiameter) -> Score:
     """The least mean distance between clusters over the greatest diameter."""
-    return _quotient(_average(tables), _diameter(extremes))
+    return _quotient(mean.value, diameter.value)
 
 
 @_generalised(HALVED_MEAN)
-def gdi32(tables: PairTables, pairs: PairSums) -> Score:
+def gdi32(mean: LeastMean, pairs: OwnSums) -> Score:
     """The least mean distance between clusters over the greatest mean distance within."""
-    return _quotient(_average(tables), _mean_width(pairs))
+    return _quotient(mean.value, _mean_width(pairs))
 
 
 @_generalised(HALVED_RADIUS)
-def gdi33(tables: PairTables, distances: CenterDistances) -> Score:
+def gdi33(mean: LeastMean, distances: CenterDistances) -> Score:
     """The least mean distance between clusters over twice the greatest mean radius."""
-    return _quotient(_average(tables), _radial_width(distances))
+    return _quotient(mean.value, _radial_width(distances))
 
 
 @_generalised()
-def gdi41(scatter: Scatter, extremes: PairExtremes) -> Score:
+def gdi41(scatter: Scatter, diameter: GreatestDiameter) -> Score:
     """The least distance between centres over the greatest diameter."""
-    return _quotient(_of_centers(scatter), _diameter(extremes))
+    return _quotient(_of_centers(scatter), diameter.value)
 
 
 @_generalised(HALVED_MEAN)
-def gdi42(scatter: Scatter, pairs: PairSums) -> Score:
+def gdi42(scatter: Scatter, pairs: OwnSums) -> Score:
     """The least distance between centres over the greatest mean distance within."""
     return _quotient(_of_centers(scatter), _mean_width(pairs))
 
@@ -111,13 +117,13 @@ def gdi43(scatter: Scatter, distances: CenterDistances) -> Score:
 
 
 @_generalised(OWN_CENTER)
-def gdi51(probes: Probes, extremes: PairExtremes, *, centroid: str = "other") -> Score:
+def gdi51(probes: Probes, diameter: GreatestDiameter, *, centroid: str = "other") -> Score:
     """The least mean distance to each other's centre over the greatest diameter."""
-    return _quotient(_to_centers(probes, centroid), _diameter(extremes))
+    return _quotient(_to_centers(probes, centroid), diameter.value)
 
 
 @_generalised(OWN_CENTER, HALVED_MEAN)
-def gdi52(probes: Probes, pairs: PairSums, *, centroid: str = "other") -> Score:
+def gdi52(probes: Probes, pairs: OwnSums, *, centroid: str = "other") -> Score:
     """The least mean distance to each other's centre over the greatest mean distance within."""
     return _quotient(_to_centers(probes, centroid), _mean_width(pairs))
 
@@ -133,18 +139,6 @@ def _quotient(separation: float, width: float) -> Score:
     return Score(value, parts={"separation": float(separation), "width": float(width)})
 
 
-def _nearest(extremes: PairExtremes) -> float:
-    return extremes.gaps.min()
-
-
-def _farthest(tables: PairTables) -> float:
-    return _least_between(tables.greatest.copy())
-
-
-def _average(tables: PairTables) -> float:
-    return _least_between(tables.sums / tables.sizes / tables.sizes[:, None])
-
-
 def _of_centers(scatter: Scatter) -> float:
     return scatter.nearest_center_gaps.min()
 
@@ -152,19 +146,10 @@ def _of_centers(scatter: Scatter) -> float:
 def _to_centers(probes: Probes, centroid: str) -> float:
     require_choice("centroid", centroid, ("other", "own"))
     sums = probes.center_sums if centroid == "other" else probes.center_sums.diagonal()[None]
-    return _least_between((sums + sums.T) / np.add.outer(probes.sizes, probes.sizes))
+    return least_between((sums + sums.T) / np.add.outer(probes.sizes, probes.sizes))
 
 
-def _least_between(table: Floats) -> float:
-    np.fill_diagonal(table, inf)
-    return table.min()
-
-
-def _diameter(extremes: PairExtremes) -> float:
-    return extremes.diameters.max()
-
-
-def _mean_width(pairs: PairSums) -> float:
+def _mean_width(pairs: OwnSums) -> float:
     return ratios_or_zero(pairs.within_by_cluster, pairs.pairs_by_cluster).max()
 
 

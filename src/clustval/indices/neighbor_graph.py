@@ -14,7 +14,7 @@ from clustval.indices.registry import Score, index, is_form, ratio, ratios_or_ze
 from clustval.runtime.arrays import Floats
 from clustval.runtime.errors import InputError, require_choice
 from clustval.runtime.ranges import require_between, require_whole
-from clustval.statistics.pairs.sums import PairSums
+from clustval.statistics.pairs.sums import OwnSums
 
 
 @index(best="max", bounds=(0, 1), source="Kapp and Tibshirani (2007)")
@@ -109,7 +109,7 @@ def _normalize_cvnn(scores: Sequence[Score], *, normalize: bool = True) -> Seque
 )
 def cvnn(
     neighbors: Neighbors,
-    pairs: PairSums,
+    pairs: OwnSums,
     *,
     n_neighbors: int = 10,
     compactness: str | None = None,

@@ -11,7 +11,7 @@ from clustval.indices.registry import Score, index, ratios_or_zero
 from clustval.runtime.arrays import Floats
 from clustval.runtime.threads import blocks
 from clustval.statistics.centers.distances import CenterDistances
-from clustval.statistics.pairs.sums import PairSums
+from clustval.statistics.pairs.sums import NearSums, OwnSums
 
 TIE = 1e-10  # sums of distances that differ by less are equal but for rounding
 BLOCK_CELLS = 2**18
@@ -24,7 +24,7 @@ BLOCK_CELLS = 2**18
     aliases=("silhouette_score", "silhouette_index", "asw"),
     peers="NbClust scores a singleton 1. clusterCrit's Silhouette is `silhouette_cluster_mean`.",
 )
-def silhouette(pairs: PairSums) -> Score:
+def silhouette(pairs: NearSums) -> Score:
     """Mean over points of (b - a) / max(a, b).
 
     a is the point's mean distance to the rest of its cluster, and b its mean distance to the
@@ -42,7 +42,7 @@ def silhouette(pairs: PairSums) -> Score:
     peers="This is clusterCrit's Silhouette. With a singleton, clusterCrit gives NaN and "
     "genieclust leaves that cluster out.",
 )
-def silhouette_cluster_mean(pairs: PairSums) -> Score:
+def silhouette_cluster_mean(pairs: NearSums) -> Score:
     """Mean over clusters of their mean silhouette, so that each cluster counts alike."""
     score = silhouette(pairs)
     return replace(score, value=float(score.per_cluster.mean()))
@@ -85,7 +85,7 @@ def medoid_silhouette(clustering: Clustering) -> Score:
     to the point's own medoid, and f to the nearest other. A medoid scores 1, even as a singleton.
     """
     data, labels = clustering.data, clustering.labels
-    means = np.nan_to_num(PairSums.of(clustering).own_mean)
+    means = np.nan_to_num(OwnSums.of(clustering).own_mean)
     is_beaten = means > -clustering.cluster_maxima(-means)[labels] * (1 + TIE)
     order = np.lexsort((coordinate_ranks(data), is_beaten, labels))
     medoids = data.points.take(order[labels[order].searchsorted(np.arange(clustering.n_clusters))])

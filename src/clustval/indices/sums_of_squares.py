@@ -15,7 +15,7 @@ from clustval.indices.registry import index, ratio
 from clustval.runtime.errors import require_choice
 from clustval.statistics.centers.scatter import Scatter
 from clustval.statistics.centers.scatter_matrices import ScatterMatrices
-from clustval.statistics.pairs.sums import PairExtremes
+from clustval.statistics.pairs.sums import LeastGap
 
 COINCIDE = "all points coincide"
 SHARED_POINT = "every cluster is one repeated point, and two share it"
@@ -172,6 +172,6 @@ def ray_turi(scatter: Scatter) -> float:
     aliases=("clusterCrit.Xie_Beni",),
     peers="This is clusterCrit's Xie_Beni. Xie and Beni's own index is `xie_beni`.",
 )
-def xie_beni_nearest_pair(scatter: Scatter, extremes: PairExtremes) -> float:
+def xie_beni_nearest_pair(scatter: Scatter, gap: LeastGap) -> float:
     """WSS / n, over the least squared distance between points of different clusters."""
-    return ratio(scatter.within / scatter.n_points, extremes.gaps.min() ** 2, SHARED_POINT)
+    return ratio(scatter.within / scatter.n_points, gap.value**2, SHARED_POINT)

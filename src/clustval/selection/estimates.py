@@ -18,7 +18,7 @@ from clustval.runtime.threads import blocks
 from clustval.statistics.pairs.pair_blocks import PairBlocks, scan
 from clustval.statistics.pairs.spread import ROUNDING, PairSpread
 from clustval.statistics.pairs.sum_kernels import summarise_points
-from clustval.statistics.pairs.sums import PairSums
+from clustval.statistics.pairs.sums import NearSums, PairSums
 from clustval.statistics.ranks.pair_ranks import RankCounts, Ranks
 
 GROUPS = 40
@@ -209,6 +209,7 @@ def _sample_size(data: Dataset) -> int:
 
 # Each gives the statistic of the sample, followed by its replicates unless it is exact after all.
 ESTIMATORS: dict[type, Callable[[Clustering], list[Statistic]]] = {
+    NearSums: _pair_sums,
     PairSums: _pair_sums,
     PairSpread: _spreads,
     Ranks: _ranks,

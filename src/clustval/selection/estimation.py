@@ -9,17 +9,21 @@ from clustval.data.dataset import Clustering, Dataset, Undefined
 from clustval.indices.registry import Index, Score
 from clustval.runtime.caller import setting
 from clustval.selection.estimates import ESTIMATORS, jackknife
-from clustval.statistics.pairs.sums import PairSums
+from clustval.statistics.pairs.sums import NearSums, PairSums
 
 
 def needs_estimate(index: Index, data: Dataset) -> bool:
     """Whether a sample was asked for, and the exact value would measure all pairs of rows."""
     size = data.settings.sample_size
     if data.points.storage.needs not in PairSums.takes:  # so even few rows are drawn from it
-        return size is not None and index.statistics == (PairSums,)
+        return size is not None and reads_only_sums(index)
     if size is None or len(data) <= size:
         return False
     return index.measures_all_pairs(has_tree=data.points.euclidean_values is not None)
+
+
+def reads_only_sums(index: Index) -> bool:
+    return index.statistics in ((NearSums,), (PairSums,))
 
 
 def estimate(

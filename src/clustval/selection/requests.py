@@ -8,8 +8,7 @@ from clustval.data.points import Points
 from clustval.indices.registry import INDICES, Index, Request
 from clustval.runtime.caller import either
 from clustval.runtime.errors import InputError
-from clustval.selection.estimation import needs_estimate
-from clustval.statistics.pairs.sums import PairSums
+from clustval.selection.estimation import needs_estimate, reads_only_sums
 
 DEFAULT_INDICES = ("silhouette", "cip", "grid_valley")  # see docs/which-index.md
 DEFAULTS_BY_NEEDS = {Takes.DASK: ("cip", "calinski_harabasz", "davies_bouldin")}
@@ -55,7 +54,7 @@ def dask_refusal(index: Index, data: Dataset) -> str | None:
     """Say why the index cannot take rows that lie in a Dask collection, if they do."""
     if Takes.DASK not in data.points.storage.needs & ~index.takes or needs_estimate(index, data):
         return None
-    if index.statistics == (PairSums,):
+    if reads_only_sums(index):
         return "it measures all pairs of rows, so for a Dask X set sample_size to estimate it"
     need = "all pairs of rows" if index.measures_all_pairs() else "all rows at once"
     return f"it needs {need}, and X is a Dask collection; pass X.compute() if that fits in memory"

@@ -13,7 +13,7 @@ from clustval.indices.density_cores.natural_neighbors import (
 )
 from clustval.indices.registry import Score, index
 from clustval.indices.silhouettes import silhouette
-from clustval.statistics.pairs.sums import PairSums
+from clustval.statistics.pairs.sums import NearSums
 
 
 @index(
@@ -71,7 +71,7 @@ def lccv(clustering: Clustering) -> Score:
     cores = Clustering.of(paths, clustering.labels[rows])
     value = 0.0
     if cores.n_clusters > 1:
-        value = float(silhouette(PairSums.of(cores)).per_point @ weights / weights.sum())
+        value = float(silhouette(NearSums.of(cores)).per_point @ weights / weights.sum())
     return Score(value, parts=_parts(clustering, len(rows)))
 
 

@@ -34,16 +34,22 @@ CLUSTER_TASKS = 128  # about as many tasks as a cluster gets from one mirrored p
 
 
 class PairBlocks:
-    """Points in `block_order`, in the form that the fastest kernel for their metric reads."""
+    """Points in `block_order`, in the form that the fastest kernel for their metric reads.
 
-    def __init__(self, points: Points, cells: Ints, layers: int) -> None:
+    Products lose the fewest digits about an `origin` near the blocks, by default the middle of all.
+    """
+
+    def __init__(
+        self, points: Points, cells: Ints, layers: int, origin: Floats | None = None
+    ) -> None:
         self.points, self.cells, self.layers = points, cells, layers
         self.n_cells = int(cells.max()) + 1
         self.weights = np.ones(len(points)) if points.weights is None else points.weights
         self.dense_metric = None if points.storage.array is None else points.metric.name
         self.centered = None
         if self.dense_metric == "euclidean" and points.n_columns > MAX_OWN_PRODUCT_COLUMNS:
-            self.centered = _centered(points.values)
+            centered = points.values - (middle(points.values) if origin is None else origin)
+            self.centered = centered, np.vecdot(centered, centered)
 
     def reduce(self, block: slice, start: int = 0) -> tuple[Floats, Floats]:
         """Return `near` and `far` (see `block_kernels`) for a block against rows from `start`."""
@@ -166,23 +172,27 @@ def _scan_mirrored(pairs: PairBlocks, settings: Settings, width: int) -> Floats:
     )
     runs = [rows for start, stop in pairwise(bounds) for rows in blocks(stop, height, start)]
     results = settings.map_distributed(
-        partial(_reduce_run, pairs, width), runs, "Measuring distances"
+        partial(reduce_run, pairs, width), runs, "Measuring distances"
     )
     for rows, (near, far) in zip(runs, results):
-        _combine(whole[:, :, rows], near)
-        _combine(whole[:, pairs.cells[rows.start], rows.stop :], far)
+        combine(whole[:, :, rows], near)
+        combine(whole[:, pairs.cells[rows.start], rows.stop :], far)
     return whole
 
 
-def _reduce_run(pairs: PairBlocks, width: int, run: slice) -> tuple[Floats, Floats]:
+def reduce_run(
+    pairs: PairBlocks, width: int, run: slice, meets_itself: bool = True
+) -> tuple[Floats, Floats]:
     """Like `PairBlocks.reduce` for a run of blocks of one cell. `far` starts after the run."""
     first, *others = blocks(run.stop, width, run.start)
-    near, far = pairs.reduce(first, first.start)
+    near, far = pairs.reduce(first, first.start if meets_itself else run.stop)
     nears = [near]
     for rows in others:
-        near, beyond = pairs.reduce(rows, rows.start)
-        _combine(near[:, pairs.cells[rows.start]], far[:, rows])
-        _combine(far[:, rows.stop :], beyond[:, rows.stop :])
+        near, beyond = pairs.reduce(rows, rows.start if meets_itself else run.stop)
+        if meets_itself:
+            combine(near[:, pairs.cells[rows.start]], far[:, rows])
+        later = rows.stop if meets_itself else run.stop
+        combine(far[:, later:], beyond[:, later:])
         nears.append(near)
     return np.concatenate(nears, axis=2), far[:, run.stop :]
 
@@ -207,14 +217,8 @@ def _scan_on_device(
         yield from zip(pieces, settings.map(partial(finish_piece, near, block.start), pieces))
 
 
-def _combine(into: Floats, part: Floats) -> None:
+def combine(into: Floats, part: Floats) -> None:
     into[SUM] += part[SUM]
     if len(into) > 1:
         np.minimum(into[LEAST], part[LEAST], out=into[LEAST])
         np.maximum(into[GREATEST], part[GREATEST], out=into[GREATEST])
-
-
-def _centered(values: Floats) -> tuple[Floats, Floats]:
-    """Return the rows about their middle, and their squared norms there."""
-    centered = values - middle(values)
-    return centered, np.vecdot(centered, centered)

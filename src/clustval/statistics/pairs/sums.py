@@ -2,12 +2,14 @@
 
 All clusterings of a data set share one pass. Distances are reduced into the *cells* of their common
 refinement, and each clustering then adds up its cells. Where the distance is a squared length, its
-sums follow from the centres, and need no pass.
+sums follow from the centres, and need no pass. Statistics that read only some `parts` of a pass let
+`pruning` skip the pairs that cannot matter.
 """
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
@@ -28,6 +30,7 @@ from clustval.statistics.centers.scatter import (
 )
 from clustval.statistics.pairs import sum_kernels as kernels
 from clustval.statistics.pairs.pair_blocks import PairBlocks, blank, block_order, scan
+from clustval.statistics.pairs.pruning import Part, plan_passes, run_plan
 from clustval.statistics.pairs.sum_kernels import MAXIMUM, MINIMAX, NEAREST_MEAN, OTHERS, OWN, TOTAL
 
 # How much a pass records. Each level includes those below it.
@@ -39,12 +42,20 @@ class _Pass:
     level: int
     per_point: Floats  # see `kernels.summarise_points`
     tables: Floats  # sums, greatest and minimax; empty below TABLES
+    parts: frozenset[Part] | None = None  # all that can be read from it, if it was pruned
+    has_sums: bool = False  # and all that is of the level SUMS, even so
+
+    def serves(self, statistic: type["_PairStatistic"]) -> bool:
+        if self.parts is None or (self.has_sums and statistic.level == SUMS):
+            return statistic.level <= self.level
+        return statistic.parts is not None and statistic.parts <= self.parts
 
 
 class _PairStatistic(Statistic):
     cost = Cost.PAIRS
     takes = Takes.EVERYTHING
     level = SUMS
+    parts: ClassVar[frozenset[Part] | None] = None  # what it reads, unless it needs every pair
 
     def __init__(self, clustering: Clustering) -> None:
         super().__init__(clustering)
@@ -53,29 +64,33 @@ class _PairStatistic(Statistic):
 
     @classmethod
     def prepare(cls, clusterings: Sequence[Clustering], needed: Collection[type]) -> None:
-        level = max(each.level for each in needed if issubclass(each, _PairStatistic))
-        pending = [c for c in clusterings if _Pass not in c.cache or c.cache[_Pass].level < level]
+        ours = [each for each in needed if issubclass(each, _PairStatistic)]
+        pending = [
+            each
+            for each in clusterings
+            if _Pass not in each.cache or not all(map(each.cache[_Pass].serves, ours))
+        ]
         if not pending:
             return
         points = pending[0].data.points
         if points.metric.square_factor and all(map(has_centers, pending)):
-            passes = _square_passes(pending, level, points.metric.square_factor)
+            passes = _square_passes(pending, ours, points.metric.square_factor)
         else:
-            passes = _run_pass(points, pending, level)
+            passes = _run_passes(points, pending, max(s.level for s in ours), _all_parts(ours))
         for clustering, result in zip(pending, passes):
             clustering.cache[_Pass] = result
 
 
-class PairSums(_PairStatistic):
-    """Sums of distances.
+class OwnSums(_PairStatistic):
+    """Sums of distances within clusters.
 
     Attributes
     ----------
-    own, others
-        The total distance from each point to its own cluster, and to all other clusters.
-    own_mean, nearest_mean
-        Its mean distance to the rest of its cluster (0 if alone), and to the nearest other cluster.
+    own, own_mean
+        The total distance from each point to the rest of its cluster, and the mean (0 if alone).
     """
+
+    parts: ClassVar[frozenset[Part] | None] = frozenset({Part.OWN_SUMS})
 
     def __init__(self, clustering: Clustering) -> None:
         weights = clustering.data.points.weights
@@ -85,13 +100,7 @@ class PairSums(_PairStatistic):
                 name = clustering.name(int(light.argmax()))
                 raise Undefined(f"a weight counts rows, and those of {name} add up to 1 or less")
         super().__init__(clustering)
-        self.own, self.others, self.nearest_mean = self._pass.per_point[SUM]
-
-    @classmethod
-    def known(cls, clustering: Clustering, sums: Floats) -> "PairSums":
-        """Return the statistic with `own`, `others` and `nearest_mean` as in the rows of `sums`."""
-        clustering.cache[_Pass] = _Pass(SUMS, sums[None], np.empty((3, 0, 0)))
-        return cls(clustering)
+        self.own = self._pass.per_point[SUM, OWN]
 
     @cached_property
     def own_mean(self) -> Floats:
@@ -112,12 +121,46 @@ class PairSums(_PairStatistic):
         return float(self.pairs_by_cluster.sum())
 
     @property
-    def n_between(self) -> float:
-        return float(self.sizes @ (self.n_points - self.sizes) / 2)
-
-    @property
     def mean_within(self) -> float:
         return float(self.within_by_cluster.sum() / self.n_within)
+
+
+class NearSums(OwnSums):
+    """`OwnSums`, and each point's `nearest_mean`, its least mean distance to another cluster."""
+
+    parts: ClassVar[frozenset[Part] | None] = frozenset({Part.OWN_SUMS, Part.NEAREST_MEANS})
+
+    def __init__(self, clustering: Clustering) -> None:
+        super().__init__(clustering)
+        self.nearest_mean = self._pass.per_point[SUM, NEAREST_MEAN]
+
+
+class PairSums(NearSums):
+    """Sums of distances.
+
+    Attributes
+    ----------
+    own, others
+        The total distance from each point to its own cluster, and to all other clusters.
+    own_mean, nearest_mean
+        Its mean distance to the rest of its cluster (0 if alone), and to the nearest other cluster.
+    """
+
+    parts = None
+
+    def __init__(self, clustering: Clustering) -> None:
+        super().__init__(clustering)
+        self.others = self._pass.per_point[SUM, OTHERS]
+
+    @classmethod
+    def known(cls, clustering: Clustering, sums: Floats) -> "PairSums":
+        """Return the statistic with `own`, `others` and `nearest_mean` as in the rows of `sums`."""
+        clustering.cache[_Pass] = _Pass(SUMS, sums[None], np.empty((3, 0, 0)))
+        return cls(clustering)
+
+    @property
+    def n_between(self) -> float:
+        return float(self.sizes @ (self.n_points - self.sizes) / 2)
 
     @property
     def mean_between(self) -> float:
@@ -164,6 +207,60 @@ class PairTables(_PairStatistic):
         self.sums, self.greatest, self.minimax = self._pass.tables
 
 
+class LeastGap(_PairStatistic):
+    """Its `value` is the least distance between points of different clusters."""
+
+    level, parts = EXTREMES, frozenset({Part.LEAST_GAP})
+
+    @property
+    def value(self) -> float:
+        return float(self._pass.per_point[LEAST, OTHERS].min())
+
+
+class GreatestDiameter(_PairStatistic):
+    """Its `value` is the greatest distance between points of one cluster."""
+
+    level, parts = EXTREMES, frozenset({Part.GREATEST_DIAMETER})
+
+    @property
+    def value(self) -> float:
+        return float(self._pass.per_point[GREATEST, OWN].max())
+
+
+class _LeastOfTable(_PairStatistic):
+    level = TABLES
+
+    def __init__(self, clustering: Clustering) -> None:
+        require_table(clustering.n_clusters)
+        super().__init__(clustering)
+
+
+class LeastGreatest(_LeastOfTable):
+    """Its `value` is the least, over each two clusters, of their greatest distance."""
+
+    parts = frozenset({Part.LEAST_GREATEST})
+
+    @property
+    def value(self) -> float:
+        return least_between(self._pass.tables[MAXIMUM].copy())
+
+
+class LeastMean(_LeastOfTable):
+    """Its `value` is the least, over each two clusters, of their mean distance."""
+
+    parts = frozenset({Part.LEAST_MEAN})
+
+    @property
+    def value(self) -> float:
+        return least_between(self._pass.tables[TOTAL] / self.sizes / self.sizes[:, None])
+
+
+def least_between(table: Floats) -> float:
+    """Return the least entry off the diagonal, which is overwritten."""
+    np.fill_diagonal(table, np.inf)
+    return float(table.min())
+
+
 def common_cells(clusterings: Sequence[Clustering]) -> Ints:
     """Number the sets of rows that no clustering separates."""
     cells = clusterings[0].labels
@@ -172,13 +269,24 @@ def common_cells(clusterings: Sequence[Clustering]) -> Ints:
     return cells
 
 
-def _square_passes(clusterings: Sequence[Clustering], level: int, factor: float) -> list[_Pass]:
+def _all_parts(statistics: Sequence[type[_PairStatistic]]) -> frozenset[Part] | None:
+    listed = [each.parts for each in statistics if each.parts is not None]
+    return frozenset().union(*listed) if len(listed) == len(statistics) else None
+
+
+def _square_passes(
+    clusterings: Sequence[Clustering], needed: Sequence[type[_PairStatistic]], factor: float
+) -> list[_Pass]:
     """Take the sums from the centres, and the extremes from a pass over Euclidean lengths."""
+    level = max(each.level for each in needed)
     if level == SUMS:
-        passes = [_blank_pass(clustering, level, 1) for clustering in clusterings]
+        passes = [_blank_pass(clustering, level) for clustering in clusterings]
     else:
-        passes = _run_pass(replace(clusterings[0].data.points, metric=Metric()), clusterings, level)
+        points = replace(clusterings[0].data.points, metric=Metric())
+        parts = _all_parts([each for each in needed if each.level > SUMS])
+        passes = _run_passes(points, clusterings, level, parts)
     for clustering, result in zip(clusterings, passes):
+        result.has_sums = True
         for extremes in (result.per_point[LEAST:, :NEAREST_MEAN], result.tables[MAXIMUM:]):
             extremes[:] = factor * extremes**2
         _fill_square_sums(clustering, result, factor)
@@ -203,13 +311,27 @@ def _fill_square_sums(clustering: Clustering, result: _Pass, factor: float) -> N
         result.tables[TOTAL] = factor * means * np.outer(sizes, sizes)
 
 
-def _run_pass(points: Points, clusterings: Sequence[Clustering], level: int) -> list[_Pass]:
-    layers = 1 if level == SUMS else 3
+def _run_passes(
+    points: Points, clusterings: Sequence[Clustering], level: int, parts: frozenset[Part] | None
+) -> list[_Pass]:
     cells = common_cells(clusterings)
+    passes = [_blank_pass(clustering, level) for clustering in clusterings]
+    plans = None if parts is None else plan_passes(points, clusterings, parts, cells)
+    if plans is None:
+        _run_full_pass(points, clusterings, cells, passes)
+    for plan, clustering, result in zip(plans or (), clusterings, passes):
+        run_plan(plan, clustering, result.per_point, result.tables)
+        result.parts = parts
+    return passes
+
+
+def _run_full_pass(
+    points: Points, clusterings: Sequence[Clustering], cells: Ints, passes: Sequence[_Pass]
+) -> None:
+    layers = len(passes[0].per_point)
     order = block_order(points, cells)
     pairs = PairBlocks(points.take(order), cells[order], layers)
     cell_clusters = [_cell_clusters(cells, pairs.n_cells, each.labels) for each in clusterings]
-    passes = [_blank_pass(clustering, level, layers) for clustering in clusterings]
 
     def finish(block: slice, by_cell: Floats) -> list[Floats]:
         rows, table_rows = order[block], []
@@ -229,7 +351,6 @@ def _run_pass(points: Points, clusterings: Sequence[Clustering], level: int) -> 
             if result.tables.size:
                 labels = clustering.labels[order[block]]
                 kernels.add_to_tables(by_cluster, labels, pairs.weights[block], result.tables)
-    return passes
 
 
 def _cell_clusters(cells: Ints, n_cells: int, labels: Ints) -> Ints | None:
@@ -241,8 +362,8 @@ def _cell_clusters(cells: Ints, n_cells: int, labels: Ints) -> Ints | None:
     return clusters
 
 
-def _blank_pass(clustering: Clustering, level: int, layers: int) -> _Pass:
-    k = clustering.n_clusters
+def _blank_pass(clustering: Clustering, level: int) -> _Pass:
+    k, layers = clustering.n_clusters, 1 if level == SUMS else 3
     side = k if level == TABLES and k <= MAX_TABLE_CLUSTERS else 0
     tables = np.zeros((3, side, side))
     tables[MINIMAX] = np.inf
