@@ -47,6 +47,8 @@ from .statistics.centers.scatter import Scatter as Scatter
 from .statistics.centers.scatter_matrices import ScatterMatrices as ScatterMatrices
 from .statistics.contingency import Contingency as Contingency
 from .statistics.fuzzy.scatter import FuzzyScatter as FuzzyScatter
+from .statistics.pairs.sums import NearSums as NearSums
+from .statistics.pairs.sums import OwnSums as OwnSums
 from .statistics.pairs.sums import PairExtremes as PairExtremes
 from .statistics.pairs.sums import PairSums as PairSums
 from .statistics.pairs.sums import PairTables as PairTables

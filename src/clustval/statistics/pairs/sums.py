@@ -126,7 +126,13 @@ class OwnSums(_PairStatistic):
 
 
 class NearSums(OwnSums):
-    """`OwnSums`, and each point's `nearest_mean`, its least mean distance to another cluster."""
+    """`OwnSums`, and the nearest other cluster. It can skip pairs that `PairSums` cannot.
+
+    Attributes
+    ----------
+    nearest_mean
+        The least mean distance from each point to another cluster.
+    """
 
     parts: ClassVar[frozenset[Part] | None] = frozenset({Part.OWN_SUMS, Part.NEAREST_MEANS})
 
