@@ -21,6 +21,7 @@ MAX_MATRIX_COLUMNS = 2000  # for callers to check, where a model `inverts_matric
 # The products of all pairs of columns pay up to here: if they are kept, and if made in each round.
 MAX_KEPT_COLUMNS, MAX_REMADE_COLUMNS = 16, 8
 LEAST_EXPANDED_RIDGE = 1e-11  # of a column's variance
+PANEL = 32  # lines of a triangular matrix that are taken as full
 
 
 def gaussians(
@@ -148,7 +149,7 @@ class _OneByOne(Gaussians):
         return self.parts(self.n_rows, k)
 
     def parts(self, n_rows: int, k: int) -> list[slice]:
-        return blocks(n_rows, max(256, BLOCK_CELLS // (3 * self.d + k)))
+        return blocks(n_rows, max(1024, BLOCK_CELLS // (3 * self.d + k)))
 
     def sums(self, block: Floats, shares: Floats, last: Components | None) -> Floats:
         sums = np.empty((len(shares), 1 + self.d, 1 + self.d))
@@ -157,7 +158,8 @@ class _OneByOne(Gaussians):
             if 2 * np.count_nonzero(share) <= len(share):  # far rows have no share at all
                 rows = np.flatnonzero(share)
                 lines, share = block.take(rows, axis=1), share[rows]
-            np.matmul(lines * share, lines.T, out=out)
+            lines = lines * np.sqrt(share)
+            np.matmul(lines, lines.T, out=out)  # BLAS computes half of a symmetric product
         return sums
 
     def maximise(self, sums: Floats, mass: Floats | None, last: Components | None) -> Components:
@@ -176,19 +178,34 @@ class _OneByOne(Gaussians):
         else:
             variances += self.ridge + spheres * np.minimum(1, self.shrinkage / sizes)[:, None]
             matrices = covariances = moments
-        whiteners = np.broadcast_to(np.linalg.inv(np.linalg.cholesky(matrices)), moments.shape)
+        whiteners = np.broadcast_to(_lower_inverse(np.linalg.cholesky(matrices)), moments.shape)
         offsets = whiteners @ (self.center - origins - shifts)[:, :, None]
         coefficients = np.concatenate([offsets, whiteners], axis=2)
         return Components(sizes, origins + shifts, covariances, coefficients)
 
     def log_joint(self, block: Floats, components: Components, *, exact: bool) -> Floats:
         squares = np.empty((len(components.sizes), block.shape[1]))
+        whitened = np.empty((self.d, block.shape[1]))
         for coefficients, out in zip(components.coefficients, squares):
-            whitened = coefficients @ block
+            for lines in blocks(self.d, PANEL):  # which skips most zeros of the triangle
+                filled = slice(1 + lines.stop)
+                np.matmul(coefficients[lines, filled], block[filled], out=whitened[lines])
             np.einsum("dn,dn->n", whitened, whitened, out=out)
         whiteners = components.coefficients[:, :, 1:]
         log_dets = -2 * np.log(np.einsum("kii->ki", whiteners)).sum(axis=1)
         return self._log_heights(components.sizes, log_dets)[:, None] - squares / 2
+
+
+def _lower_inverse(lower: Floats) -> Floats:
+    """Invert lower triangular matrices by halves, in a fraction of a general inverse's time."""
+    half = lower.shape[-1] // 2
+    if half < PANEL // 2:
+        return np.linalg.inv(lower)
+    inverse = np.zeros_like(lower)
+    top = inverse[..., :half, :half] = _lower_inverse(lower[..., :half, :half])
+    bottom = inverse[..., half:, half:] = _lower_inverse(lower[..., half:, half:])
+    inverse[..., half:, :half] = -bottom @ (lower[..., half:, :half] @ top)
+    return inverse
 
 
 class _Recentered(_OneByOne):

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice, zip_longest
@@ -28,6 +29,8 @@ _CHUNK_CELLS = 500_000
 # Before 3.1, pandas' default keeps 17 digits, and counts leading zeros among them.
 _PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
 EXACT_FLOATS = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
+# Before 3.1, it drops the extra cells of a row that starts a chunk.
+_SEES_LONG_ROWS = _PANDAS >= (3, 1)
 
 
 def read_delimited(data: bytes, options: FileOptions) -> Source:
@@ -93,26 +96,38 @@ def _typing(sample: list[Row], layout: Layout, dialect: Dialect) -> dict[str, An
 def _parse(
     data: bytes, offset: int, dialect: Dialect, width: int, widest: int, **typing: Any
 ) -> pd.DataFrame:
-    """Parse the rows from `offset` on, with spare columns to catch one that is too long."""
-    stream = io.BytesIO(data.rstrip() if width == 1 else data)
+    """Parse the rows from `offset` on, and refuse one that is too long."""
+    read = partial(_read, data.rstrip() if width == 1 else data, offset, dialect, width, **typing)
+    body = None
+    if _SEES_LONG_ROWS:
+        with suppress(pd.errors.ParserError):
+            body = read(n_columns=widest)
+    if body is None:  # a spare column shows what the long row holds, and costs a third more time
+        body = read(n_columns=widest + 1)
+    _check_lengths(body.iloc[:, width:], width, dialect.separator)
+    if width > 3 and b'"' in data:
+        _check_quotes(body, width, dialect.separator)
+    return body.iloc[:, :width]
+
+
+def _read(
+    data: bytes, offset: int, dialect: Dialect, width: int, n_columns: int, **typing: Any
+) -> pd.DataFrame:
+    stream = io.BytesIO(data)
     stream.seek(offset)
     with pd.read_csv(
         stream,
         sep=r"\s+" if dialect.separator == " " else dialect.separator,
         skipinitialspace=dialect.is_padded,
         header=None,
-        names=range(widest + 1),
+        names=range(n_columns),
         skip_blank_lines=width > 1,
         low_memory=False,
         chunksize=max(1000, _CHUNK_CELLS // width),
         **EXACT_FLOATS,
         **typing,
     ) as chunks:
-        body = pd.concat(chunks, ignore_index=True)
-    _check_lengths(body.iloc[:, width:], width, dialect.separator)
-    if width > 3 and b'"' in data:
-        _check_quotes(body, width, dialect.separator)
-    return body.iloc[:, :width]
+        return pd.concat(chunks, ignore_index=True)
 
 
 def _check_lengths(spare: pd.DataFrame, width: int, separator: str) -> None:
