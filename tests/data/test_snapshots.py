@@ -53,7 +53,7 @@ def test_a_comparison_and_its_profiles(blobs, monkeypatch, form, is_large):
             erase(X)
             labels[:], weights[:] = 0, 0
         summary = evaluation.display().cluster_summary
-        return comparison.to_dict(), repr(summary.profiles), repr(summary.view)
+        return comparison.to_dict(), repr(summary.description), repr(summary.view)
 
     changed = outcome(changes=True)
     assert changed == outcome(changes=False)
@@ -64,13 +64,13 @@ def test_memberships_and_verdicts(blobs):
     X, _ = blobs()
     expected = (
         cv.cluster(X, "fcm", k=3).memberships,
-        repr(cv.choose(X).display().cluster_summary.profiles),
+        repr(cv.choose(X).display().cluster_summary.description),
     )
     soft, swept, verdict = cv.cluster(X, "fcm", k=3), cv.sweep(X, "fcm", [3]), cv.choose(X)
     X[:] = 0
     np.testing.assert_array_equal(soft.memberships, expected[0])
     np.testing.assert_allclose(swept.best("cip").partition.memberships, expected[0])
-    assert repr(verdict.display().cluster_summary.profiles) == expected[1]
+    assert repr(verdict.display().cluster_summary.description) == expected[1]
 
 
 def test_large_rows_are_not_doubled_in_memory(blobs, monkeypatch, peak_megabytes):

@@ -17,12 +17,13 @@ def sweep(blobs):
 
 @pytest.mark.parametrize("name", plots.__all__)
 def test_each_plot_draws_on_the_given_axes_alone(name, sweep, verdict):
+    earlier = pyplot.get_fignums()
     figure, panels = pyplot.subplots(1, 2)
     for result, ax in zip((sweep, verdict), panels):
         arguments = ["davies_bouldin"] if name in ("curve", "parts") else []
         assert getattr(plots, name)(result, *arguments, ax=ax) is ax
         assert ax.get_title("left")
-    assert pyplot.get_fignums() == [figure.number]
+    assert pyplot.get_fignums() == [*earlier, figure.number]
 
 
 def test_a_curve_holds_the_values_with_a_ring_at_the_choice(sweep):

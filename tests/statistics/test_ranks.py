@@ -82,5 +82,5 @@ def test_too_many_rows_are_refused_at_once():
 
 def test_too_many_passes_are_refused(monkeypatch):
     monkeypatch.setattr(ranks, "MAX_VISITS", 10**5)
-    with pytest.raises(cv.UndefinedIndexError, match="raise memory"):
+    with pytest.raises(cv.UndefinedIndexError, match="raise the keyword 'memory'"):
         cv.score(np.arange(N), np.arange(N) % 2, "gamma", memory="1MB")

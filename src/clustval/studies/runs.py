@@ -77,8 +77,11 @@ def _what_matters(design: Design) -> list[Any]:
 
 
 def _contents(study_set: StudySet) -> list[Any]:
-    """Return the rows and labels without the user's own frame, whose state has addresses in it."""
-    return [replace(study_set.points, given=None, original=None), study_set.levels]
+    """Return only what is computed on. The state of the user's own frame has addresses in it."""
+    points = study_set.points
+    columns = points.provenance and replace(points.provenance, encoding=None)
+    rows = [points.storage, points.metric, points.weights, points.coordinates, columns]
+    return [*rows, study_set.levels]
 
 
 def tabulate(sets: Sequence[StudySet], outcomes: Sequence[Any], part: str) -> pd.DataFrame:
