@@ -91,8 +91,9 @@ def reasonable_preprocessings(columns: Columns, relevance: Relevance) -> list[Pr
         return _of_columns(columns, broad)
     if not (telling & numbers).any():
         return _of_columns(columns, fine)
-    variances = columns.spreads**2
-    if _are_vectors(columns, broad) and variances @ telling > 0.5 * variances @ broad:
+    variances, spreads = columns.spreads**2, columns.spreads[broad]
+    has_unit = _are_vectors(columns, broad) and spreads.max() < DOMINATED_MAP * np.median(spreads)
+    if has_unit and variances @ telling > 0.5 * variances @ broad:
         return _of_columns(columns, broad)
     if len(columns.values) < FEWEST_ROWS_TO_SELECT:
         has_few = bool(2 * telling.sum() < broad.sum())

@@ -27,10 +27,10 @@ def merits(
     That hedge gains agreement where the judge is unsure, and steadies it against the seed.
     """
     columns = dict(zip(features[0], features[1].T))
-    doubt = np.interp(columns["quality"].max(), QUALITIES, DOUBTS)
-    say, weight = (
-        doubt * np.interp(columns["axes"].max(), AXES, e) for e in (REAL_SAY, MODULARITY)
-    )
+    cleanest = columns["quality"].argmax()
+    doubt = np.interp(columns["quality"][cleanest], QUALITIES, DOUBTS)
+    axes = columns["axes"][cleanest]  # and not those of a pool that keeps idle columns
+    say, weight = (doubt * np.interp(axes, AXES, each) for each in (REAL_SAY, MODULARITY))
     blend = (1 - say) * by_generated.predict(*features) + say * by_real.predict(*features)
     blend += weight * columns["modularity"]
     return blend + CONSENSUS * say * consensus(blend, agreement, TEMPERATURE)
