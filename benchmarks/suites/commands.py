@@ -13,7 +13,7 @@ import pandas as pd
 
 from benchmarks.harness import Row, blobs, ratio_row, seconds, timed
 from clustval.cli import COMMANDS
-from clustval.cli.compiling import NOTICE
+from clustval.cli.first_run import NOTICE
 
 ROWS = 300
 ARGUMENTS = {

@@ -119,7 +119,7 @@ def test_the_steps_of_a_pipeline_get_the_weights(routing):
 
 
 def test_negative_jobs_count_back_from_all_cores(monkeypatch):
-    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(8), raising=False)
+    monkeypatch.setattr("clustval.runtime.settings.usable_cores", lambda: 8)
     assert [Settings(n_jobs=n).threads for n in (None, -1, -2, -99, 3)] == [8, 8, 7, 1, 3]
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import clustval as cv
-from clustval.cli.compiling import NOTICE, announced_compiling
+from clustval.cli.first_run import NOTICE, announced_compiling
 from clustval.cli.output import tell
 
 DEFAULTS = ["silhouette", "cip", "grid_valley"]

@@ -105,10 +105,11 @@ def refuse(*args, **kwargs):
 tempfile.TemporaryFile = refuse  # numba's test of a folder; permissions do not stop root
 import clustval as cv
 from clustval.data.column_kernels import column_ranges as kernel
-print(cv.score([0, 2, 10, 12], [0, 0, 1, 1], "calinski_harabasz"), kernel.stats.cache_path)
+from clustval.runtime.kernel_cache import can_keep
+print(cv.score([0, 2, 10, 12], [0, 0, 1, 1], "calinski_harabasz"), can_keep(kernel))
 """
     )
-    assert (found.stdout, found.stderr) == ("50.0 None\n", "")
+    assert (found.stdout, found.stderr) == ("50.0 False\n", "")
 
 
 @pytest.mark.parametrize(

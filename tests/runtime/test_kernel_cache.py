@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from numba.core import caching
 
 from clustval.runtime import kernel_cache
 
@@ -133,3 +134,17 @@ def test_the_search_finds_every_import_in_the_package():
                 expected |= {each.name for each in node.names}
         module = ".".join(path.relative_to(root).with_suffix("").parts)
         assert set(filter(kernel_cache._source, expected)) <= kernel_cache._imports(module)
+
+
+@pytest.mark.parametrize("has_other_folder", [False, True])
+def test_a_warm_cache_is_read_where_nothing_can_be_written(
+    run, monkeypatch, tmp_path, has_other_folder
+):
+    def refuse(locator):
+        if not (has_other_folder and isinstance(locator, caching.UserWideCacheLocator)):
+            raise PermissionError
+
+    run(1)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "home"))
+    monkeypatch.setattr(caching._CacheLocator, "ensure_cache_path", refuse)
+    assert run(1) == (1, True)

@@ -10,6 +10,7 @@ from clustval import __version__
 from clustval.cli.assign import assign
 from clustval.cli.choose import choose
 from clustval.cli.compare import compare
+from clustval.cli.compile import compile
 from clustval.cli.diagnose import clusterability, diagnose
 from clustval.cli.indices import indices
 from clustval.cli.interrupting import INTERRUPTED, prompt_ctrl_c
@@ -42,6 +43,7 @@ COMMANDS: list[Callable[..., None]] = [
     robustness,
     study,
     indices,
+    compile,
 ]
 for position, command in enumerate(COMMANDS):
     app.command(command, sort_key=position)

@@ -46,7 +46,7 @@ class Output:
     @contextmanager
     def working(self, *inputs: str | None) -> Iterator[None]:
         """Refuse paths that cannot be written, then explain any wait for the compiler."""
-        from clustval.cli.compiling import announced_compiling
+        from clustval.cli.first_run import announced_compiling
 
         self._check(_files(inputs))
         with announced_compiling(tell):

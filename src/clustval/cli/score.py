@@ -1,6 +1,7 @@
 """The `score` command. Its docstring is its help."""
 
 import clustval as cv
+from clustval.cli.compile import compile_for_score
 from clustval.cli.inputs import Reading
 from clustval.cli.options import Computing, File, Indices, parse_indices
 from clustval.cli.output import Output
@@ -46,5 +47,7 @@ def score(
             import numpy as np
 
             found = cv.Partition(memberships=np.array(shares).T, fuzzifier=fuzzifier)
+        if indices is None:
+            compile_for_score(computing)
         keywords = computing.keywords(weights)
         output.show(cv.evaluate(table, found, indices, truth=reference, **keywords), file)

@@ -5,6 +5,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 
+from clustval.runtime.dispatcher import KernelDispatcher
 from clustval.runtime.kernel_cache import kept_on_disk
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -34,10 +35,7 @@ def inner_step(function: Function) -> Function:
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    options |= {
-        "nogil": True,
-        "error_model": "numpy",
-        "forceinline": True,
-        "no_cfunc_wrapper": True,
-    }
-    return cast(Function, kept_on_disk(numba.njit(**options)(function)))
+    if numba.config.DISABLE_JIT:
+        return function
+    options |= {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return cast(Function, kept_on_disk(KernelDispatcher(function, {}, options)))

@@ -16,6 +16,8 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from numba import config
+from numba.core import caching
 from numba.core.serialize import dumps
 
 _ROOT = Path(__file__).parents[2]
@@ -31,42 +33,81 @@ def kept_on_disk(dispatcher: Any) -> Any:
         dispatcher.enable_caching()
     except RuntimeError:  # no writable folder
         return dispatcher
-    store = dispatcher._cache
+    function, store = dispatcher.py_func, dispatcher._cache
     theirs = store._cache_file
-    origin = theirs._version, theirs._source_stamp, _imports_checksum(dispatcher.py_func.__module__)
-    store._cache_file = _SealedFiles(store.cache_path, store._impl.filename_base, repr(origin))
+    origin = theirs._version, theirs._source_stamp, _imports_checksum(function.__module__)
+    folders = store.cache_path, _first_folder(function.__code__.co_filename)
+    store._cache_file = _SealedFiles(folders, store._impl.filename_base, repr(origin))
     store._guard_against_spurious_io_errors = partial(suppress, OSError)
     return dispatcher
 
 
+def is_kept(dispatcher: Any, signature: tuple[Any, ...]) -> bool:
+    store = dispatcher._cache
+    key = store._index_key(signature, dispatcher.targetctx.codegen())
+    return store._cache_file.content(key) is not None
+
+
+def can_keep(dispatcher: Any) -> bool:
+    return not isinstance(dispatcher._cache._impl.locator, _ReadOnlyLocator)
+
+
+def _first_folder(source: str) -> str:
+    """Return where numba would write if it could. An image may have a warm cache there."""
+    if config.CACHE_DIR:
+        return str(Path(config.CACHE_DIR, _ReadOnlyLocator.get_suitable_cache_subpath(source)))
+    return str(Path(source).parent / "__pycache__")
+
+
+class _ReadOnlyLocator(caching.InTreeCacheLocator):  # type: ignore[misc]
+    def ensure_cache_path(self) -> None:
+        """Reading needs no writable folder."""
+
+
+class KernelCache(caching.FunctionCache):  # type: ignore[misc]
+    """numba's cache, which would refuse to exist where nothing can be written."""
+
+    class _impl_class(caching.CompileResultCacheImpl):  # type: ignore[misc]
+        _locator_classes = (*caching.CompileResultCacheImpl._locator_classes, _ReadOnlyLocator)
+
+
 @dataclass(frozen=True)
 class _SealedFiles:
-    """A kernel's files. Each starts with a hash of its content and of what that was made from."""
+    """A kernel's files. Each starts with a hash of its content and of what that was made from.
 
-    folder: str
+    They are read from either of `folders`, and written to the first.
+    """
+
+    folders: tuple[str, str]
     stem: str
     origin: str
 
     def load(self, key: object) -> Any:
-        stored = self._path(key).read_bytes()
-        seal, content = stored[:_SEAL_BYTES], stored[_SEAL_BYTES:]
-        if seal != self._seal(content):
+        if (content := self.content(key)) is None:
             return None
         stored_key, compiled = pickle.loads(content)
         return compiled if stored_key == key else None
 
+    def content(self, key: object) -> bytes | None:
+        for folder in self.folders:
+            with suppress(OSError):
+                stored = self._path(folder, key).read_bytes()
+                if stored[:_SEAL_BYTES] == self._seal(stored[_SEAL_BYTES:]):
+                    return stored[_SEAL_BYTES:]
+        return None
+
     def save(self, key: object, compiled: Any) -> None:
         content = dumps((key, compiled))
-        scratch = Path(self.folder, f"{uuid.uuid4().hex}.tmp")
+        scratch = Path(self.folders[0], f"{uuid.uuid4().hex}.tmp")
         try:
             scratch.write_bytes(self._seal(content) + content)
-            scratch.replace(self._path(key))
+            scratch.replace(self._path(self.folders[0], key))
         finally:
             scratch.unlink(missing_ok=True)
 
-    def _path(self, key: object) -> Path:
+    def _path(self, folder: str, key: object) -> Path:
         name = hashlib.sha256(repr(key).encode()).hexdigest()[:12]
-        return Path(self.folder, f"{self.stem}.{name}.nbc")
+        return Path(folder, f"{self.stem}.{name}.nbc")
 
     def _seal(self, content: bytes) -> bytes:
         return hashlib.sha256(self.origin.encode() + content).digest()

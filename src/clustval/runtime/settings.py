@@ -1,9 +1,9 @@
 """How a job runs: the shared keywords that do not describe the data."""
 
-import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from numbers import Integral
 from typing import Any, Literal, TypeVar, get_args
 
@@ -87,8 +87,7 @@ class Settings:
     def threads(self) -> int:
         if self.n_jobs is not None and self.n_jobs > 0:
             return self.n_jobs
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else _CORES
-        return max(1, cores + 1 + (self.n_jobs or -1))
+        return max(1, usable_cores() + 1 + (self.n_jobs or -1))
 
     def rng(self, *stream: int) -> np.random.Generator:
         """Return a generator that depends on the seed and on `stream` alone."""
@@ -98,7 +97,8 @@ class Settings:
         self, function: Callable[[Item], Result], items: Sequence[Item], description: str = ""
     ) -> Iterator[Result]:
         """Run function(item) on the thread pool and yield the results in order."""
-        return self.track(ordered_map(function, items, self.threads), description, len(items))
+        threads = self.threads if len(items) > 1 else 1  # a small job need not count the cores
+        return self.track(ordered_map(function, items, threads), description, len(items))
 
     def map_distributed(
         self, function: Callable[[Item], Result], items: Sequence[Item], description: str = ""
@@ -114,4 +114,9 @@ class Settings:
         return track(items, description, total) if shown else iter(items)
 
 
-_CORES = os.cpu_count() or 1
+@cache
+def usable_cores() -> int:
+    """Count those that the process's affinity and its container's quota allow."""
+    from joblib import cpu_count
+
+    return cpu_count()

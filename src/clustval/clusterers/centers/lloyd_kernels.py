@@ -40,6 +40,16 @@ def squares_to_rows(values: Floats, columns: Floats, picks: Ints, out: Floats) -
                 out[j, i] += (columns[axis, i] - coordinate) ** 2
 
 
+@inner_step
+def _first_above(rising: Floats, value: float) -> int:
+    """Or else the last. `np.searchsorted` would take longer to compile than its caller."""
+    low, high = 0, len(rising) - 1
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (low, middle) if rising[middle] > value else (middle + 1, high)
+    return low
+
+
 @summing_kernel
 def add_seeds(
     values: Floats, columns: Floats, weights: Floats, draws: Floats, nearest: Floats, seeds: Ints
@@ -60,7 +70,7 @@ def add_seeds(
         if total == 0:
             continue
         for j in range(len(picks)):
-            picks[j] = min(np.searchsorted(cumulative, draws[step, j] * total, side="right"), n - 1)
+            picks[j] = _first_above(cumulative, draws[step, j] * total)
         squares_to_rows(values, columns, picks, trials)
         for j in range(len(picks)):
             cost = 0.0

@@ -164,6 +164,7 @@ def separation(
     means: Floats,
     covs: Floats,
     rests: Floats,
+    half_log_dets: Floats,
     own: int,
     rival: int,
     out: Floats,
@@ -175,13 +176,15 @@ def separation(
     d, g = values.shape[1], covs.shape[1]
     n_own, n_rival = len(own_rows), len(rival_rows)
     share = n_own / (n_own + n_rival)
-    step, direction = means[rival] - means[own], np.zeros(d)
+    step, direction = np.zeros(d), np.zeros(d)
+    for a in range(d):
+        step[a] = means[rival, a] - means[own, a]
     pooled, merged, inverse = np.empty((g, g)), np.empty((g, g)), np.empty((g, g))
     for a in range(g):
         for b in range(g):
             pooled[a, b] = share * covs[own, a, b] + (1 - share) * covs[rival, a, b]
             merged[a, b] = pooled[a, b] + share * (1 - share) * step[a] * step[b]
-    apart = share * whitener(covs[own], inverse) + (1 - share) * whitener(covs[rival], inverse)
+    apart = share * half_log_dets[own] + (1 - share) * half_log_dets[rival]
     mixing = -share * math.log(share) - (1 - share) * math.log(1 - share)
     gain = whitener(merged, inverse) - apart - mixing
     unlikeness = whitener(pooled, inverse) - apart
@@ -197,12 +200,14 @@ def separation(
     for a in range(d):
         length += direction[a] * step[a]
     # Along the direction, our mean is at 0 and bin 10, and the rival's at 1 and bin 30.
-    counts, variances, ends = np.zeros((2, BINS)), np.zeros(2), np.full(2, -np.inf)
-    for side, rows in enumerate((own_rows, rival_rows)):
+    counts, variances, ends = np.zeros((2, BINS)), np.zeros(2), np.zeros(2)
+    for side in range(2):
+        rows, ends[side] = rival_rows if side else own_rows, -np.inf
         for row in rows:
             t = 0.0
             for a in range(d):
-                t += direction[a] * (values[row, a] - means[own, a]) / length
+                t += direction[a] * (values[row, a] - means[own, a])
+            t /= length
             variances[side] += (t - side) ** 2 / len(rows)
             ends[side] = max(ends[side], 1 - t if side else t)
             if -0.5 <= t < 1.499:
@@ -211,16 +216,19 @@ def separation(
     width = PAIR_SMOOTHING * (own_sd + rival_sd) / 2 / min(n_own, n_rival) ** 0.25
     width = min(MAX_SMOOTHING, max(LEAST_SMOOTHING, width))
     ours, theirs = smoothed(counts[0], width), smoothed(counts[1], width)
-    both = ours + theirs
-    lowest = FIRST_BETWEEN + both[FIRST_BETWEEN:LAST_BETWEEN].argmin()
-    valley, own_peak, rival_peak = both[lowest], both[:lowest].max(), both[lowest:].max()
+    valley, own_peak, rival_peak, overlap = np.inf, 0.0, 0.0, 0.0
+    for place in range(BINS):
+        both, overlap = ours[place] + theirs[place], overlap + min(ours[place], theirs[place])
+        if FIRST_BETWEEN <= place < LAST_BETWEEN and both < valley:
+            valley, own_peak, rival_peak = both, max(own_peak, rival_peak), 0.0
+        rival_peak = max(rival_peak, both)
     peak = min(own_peak, rival_peak)
     out[DISTANCE] = 1 / (own_sd + rival_sd)
     out[VALLEY] = (valley + 0.5) / (peak + 0.5)
     out[VALLEY_SIGNIFICANCE] = (peak - valley) / math.sqrt(peak + valley + 1)
     out[UNDER_OWN_PEAK] = (valley + 0.5) / (own_peak + 0.5)
     out[GAP] = (1 - ends[0] - ends[1]) / (own_sd + rival_sd)
-    out[OVERLAP] = np.minimum(ours, theirs).sum() / (width * min(n_own, n_rival))
+    out[OVERLAP] = overlap / (width * min(n_own, n_rival))
     out[WIDTH_RATIO] = math.log(own_sd / rival_sd)
     out[LIKELIHOOD_GAIN] = gain / mixing
     out[GAIN_OVER_PENALTY] = (
@@ -245,9 +253,13 @@ def describe_clusters(
     separations: Floats,
 ) -> None:
     """Fill each cluster's shape and its separation from each of its rivals."""
+    half_log_dets = np.zeros(len(means))
     for c in range(len(means)):
         rows = order[bounds[c] : bounds[c + 1]]
         shape_of(values, rows, weights, means[c], covs[c], axes[c], shapes[c])
+        half_log_dets[c] = shapes[c, LOG_WIDTH] * covs.shape[1]
+    for c in range(len(means)):
+        rows = order[bounds[c] : bounds[c + 1]]
         for place in range(rivals.shape[1]):
             rival = rivals[c, place]
             if place and rival == rivals[c, 0]:
@@ -256,4 +268,4 @@ def describe_clusters(
             else:
                 others = order[bounds[rival] : bounds[rival + 1]]
                 out = separations[c, place]
-                separation(values, rows, others, means, covs, rests, c, rival, out)
+                separation(values, rows, others, means, covs, rests, half_log_dets, c, rival, out)
