@@ -1,10 +1,12 @@
 """The exact minimum spanning tree: by Prim's method on few rows, and otherwise by Boruvka's.
 
-Most of Boruvka's rounds are settled by the neighbour graph. A row is searched for only when its
-neighbours cannot rule out that it holds its component's shortest way out.
+Rows on a lattice get their short edges from `lattice` first. Elsewhere, most of Boruvka's rounds
+are settled by the neighbour graph. A row is searched for only when its neighbours cannot rule out
+that it holds its component's shortest way out.
 """
 
 from dataclasses import replace
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -25,6 +27,7 @@ from clustval.geometry.neighbors.search import (
 )
 from clustval.geometry.spanning_tree import boruvka_kernels as kernels
 from clustval.geometry.spanning_tree import prim_kernels as prim
+from clustval.geometry.spanning_tree.lattice import short_edges
 from clustval.geometry.tags import Tags
 from clustval.geometry.union_find import join_groups
 from clustval.runtime.arrays import Floats, Ints
@@ -37,6 +40,7 @@ BLOCK_WORK = 2**26
 PRIM_ROWS = 4000
 PRIM_CELLS = 2**18
 REPEATED_SHARE = 0.25
+UNLISTED_SHARE = 0.2  # with fewer components for each row, a neighbour graph does not repay itself
 
 
 class SpanningTree(NamedTuple):
@@ -146,8 +150,14 @@ def _by_distinct_rows(data: Dataset, ranks: Ints) -> tuple[Ints, ...]:
 
 
 def _by_boruvka(data: Dataset, min_samples: int, ranks: Ints) -> tuple[Ints, ...]:
+    values, is_narrow = data.points.euclidean_values, data.points.n_columns <= FEW_COLUMNS
+    may_be_lattice = values is not None and not is_narrow and min_samples == 1
+    if may_be_lattice and (start := short_edges(data.points.values, ranks, data.settings.budget)):
+        listed = 10 if start.groups.max() > UNLISTED_SHARE * len(data) else 0
+        rest = _Boruvka(data, 1, ranks, listed, start.groups).complete()
+        return tuple(map(np.append, start[:-1], rest))
     tree = kd_tree(data)
-    if tree is None or data.points.n_columns > FEW_COLUMNS:
+    if tree is None or not is_narrow:
         return _Boruvka(data, min_samples, ranks, listed=10).complete()
     # Here fetching rows costs more than measuring them, so a sorted copy repays its own graph.
     forest = _Boruvka(in_tree_order(data, tree), min_samples, ranks[tree.order], listed=7)
@@ -164,19 +174,26 @@ def _cores(data: Dataset, min_samples: int) -> Floats:
 class _Boruvka:
     """The components so far, as the groups of a search."""
 
-    def __init__(self, data: Dataset, min_samples: int, ranks: Ints, listed: int) -> None:
-        n = self.count = len(data)
-        self.data, self.order = data, search_order(data)
-        self.graph = widest_graph(data, min_samples - 1 + listed)
-        self.tags = Tags(np.arange(n), _cores(data, min_samples), ranks)
-        self.leads = kernels.Leads(np.arange(n), np.empty(n), self.graph.distances[:, -1].copy())
+    def __init__(
+        self, data: Dataset, min_samples: int, ranks: Ints, listed: int, groups: Ints | None = None
+    ) -> None:
+        n = len(data)
+        self.data, self.graph = data, widest_graph(data, min_samples - 1 + listed)
+        groups = np.arange(n) if groups is None else groups
+        self.tags, self.count = Tags(groups, _cores(data, min_samples), ranks), groups.max() + 1
+        floors = self.graph.distances[:, -1].copy() if self.graph.rows.size else np.zeros(n)
+        self.leads = kernels.Leads(np.arange(n), np.empty(n), floors)
 
     def complete(self) -> tuple[Ints, ...]:
-        """Return the two ends and the length of every edge of the tree."""
-        rounds = []
+        """Return the two ends and the length of every edge that the tree still lacks."""
+        rounds = [(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))]
         while self.count > 1:
             rounds.append(self._grow())
         return tuple(map(np.concatenate, zip(*rounds)))
+
+    @cached_property
+    def order(self) -> Ints:
+        return search_order(self.data)
 
     def _grow(self) -> tuple[Ints, Ints, Floats]:
         """Join components along their shortest ways out, and return those edges."""
