@@ -12,6 +12,7 @@ from clustval.data.points import Points
 from clustval.geometry.neighbors import search
 from clustval.geometry.neighbors.graph import nearest_rows, neighbor_graph
 from clustval.geometry.spanning_tree import tree as trees
+from clustval.geometry.spanning_tree.lattice import short_edges
 from clustval.geometry.spanning_tree.tree import spanning_tree
 from clustval.runtime.errors import InputError
 from clustval.runtime.settings import Settings
@@ -86,6 +87,22 @@ def test_neighbors_are_ordered_by_distance_coordinates_and_row(X, dataset):
     np.testing.assert_allclose(graph.distances, np.take_along_axis(distances, expected, 1), 1e-14)
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
+@pytest.mark.parametrize("size", [40, 1000])
+def test_long_lists_are_sorted_into_the_same_order(X, metric, size, monkeypatch):
+    monkeypatch.setattr(search, "SORTING_STEPS", -np.inf)
+    data = Dataset(Points.parse(X, metric))
+    distances = all_distances(data)
+    ranks = np.broadcast_to(naive_ranks(X), distances.shape)
+    found = nearest_rows(data, data.points, size)
+    np.testing.assert_array_equal(found.rows, np.lexsort((ranks, distances))[:, :size])
+    np.fill_diagonal(distances, np.inf)
+    expected = np.lexsort((ranks, distances))[:, : min(size, len(X) - 1)]
+    graph = neighbor_graph(data, size)
+    np.testing.assert_array_equal(graph.rows, expected)
+    np.testing.assert_allclose(graph.distances, np.take_along_axis(distances, expected, 1), 1e-14)
+
+
 TREES = [(1, "coordinates"), (1, "rows"), (6, "rows")]
 
 
@@ -99,6 +116,27 @@ def test_prims_tree_is_kruskals(X, min_samples, ties, monkeypatch):
     monkeypatch.setattr(trees, "_suits_prim", lambda *_: True)
     monkeypatch.setattr(trees, "BLOCK_WORK", 10_000)
     assert_kruskals(X, Dataset(Points.parse(X)), min_samples, ties)
+
+
+LATTICES = {
+    "crowded": lambda rng: rng.integers(3, size=(300, 5)),
+    "sparse": lambda rng: rng.integers(4, size=(300, 6)),
+    "binary": lambda rng: rng.integers(2, size=(200, 9)),
+    "unequal steps": lambda rng: rng.integers(3, size=(300, 6)) * [1, 1.1, 0.7, 1.3, 0.9, 1],
+    "unequal levels": lambda rng: rng.choice([0, 0.3, 0.7, 1.6], size=(300, 5)),
+    "apart": lambda rng: rng.integers(3, size=(300, 5)) + [9, 0, 0, 0, 0] * rng.choice(3, (300, 1)),
+}
+
+
+@pytest.mark.parametrize("ties", ["coordinates", "rows"])
+@pytest.mark.parametrize("unlisted_share", [0, 1])
+@pytest.mark.parametrize("kind", LATTICES)
+def test_the_tree_of_a_lattice_is_kruskals(kind, unlisted_share, ties, monkeypatch):
+    monkeypatch.setattr(trees, "PRIM_ROWS", 0)
+    monkeypatch.setattr(trees, "UNLISTED_SHARE", unlisted_share)
+    X = LATTICES[kind](np.random.default_rng(0)).astype(float)
+    assert np.count_nonzero(short_edges(X, naive_ranks(X), 2**20).lengths) > 50
+    assert_kruskals(X, Dataset(Points.parse(X)), 1, ties)
 
 
 def assert_kruskals(X, data, min_samples, ties):

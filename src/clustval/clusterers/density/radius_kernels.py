@@ -43,6 +43,6 @@ def link_block(
             if distance <= radius:
                 for end, far_end in ((one, other), (other, one)):
                     if rows[end, -1] < 0:
-                        offer(rows, reaches, end, far_end, distance, ranks)
+                        offer(rows, reaches, end, rows.shape[1] - 1, far_end, distance, ranks)
                 if rows[one, -1] >= 0 and rows[other, -1] >= 0:
                     parents[root(parents, one)] = root(parents, other)

@@ -58,7 +58,8 @@ def search_block(
                 for j in range(first, first + size):
                     if block[q, j] <= worst and groups[start + j] != group:
                         row = start + j
-                        offer(rows, reaches, q, row, max(block[q, j], core, cores[row]), ranks)
+                        reach = max(block[q, j], core, cores[row])
+                        offer(rows, reaches, q, last, row, reach, ranks)
                         worst = reaches[q, last]
 
 
@@ -72,9 +73,9 @@ def search_shortlists(
     rows: Ints,
     reaches: Floats,
 ) -> None:
-    """Improve the answers by measuring the rows in each query's shortlist."""
+    """Fill blank answers by measuring the rows in each query's shortlist."""
     _, cores, ranks = tags
-    last = shortlists.shape[1] - 1
+    last, end = shortlists.shape[1] - 1, rows.shape[1] - 1
     for q in range(len(queries)):
         # Four sums at once, since each addition waits for the one before.
         for first in range(0, last + 1, 4):
@@ -89,14 +90,15 @@ def search_shortlists(
                 row = shortlists[q, first + place]
                 if row >= 0:
                     reach = max(math.sqrt((a, b, c, d)[place]), asking.cores[q], cores[row])
-                    offer(rows, reaches, q, row, reach, ranks)
+                    offer(rows, reaches, q, min(first + place, end), row, reach, ranks)
 
 
 @kernel
-def offer(rows: Ints, reaches: Floats, q: int, row: int, reach: float, ranks: Ints) -> None:
-    """Insert `row` among the answers to query q, if it belongs there."""
+def offer(
+    rows: Ints, reaches: Floats, q: int, place: int, row: int, reach: float, ranks: Ints
+) -> None:
+    """Insert `row` among the answers to query q, if it belongs there. None lies past `place`."""
     # A `break` in these loops would make numba count references on every call.
-    place = rows.shape[1] - 1
     if reaches[q, place] < reach:
         return
     if reaches[q, place] == reach and _rank(rows[q, place], ranks) < ranks[row]:

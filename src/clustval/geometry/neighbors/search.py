@@ -6,6 +6,7 @@ Euclidean lengths, and `in_metric` converts them.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from clustval.geometry.distances.between import between
 from clustval.geometry.distances.lower_bounds import SquareBounds
 from clustval.geometry.neighbors import nearest_kernels as kernels
 from clustval.geometry.neighbors.kd_tree_kernels import KdTree, build_kd_tree, find_homes
+from clustval.geometry.neighbors.long_lists import LongLists
 from clustval.geometry.neighbors.tree_search_kernels import search_tree, tag_nodes
 from clustval.geometry.tags import Tags
 from clustval.runtime.arrays import Floats, Ints
@@ -26,7 +28,9 @@ Answers = tuple[Ints, Floats]
 TILE = 512, 1024  # queries by rows
 PROBES = 4  # packets of queries on which the tree is tried
 FEW_COLUMNS = 4  # up to here, the tree always prunes well
-SPARE = 8  # places in a shortlist beyond those asked for
+SPARE, SPARE_SHARE = 8, 32  # places in a shortlist beyond those asked for, or one in so many
+LONG_BLOCK = 96  # queries of long lists that meet all rows at once
+SORTING_STEPS = 2**16  # the steps of insertion that sorting costs on the fewest rows
 LEAST_DEVICE_PAIRS = 2**20  # a smaller search is over before its copies could reach a GPU
 
 
@@ -96,6 +100,9 @@ class NeighborSearch:
         if tree is None:
             self._fill(answers, self._by_blocks, picks)
             return answers
+        if self._long_lists is not None:
+            self._fill_long_lists(answers, self._by_products(tree), picks)
+            return answers
         walk = self._walker(tree, answers)
         if not self._tree_prunes(walk, picks):
             self._fill(answers, self._by_products(tree), picks)
@@ -112,6 +119,13 @@ class NeighborSearch:
             return False
         tree = kd_tree(self.data)
         return tree is None or not self._tree_prunes(self._walker(tree, self._unfilled()), picks)
+
+    @cached_property
+    def _long_lists(self) -> LongLists | None:
+        """Insertion takes time with the square of the size, and sorting with the number of rows."""
+        n, d = len(self.data), self.data.points.n_columns
+        sorting = SORTING_STEPS + min(d, 1024) * 512 + n * (16 if d <= FEW_COLUMNS else 4)
+        return LongLists(self.tags.ranks) if self.size**2 > sorting else None
 
     def _unfilled(self) -> Answers:
         shape = (len(self.queries), self.size)
@@ -182,7 +196,18 @@ class NeighborSearch:
         def fill_block(some: Ints) -> None:
             answers[0][some], answers[1][some] = answer(some)
 
-        self._run(fill_block, picks, TILE[0])
+        by_memory = min(LONG_BLOCK, self.data.settings.budget // (64 * len(self.data)))
+        self._run(fill_block, picks, TILE[0] if self._long_lists is None else by_memory)
+
+    def _fill_long_lists(
+        self, answers: Answers, by_products: Callable[[Ints], Answers], picks: Ints
+    ) -> None:
+        """Products prove nothing where many distances tie, which a few queries will show."""
+        probes = picks[:: 1 + len(picks) // LANES]
+        if np.count_nonzero(by_products(probes)[0][:, 0] < 0) <= 1:
+            self._fill(answers, by_products, picks)
+            picks = picks[answers[0][picks, 0] < 0]
+        self._fill(answers, self._by_blocks, picks)
 
     def _by_products(self, tree: KdTree) -> Callable[[Ints], Answers]:
         """Return a function that shortlists rows by lower bounds, then measures them exactly.
@@ -199,8 +224,9 @@ class NeighborSearch:
         )
 
         def answer(picks: Ints) -> Answers:
-            measure, size = bounds.from_queries(queries[picks]), self.size + SPARE
-            shortlists, least = _scan(measure, tags, take_tags(asking, picks), size)
+            measure = bounds.from_queries(queries[picks])
+            size = self.size + max(SPARE, self.size // SPARE_SHARE)
+            shortlists, least = self._scan(measure, tags, take_tags(asking, picks), size)
             rows, reaches = self._among(picks, shortlists)
             rows[bounds.squared(reaches[:, -1]) * (1 + 1e-9) >= least[:, -1]] = -1
             return rows, reaches
@@ -209,20 +235,26 @@ class NeighborSearch:
 
     def _by_blocks(self, picks: Ints) -> Answers:
         queries, points = self.queries.take(picks), self.data.points
-        return _scan(
+        if (values := points.euclidean_values) is not None:
+            queries, points = Points.of_array(queries.values), Points.of_array(values)
+        return self._scan(
             lambda rows: between(queries, points.take(rows)),
             self.tags,
             take_tags(self.asking, picks),
             self.size,
         )
 
-
-def _scan(measure: Callable[[slice], Floats], tags: Tags, asking: Tags, size: int) -> Answers:
-    """Keep the least `size` entries of each query, given its entries for a slice of the rows."""
-    rows, reaches = blank_answers(len(asking.groups), size)
-    for part in blocks(len(tags.groups), TILE[1]):
-        kernels.search_block(measure(part), part.start, tags, asking, rows, reaches)
-    return rows, reaches
+    def _scan(
+        self, measure: Callable[[slice], Floats], tags: Tags, asking: Tags, size: int
+    ) -> Answers:
+        """Keep the least `size` entries of each query, given those for a slice of the rows."""
+        rows, reaches = blank_answers(len(asking.groups), size)
+        if self._long_lists is not None:
+            self._long_lists.fill(measure(slice(None)), tags, asking, rows, reaches)
+            return rows, reaches
+        for part in blocks(len(tags.groups), TILE[1]):
+            kernels.search_block(measure(part), part.start, tags, asking, rows, reaches)
+        return rows, reaches
 
 
 def blank_answers(n_queries: int, size: int) -> Answers:
