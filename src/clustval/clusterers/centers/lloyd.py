@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clustval.clusterers.centers import lloyd_kernels as kernels
+from clustval.clusterers.centers.wide_rows import add_wide_seeds, is_wide, wide_labels
 from clustval.data.dataset import Dataset, cached_on_data
 from clustval.data.storage.base import Storage
 from clustval.data.storage.sparse import SparseRows
@@ -47,23 +48,31 @@ def lloyd(data: Dataset, centers: Floats, max_iter: int = 300, tol: float = 1e-4
 
 @singledispatch
 def _lloyd(storage: Storage, data: Dataset, centers: Floats, max_iter: int, tol: float) -> Means:
+    values, centers = data.points.values, np.array(centers, dtype=np.float64, order="C")
+    run = wide_labels if is_wide(data, len(centers)) else _hamerly_labels
+    labels, squared = run(data, centers, max_iter, int(tol * len(data))), np.empty(len(data))
+    own_center_squares(values, labels, centers, squared)
+    return Means(centers, labels, squared, float((squared * data.weights).sum()))
+
+
+def _hamerly_labels(data: Dataset, centers: Floats, rounds: int, settled: int) -> Ints:
     values, weights = data.points.values, data.weights
     (n, d), k = values.shape, len(centers)
-    centers = np.array(centers, dtype=np.float64, order="C")
     labels, bounds = np.full(n, -1), np.empty((n, 2))
     wide = d > MAX_DIRECT_COLUMNS or None
     state = (centers, np.zeros(k), labels, bounds, np.zeros((k, d + 1)), wide)
-    for span in blocks(max_iter, CALL_WORK // (values.size * k)):
+    for span in blocks(rounds, CALL_WORK // (values.size * k)):
         stop_if_abandoned()
-        if kernels.lloyd_rounds(values, weights, *state, span.stop - span.start, int(tol * n)):
+        if kernels.lloyd_rounds(values, weights, *state, span.stop - span.start, settled):
             break
-    squared = np.empty(n)
-    own_center_squares(values, labels, centers, squared)
-    return Means(centers, labels, squared, float((squared * weights).sum()))
+    return labels
 
 
 @singledispatch
 def _add_seeds(storage: Storage, data: Dataset, draws: Floats, seeds: Ints) -> None:
+    if is_wide(data, len(seeds)):
+        add_wide_seeds(data, draws, seeds)
+        return
     values, columns, nearest = data.points.values, _columns(data), np.empty(len(data))
     kernels.squares_to_rows(values, columns, seeds[:1], nearest[None])
     for steps in blocks(len(seeds), CALL_WORK // (values.size * draws.shape[1]), start=1):

@@ -115,7 +115,7 @@ def assign(
         for j in range(len(batch)):
             row = batch[j]
             bounds[row, UPPER], bounds[row, LOWER] = found[FIRST, j], found[SECOND, j]
-            n_moved += _move(values, row, weights[row], labels, int(found[NEAREST, j]), sums)
+            n_moved += move_row(values, row, weights[row], labels, int(found[NEAREST, j]), sums)
     return n_moved
 
 
@@ -130,7 +130,7 @@ def _two_nearest(
 
 
 @inner_step
-def _move(values: Floats, row: int, weight: float, labels: Ints, new: int, sums: Floats) -> bool:
+def move_row(values: Floats, row: int, weight: float, labels: Ints, new: int, sums: Floats) -> bool:
     """Put a row in a cluster, and return whether it was in another."""
     old = int(labels[row])
     if new != old:
