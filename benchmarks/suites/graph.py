@@ -21,6 +21,8 @@ def rows():
         yield tree(n, d, target)
     for n, d in [(100_000, 2), (20_000, 10), (10_000, 64), (5_000, 768)]:
         yield neighbors(n, d)
+    for d in (2, 10, 64, 384):
+        yield neighbors(10_000, d, 2000, target=2)
     yield from ancv_of_a_million()
     yield memory("ancv", 1_000_000, 2, 10, limit_mb=1000)
     for k in (3, 10):
@@ -43,13 +45,14 @@ def tree(n, d, target):
     )
 
 
-def neighbors(n, d):
+def neighbors(n, d, size=10, target=None):
     X, _ = blobs(n, d, 10)
     return race(
-        f"10 nearest neighbours, {n:,} x {d}",
-        lambda: neighbor_graph(dataset(X), 10).distances,
+        f"{size:,} nearest neighbours, {n:,} x {d}",
+        lambda: neighbor_graph(dataset(X), size).distances,
         "scikit-learn",
-        lambda: NearestNeighbors(n_neighbors=10).fit(X).kneighbors()[0],
+        lambda: NearestNeighbors(n_neighbors=size).fit(X).kneighbors()[0],
+        target,
     )
 
 

@@ -148,9 +148,9 @@ def _assign(
             _products(lifted.rows, i, lifted.centers, rivals, count, squares)
             least = np.inf
             for place in range(count):
-                cluster = np.uint64(rivals[place])
-                lower[i, cluster] = math.sqrt(larger(squares[place], 0.0))
-                least = smaller(least, squares[place] + lifted.center_margins[cluster])
+                rival = np.uint64(rivals[place])
+                lower[i, rival] = math.sqrt(larger(squares[place], 0.0))
+                least = smaller(least, squares[place] + lifted.center_margins[rival])
             upper[i] = math.sqrt(least + lifted.row_margins[i])
         nearest = _nearest(values, i, centers, rivals, count, upper[i], lower)
         n_moved += move_row(values, i, weights[i], labels, nearest, sums)
