@@ -232,3 +232,8 @@ def test_the_command_sweeps_with_ctcehc_and_ancv(command, tmp_path):
     np.savetxt(path := tmp_path / "rings.csv", rings()[0], delimiter=",", header="x,y", comments="")
     result = command("sweep", path, "--algorithm", "ctcehc", "--index", "ancv", "--json").json
     assert result["best"]["ancv"] == 2
+
+
+def test_k_may_be_a_numpy_integer():
+    points = np.random.default_rng(0).normal(size=(60, 2))
+    assert cv.cluster(points, "spectral", np.int64(3)).k == 3

@@ -93,7 +93,9 @@ class Clusterer:
                 raise InputError(f"{self.name} needs k, the number of clusters.")
             if k is not None and k > len(data):
                 raise NoPartitionError(f"{counted(len(data), 'row')} cannot make {k} clusters.")
-            partition = Partition.parse(data.as_one_cluster().labels if k == 1 else cut(k))
+            partition = Partition.parse(
+                data.as_one_cluster().labels if k == 1 else cut(k and int(k))
+            )
             if len(partition) != len(data):
                 found = counted(len(partition), "label")
                 raise NoPartitionError(f"{self.name} gave {found} for {len(data):,} rows.")
