@@ -62,6 +62,42 @@ def test_stadion_matches_its_definition():
     assert score("stadion", n_resamples=1, max_parts=3) == pytest.approx(expected)
 
 
+@pytest.mark.parametrize(("k", "expected"), [(2, 0.963655462185), (4, 0.486428571429)])
+def test_prediction_strength_is_that_of_fpc(k, expected):
+    """From prediction.strength in fpc 2.2.14, with ward.D2 and the same five splits."""
+    found = cv.score(POINTS, ward(POINTS, k), "prediction_strength", algorithm="ward", n_splits=5)
+    assert found == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("k", "expected"), [(3, 0.065306122449), (6, 0.197551020408)])
+def test_pac_is_that_of_a_peer(k, expected):
+    """From the consensus matrix of consensusclustering 0.2.4, with the same 30 resamples."""
+    found = cv.score(POINTS, ward(POINTS, k), "pac", algorithm="ward", n_resamples=30)
+    assert found == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("k", "expected"), [(1, 0.527177596), (2, 0.548654368), (5, 0.366002148)])
+def test_stadion_is_that_of_skstab(k, expected):
+    """From the formulas of skstab's StadionEstimator at commit 6f12e16, with the same noise."""
+    points = POINTS / POINTS.std(axis=0)
+    found = cv.score(points, ward(points, k), "stadion", algorithm="ward", max_parts=4)
+    assert found == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("labels", "min_samples", "expected"),
+    [
+        (ward(POINTS, 3), 5, 0.162325513761),
+        (np.where(np.arange(50) % 9 == 0, -1, ward(POINTS, 3)), 2, 0.206094893485),
+        (np.where(np.arange(50) % 9 == 0, -1, 0), 5, -0.369686509268),
+        (np.where(np.arange(50) == 7, 3, ward(POINTS, 3)), 5, 0.096761927434),
+    ],
+)
+def test_disco_is_that_of_its_authors(labels, min_samples, expected):
+    """From disco_score in ClustPy 0.0.3."""
+    assert cv.score(POINTS, labels, "disco", min_samples=min_samples) == pytest.approx(expected)
+
+
 def test_they_select_the_groups_or_one_cluster():
     rng, names = np.random.default_rng(0), ["prediction_strength", "stadion"]
     groups = rng.normal(size=(150, 3)) + 9 * np.eye(3)[np.arange(150) % 3]

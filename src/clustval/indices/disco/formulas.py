@@ -16,6 +16,7 @@ from clustval.runtime.ranges import require_whole
     bounds=(-1, 1),
     source="Beer, Krieger, Weber, Ritzert, Assent and Plant (2025)",
     aliases=("disco_score",),
+    peers="ClustPy's disco_score gives the same values, and calls `min_samples` min_points.",
     noise="cluster",
     takes=Takes.DISTANCES,
     cost=Cost.NEIGHBORS,
@@ -27,8 +28,8 @@ def disco(clustering: Clustering, *, min_samples: int = 5) -> Score:
     points are as far apart as the longest step on the best path between them, where no step is
     shorter than the core distance of its ends. A clustered point scores its silhouette under that
     distance. An unassigned one scores the least (x - c) / max(x, c) over the clusters, where c is
-    the cluster's greatest core distance, and x the point's own. A lone
-    cluster is set against the nearest unassigned point.
+    the cluster's greatest core distance, and x the point's own. A lone cluster is set against the
+    nearest unassigned point.
     """
     require_whole("min_samples", min_samples, least=2)
     data, labels, n = clustering.data, clustering.labels, len(clustering.labels)
