@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 from sklearn.metrics import pairwise_distances, silhouette_score
+from sklearn.mixture import GaussianMixture
 
 import clustval as cv
 from benchmarks import real
@@ -19,13 +20,17 @@ CLOUDS = {
 COLUMNS = (2, 3, 5, 10, 50, 384)
 APART = ("round", "stretched", "skewed", "heavy_tailed", "solids", "uneven", "high_dimensional")
 CURVED = ("rings", "arcs", "scene")
-SEEDS = range(100, 104)
+SEEDS = range(200, 212)
 
 diagnose = partial(cv.diagnose, n_jobs=1)
 
 
 def rows():
-    yield one_cloud()
+    yield one_cloud("k-means or Leiden", usual_cuts, (200, 500, 1000), "at most 5%")
+    yield one_cloud("Ward, HDBSCAN or a Gaussian mixture", other_cuts, (700,))
+    if find_spec("umap"):
+        yield one_cloud("k-means or HDBSCAN in its UMAP", cuts_in_map, (700,))
+        yield mistaken_origin()
     yield from groups("generated groups that stand apart", APART, 0.95)
     yield from groups("generated rings, arcs and scenes", CURVED, None)
     if data_folder():
@@ -48,14 +53,44 @@ def at_least(work, values, target):
     )
 
 
-def one_cloud():
-    rng, upheld = np.random.default_rng(101), []
-    for shape, d, n in product(CLOUDS.values(), COLUMNS, (200, 1000)):
+def usual_cuts(X, k):
+    return kmeans(X, k), cv.cluster(X, "leiden").labels
+
+
+def other_cuts(X, k):
+    mixture = GaussianMixture(k, covariance_type="diag", random_state=0).fit_predict(X)
+    return cv.cluster(X, "ward", k).labels, cv.cluster(X, "hdbscan").labels, mixture
+
+
+def cuts_in_map(X, k):
+    from umap import UMAP
+
+    drawn = UMAP(n_epochs=200, random_state=0, n_jobs=1).fit_transform(X)
+    return kmeans(drawn, k), cv.cluster(drawn, "hdbscan").labels
+
+
+def one_cloud(methods, cuts, sizes, target=""):
+    rng, upheld = np.random.default_rng(201), []
+    for shape, d, n in product(CLOUDS.values(), COLUMNS, sizes):
         X = shape(rng.normal(size=(n, d)))
-        cuts = kmeans(X, rng.integers(2, 11)), cv.cluster(X, "leiden").labels
-        upheld += [diagnose(X, labels).k > 1 for labels in cuts]
-    work = f"one cloud, {len(upheld)} cuts by k-means or Leiden: a cut is upheld"
-    return Row(work, f"{np.mean(upheld):.1%}", "", "", "at most 5%", np.mean(upheld) <= 0.05)
+        found = cuts(X, int(rng.integers(2, 11)))
+        upheld += [diagnose(X, labels).k > 1 for labels in found if labels.max() > 0]
+    work = f"one cloud, {len(upheld)} cuts by {methods}: a cut is upheld"
+    met = np.mean(upheld) <= 0.05 if target else None
+    return Row(work, f"{np.mean(upheld):.1%}", "", "", target, met)
+
+
+def mistaken_origin():
+    mistaken = []
+    for kind, seed in product((*APART, "embedding", "table"), SEEDS[:2]):
+        made = cv.datasets.generate(kind, n_rows=900, random_state=seed)
+        X, k = made.points, 2 * int(made.labels.max() + 1)
+        found = (each for cuts in (usual_cuts, other_cuts, cuts_in_map) for each in cuts(X, k))
+        runs = {str(number): each for number, each in enumerate(found) if each.max() > 0}
+        diagnosis = diagnose(X, runs)
+        mistaken += [diagnosis.of(name).origin == "outside" for name in runs]
+    work = f"generated groups, {len(mistaken)} results of those searches: taken for known classes"
+    return Row(work, f"{np.mean(mistaken):.1%}")
 
 
 def groups(name, kinds, target):
@@ -72,18 +107,20 @@ def groups(name, kinds, target):
 
 
 def real_vectors(paths):
-    before, cut, true = [], [], []
+    before, cut, true, told = [], [], [], []
     for _, X, levels in map(real.read, paths):
         labels = kmeans(X, 3 * (levels[0].max() + 1))
         both = diagnose(X, {"cut": labels, "true": levels[0]})
         before.append(real.agreement(levels, labels))
         cut.append(real.agreement(levels, both.of("cut").repaired))
         true.append(real.agreement(levels, both.of("true").repaired))
+        told.append(real.agreement(levels, diagnose(X, levels[0], origin="outside").repaired))
     work = (
         f"{len(paths)} real vector sets, k-means at three times the true k ({np.mean(before):.2f})"
     )
     yield at_least(f"{work}: agreement after repair", cut, 0.58)
     yield at_least("the same, true labels: agreement after repair", true, 0.85)
+    yield at_least('the same, with `origin="outside"`', told, None)
 
 
 def medoids():

@@ -98,3 +98,19 @@ def test_the_command_repairs_several_labelings(command, tmp_path):
     other = cv.diagnose(table, ["coarse", "flawed"]).of("flawed")
     assert json.loads(json.dumps(other.to_dict(), allow_nan=False))["best"] == "flawed"
     assert "merge with b" in repr(other)
+
+
+def test_wide_clusters_whose_neighbours_are_in_tight_ones_are_kept():
+    rng, labels = np.random.default_rng(0), np.arange(400) % 4
+    noise = rng.normal(size=(400, 300)) * np.array([1, 1, 2, 2])[labels, None]
+    points = 15 * np.eye(300)[labels] + noise
+    assert np.mean(labels[cdist(points, points).argsort()[labels > 1, 1]] < 2) > 0.9
+    found = cv.diagnose(points, labels)
+    assert (found.clusters["advice"] == "keep").all()
+    assert found.doubtful.mean() < 0.05
+
+
+def test_two_groups_that_touch_are_split():
+    halves = np.arange(600) % 2
+    points = np.random.default_rng(0).normal(size=(600, 3)) + 4.5 * np.eye(3)[0] * halves[:, None]
+    assert cv.agreement(halves, cv.diagnose(points, np.zeros(600, int)).repaired) > 0.85

@@ -1,7 +1,7 @@
 """Which of these clusters are real, and are there any at all?"""
 
 from collections.abc import Mapping
-from typing import Any, Unpack
+from typing import Any, Unpack, get_args
 
 import numpy as np
 
@@ -14,16 +14,19 @@ from clustval.data.dataset import Dataset
 from clustval.data.partition import Partition
 from clustval.diagnosing.advice import examine, mean_agreements
 from clustval.diagnosing.clusterability import run_tests
+from clustval.diagnosing.origin import Origin
 from clustval.diagnosing.rows import ExaminedRows
 from clustval.results.clusterability import Clusterability
 from clustval.results.diagnosis import Diagnosis
 from clustval.runtime.caller import setting
 from clustval.runtime.chunks import refuse_dask
-from clustval.runtime.errors import InputError, counted
+from clustval.runtime.errors import InputError, counted, require_choice
 
 
 @public
-def diagnose(X: Any, labels: Any, **options: Unpack[Options]) -> Diagnosis:
+def diagnose(
+    X: Any, labels: Any, *, origin: Origin = "auto", **options: Unpack[Options]
+) -> Diagnosis:
     """Say for each cluster whether to keep, merge, split or dissolve it, and repair the labels.
 
     Give the columns, the metric and the scale in which the clusters were found.
@@ -34,6 +37,10 @@ def diagnose(X: Any, labels: Any, **options: Unpack[Options]) -> Diagnosis:
         As for `score`, but in memory.
     labels
         As for `score`; or several labelings, as for `compare`. Unassigned rows stay so.
+    origin
+        "search" if the labels were found in these rows, or in a map of them. "outside" for classes
+        that are known otherwise: those are kept even if they overlap, so long as they differ.
+        "auto" takes them for a search's, unless many rows lie where no search would put them.
 
     Returns
     -------
@@ -49,6 +56,7 @@ def diagnose(X: Any, labels: Any, **options: Unpack[Options]) -> Diagnosis:
     {'a': 'merge', 'b': 'merge', 'c': 'keep'}
     """
     refuse_dask(X)
+    require_choice("origin", origin, get_args(Origin))
     given = labelings_by_name(labels) if _are_several(labels, X) else {_name_of(labels): labels}
     data, _ = open_data(X, options, given.values())
     partitions = {
@@ -56,7 +64,7 @@ def diagnose(X: Any, labels: Any, **options: Unpack[Options]) -> Diagnosis:
         for name, each in given.items()
     }
     examined = ExaminedRows.draw(data, list(partitions.values()), _used_rows(data, partitions))
-    findings = {name: examine(examined, each) for name, each in partitions.items()}
+    findings = {name: examine(examined, each, origin) for name, each in partitions.items()}
     agreements = dict(zip(findings, mean_agreements(list(findings.values()))))
     best = max(findings, key=lambda name: (agreements[name], -len(findings[name].advice)))
     notes = data.points.remarks

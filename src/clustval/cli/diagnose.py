@@ -1,5 +1,7 @@
 """The `diagnose` and `clusterability` commands. Their docstrings are their help."""
 
+from typing import Literal
+
 import clustval as cv
 from clustval.cli.compare import labelings_named
 from clustval.cli.inputs import Reading
@@ -12,6 +14,7 @@ def diagnose(
     /,
     *,
     labels: list[str],
+    origin: Literal["auto", "search", "outside"] = "auto",
     output: LabelledOutput = LabelledOutput(),
     reading: Reading = Reading(),
     computing: Computing = Computing(),
@@ -22,11 +25,15 @@ def diagnose(
     ----------
     labels
         A column, a file or FILE:COLUMN. Repeat it for several, or give a file that has them all.
+    origin
+        Whether a search found the labels in these rows, or they are classes from outside.
     """
     with output.working(file, computing.sample_weight, *labels):
         runs = labelings_named(labels)
         table, (weights, *columns) = reading.load(file, computing.sample_weight, *runs.values())
-        found = cv.diagnose(table, dict(zip(runs, columns)), **computing.keywords(weights))
+        found = cv.diagnose(
+            table, dict(zip(runs, columns)), origin=origin, **computing.keywords(weights)
+        )
         output.show(found, file)
         output.write_columns(table, {"repaired": found.repaired, "doubtful": found.doubtful})
 

@@ -9,7 +9,8 @@ import numpy as np
 from clustval.data.dataset import Clustering
 from clustval.data.partition import Partition
 from clustval.diagnosing.links import ClusterLinks, settled
-from clustval.diagnosing.repair import Merging, Ruling, split
+from clustval.diagnosing.origin import Origin, is_from_outside
+from clustval.diagnosing.repair import ClassMerging, Merging, Ruling, split
 from clustval.diagnosing.rows import ExaminedRows
 from clustval.indices.external.pair_counting import adjusted_rand
 from clustval.runtime.arrays import Bools, Floats, Ints
@@ -47,6 +48,7 @@ class Findings:
     repaired: Ints
     doubtful: Bools
     links: dict[tuple[int, int], float]
+    is_from_outside: bool
 
     @property
     def k(self) -> int:
@@ -63,13 +65,17 @@ def mean_agreements(findings: list[Findings]) -> list[float]:
     return (table.sum(axis=1) / (len(findings) - 1 or np.nan)).tolist()
 
 
-def examine(examined: ExaminedRows, partition: Partition) -> Findings:
+def examine(examined: ExaminedRows, partition: Partition, origin: Origin) -> Findings:
     """Dissolve, then split, then merge."""
     sample, codes, k = examined.sample, partition.codes, len(partition.names)
     given = codes[examined.rows]
     labels, is_dissolved = _without_dissolved(examined, given, k)
     pieces, owners, split_p_values = _pieces(examined, labels)
-    merging = Merging(sample, examined.adjacency, pieces)
+    is_outside = origin == "outside" or (
+        origin == "auto" and is_from_outside(sample, examined.adjacency, given)
+    )
+    parts = sample, examined.adjacency, pieces, _given_pieces(given, pieces, owners)
+    merging = ClassMerging(*parts, owners) if is_outside else Merging(*parts)
     rulings = merging.run()
     group_of = np.empty(len(owners), np.int64)
     for number, group in enumerate(sorted(merging.groups, key=lambda g: -len(merging.rows[g]))):
@@ -87,7 +93,7 @@ def examine(examined: ExaminedRows, partition: Partition) -> Findings:
             advice.append(Advice("split", becomes, None, split_p_values[cluster]))
         else:
             advice.append(max((of_pieces[piece] for piece in own), key=_names_another))
-    found = group_of[pieces][examined.places]
+    found = _settled_groups(examined, group_of[pieces])[examined.places]
     kept_as = np.array([each.becomes[0] if each.action == "keep" else -1 for each in advice])
     repaired = np.where(codes < 0, -1, np.where(kept_as[codes] < 0, found, kept_as[codes]))
     return Findings(
@@ -97,6 +103,7 @@ def examine(examined: ExaminedRows, partition: Partition) -> Findings:
         repaired,
         (codes >= 0) & (labels[examined.places] != codes),
         _links_between_owners(links, owners),
+        is_outside,
     )
 
 
@@ -131,6 +138,18 @@ def _pieces(examined: ExaminedRows, labels: Ints) -> tuple[Ints, Ints, dict[int,
         pieces[rows] = piece
     owners = clusters.repeat([len(parts) for parts, _ in splits])
     return pieces, owners, dict(zip(clusters.tolist(), (p_value for _, p_value in splits)))
+
+
+def _given_pieces(given: Ints, pieces: Ints, owners: Ints) -> Ints:
+    """Return the piece of each row's own label. Where there is no single one, it stays settled."""
+    is_whole = np.bincount(owners, minlength=given.max() + 2) == 1
+    return np.where((given >= 0) & is_whole[given], owners.searchsorted(given), pieces)
+
+
+def _settled_groups(examined: ExaminedRows, groups: Ints) -> Ints:
+    """Let the rows settle again between the merged clusters, but leave none of those empty."""
+    moved = settled(examined.graph, groups)
+    return moved if len(np.unique(moved)) == groups.max() + 1 else groups
 
 
 def _advice_for_pieces(

@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from clustval.clusterers.graph.communities import WeightedGraph
 from clustval.data.dataset import Dataset
-from clustval.diagnosing.links import sparsest_cut
+from clustval.diagnosing.links import settled, sparsest_cut
 from clustval.diagnosing.valleys import adjacent_clusters, twin_clouds, valleys
 from clustval.geometry.neighbors.graph import neighbor_graph
 from clustval.geometry.neighbors.links import LINKED_NEIGHBORS, neighbor_links
@@ -23,11 +24,12 @@ FEWEST_TESTED_ROWS = 10
 MAX_AXES, ROWS_PER_AXIS = 12, 4
 USUAL_ROWS, FEWEST_SIDE_ROWS, MAX_ROWS = 600, 40, 2500
 VALLEY_TWINS, MAX_TWIN_ROWS = 24, 600
-LINKED_TWINS, MAX_LINKED_ROWS = 10, 300
+LINKED_TWINS, MAX_LINKED_ROWS, MAX_LINKED_AXES = 10, 300, 100
+SHUFFLES = 20
 MAX_TWIN_CLUSTERS = 8
-NARROW = 0.25  # a wider neck is no evidence: a curved or skewed cloud has such
+NARROW, SHALLOW = 0.25, 0.7  # a curved or skewed cloud has wider necks and higher floors
 SEVERED = 0.06  # a neck that is hardly there
-MOST_CROSSING = 0.45  # no twin has more, so none need be drawn
+MOST_CROSSING = 0.6  # no twin has more, so none need be drawn
 PICKED = 1.3  # two of a cloud's many clusters have so much fewer links than its two halves
 CONVINCING = 1e-3  # a p-value that the other test need not better
 FEW_LINKS = 1.0  # added to both counts of a ratio, so that it takes many links to make it small
@@ -55,14 +57,11 @@ class Border:
         self.is_picked = inner_share < 1 - 1e-9
         self.k = int(np.clip(round(2 / max(inner_share, 0.01)), 2, MAX_TWIN_CLUSTERS))
 
-    @cached_property
-    def p_value(self) -> float:
-        """The lesser of the two tests' p-values, doubled as there are two."""
-        if len(self.rows) < FEWEST_TESTED_ROWS:
-            return 1.0
-        least = self._valley_p_value()
-        if least > CONVINCING:
-            least = min(least, self._neck_p_value() if self.is_thin else self._links_p_value())
+    def p_value(self, valley_factor: float = 1.0, links_factor: float = 1.0) -> float:
+        """Return the lesser of the two tests' corrected p-values, doubled as there are two."""
+        least = self.valley_p_value * valley_factor
+        if least > CONVINCING and len(self.rows) >= FEWEST_TESTED_ROWS:
+            least = min(least, self._cut_p_value * links_factor)
         return min(1.0, 2 * least)
 
     @property
@@ -74,6 +73,11 @@ class Border:
     def neck(self) -> float:
         """The links across the border, over those across the middle of the thinner side."""
         return self._neck[0]
+
+    @property
+    def has_many_axes(self) -> bool:
+        values = self.data.points.euclidean_values
+        return values is None or values.shape[1] > MAX_AXES
 
     @cached_property
     def _axes(self) -> Floats:
@@ -94,10 +98,11 @@ class Border:
             rows, values = rows[: self.n_used], self._axes
         return neck_of(self.adjacency[rows][:, rows], values, self.is_second[: len(rows)])
 
-    def _valley_p_value(self) -> float:
-        depth = self._valley[0]
-        if depth <= 0:
+    @cached_property
+    def valley_p_value(self) -> float:
+        if len(self.rows) < FEWEST_TESTED_ROWS or self._valley[0] <= 0 or self.floor > SHALLOW:
             return 1.0
+        depth = self._valley[0]
         n_rows = min(self.n_used * self.k // 2, MAX_TWIN_ROWS)
         clouds = twin_clouds(self._axes.std(axis=0), n_rows, VALLEY_TWINS, self._rng())
         p_value = upper_tail(depth, valleys(clouds, adjacent_clusters(clouds, self.k))[0])
@@ -120,29 +125,37 @@ class Border:
         usual = max(np.median(radii[self.is_second]), np.median(radii[~self.is_second]))
         return bool(np.average(radii, weights=across.sum(axis=1)) < SPARSER * usual)
 
-    @property
-    def is_thin(self) -> bool:
-        """Whether any cut severs few links, as in a plane or along a curve."""
-        return self._neck[1] < THIN or self.neck < SEVERED
+    @cached_property
+    def _cut_p_value(self) -> float:
+        """In a plane or along a curve any cut severs few links, so there it takes a neck."""
+        if self._neck[1] >= THIN and self.neck >= SEVERED:
+            return self._links_p_value()
+        p_value = self._neck_p_value()
+        if p_value > CONVINCING and self.has_many_axes:
+            return min(p_value, self._links_p_value())
+        return p_value
 
     def _neck_p_value(self) -> float:
         if self.neck > NARROW:
             return 1.0
-        necks = [neck_of(*twin)[0] for twin in self._cut_twins()]
+        necks = [neck_of(*twin)[0] for twin in self._cut_twins(self._axes)]
         return upper_tail(-np.log(self.neck), -np.log(necks))
 
     def _links_p_value(self) -> float:
-        """Link as many rows as a twin has, since more rows would have fewer links across."""
+        """Link as many rows as a twin has, and let them settle there as a twin's do."""
         few = self.data.take(self.rows[:MAX_LINKED_ROWS])
-        own = crossing(_linked(few), self.is_second[:MAX_LINKED_ROWS])
+        adjacency, sides = _linked(few), self.is_second[:MAX_LINKED_ROWS].astype(np.int64)
+        own = crossing(adjacency, settled(WeightedGraph.of(adjacency), sides) == 1)
         if (own := own * (PICKED if self.is_picked else 1)) > MOST_CROSSING:
             return 1.0
-        twins = [crossing(adjacency, sides) for adjacency, _, sides in self._cut_twins()]
+        # Each axis that a twin lacks would thin the links across its cut.
+        axes = main_axes(coordinates_of(few.points), min(MAX_LINKED_AXES, 3 * len(few) // 4))
+        twins = [crossing(links, is_second) for links, _, is_second in self._cut_twins(axes)]
         return upper_tail(-np.log(own), -np.log(twins))
 
-    def _cut_twins(self) -> Iterator[tuple[Any, Floats, Bools]]:
+    def _cut_twins(self, axes: Floats) -> Iterator[tuple[Any, Floats, Bools]]:
         rng, n_rows = self._rng(), min(self.n_used, MAX_LINKED_ROWS)
-        for cloud in twin_clouds(self._axes.std(axis=0), n_rows, LINKED_TWINS, rng):
+        for cloud in twin_clouds(axes.std(axis=0), n_rows, LINKED_TWINS, rng):
             adjacency = _linked(plain_dataset(cloud.astype(np.float64), self.data.settings))
             yield adjacency, cloud, sparsest_cut(adjacency, rng)
 
@@ -191,6 +204,18 @@ def crossing(adjacency: Any, is_second: Bools) -> float:
     volumes = adjacency.sum(axis=1)
     chance = volumes[is_second].sum() * volumes[~is_second].sum() / volumes.sum()
     return float(((adjacency @ is_second)[~is_second].sum() + FEW_LINKS) / (chance + FEW_LINKS))
+
+
+def shuffled_p_value(
+    adjacency: Any, first: Bools, second: Bools, rng: np.random.Generator
+) -> float:
+    """Return the chance of so few links between two sets of rows, were their labels shuffled."""
+    rows = np.flatnonzero(first | second)
+    inner, sides = adjacency[rows][:, rows], second[rows]
+    if not inner.nnz:
+        return 1.0
+    shuffled = [crossing(inner, rng.permutation(sides)) for _ in range(SHUFFLES)]
+    return upper_tail(-np.log(crossing(inner, sides)), -np.log(shuffled))
 
 
 def upper_tail(value: float, twins: Floats) -> float:

@@ -10,7 +10,8 @@ from clustval.diagnosing.kernels import settle_rows
 from clustval.runtime.arrays import Bools, Ints
 
 SETTLING_ROUNDS = 5
-CHANCE_SHARE = 0.2  # of the links that chance would give; at 1, large clusters could never merge
+SPILL = 15  # rows added to a cluster, as one that has fewer than its neighbours must link to others
+CHANCE_SHARE = 0.3  # of the links that chance would give; at 1, large clusters could never merge
 
 
 class ClusterLinks:
@@ -19,6 +20,7 @@ class ClusterLinks:
     def __init__(self, graph: WeightedGraph, labels: Ints) -> None:
         starts, ends, weights, volumes = graph.aggregated(labels)
         self.volumes, self.whole = volumes.tolist(), float(volumes.sum())
+        self.spill = SPILL * self.whole / len(labels)
         self.between: dict[int, dict[int, float]] = {
             cluster: dict(zip(ends[start:stop].tolist(), weights[start:stop].tolist()))
             for cluster, (start, stop) in enumerate(pairwise(starts))
@@ -28,7 +30,7 @@ class ClusterLinks:
         """Return the mean share of its links that each has to the other, less some for chance."""
         first, second = self.volumes[a], self.volumes[b]
         excess = self.between[a].get(b, 0.0) - CHANCE_SHARE * first * second / self.whole
-        return excess * (first + second) / (2 * first * second)
+        return excess / (2 * first * second / (first + second) + self.spill)
 
     def inner_share(self, a: int, b: int) -> float:
         """Return the share of the two's links that lead to no third cluster."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from clustval.clusterers.graph.communities import WeightedGraph
 from clustval.data.dataset import Clustering, Dataset
-from clustval.diagnosing.borders import SEVERED, Border, crossing
+from clustval.diagnosing.borders import SEVERED, Border, crossing, shuffled_p_value
 from clustval.diagnosing.links import ClusterLinks, sparsest_cut
 from clustval.geometry.neighbors.graph import neighbor_graph
 from clustval.runtime.arrays import Ints
@@ -20,12 +20,11 @@ LEVEL = 0.05
 # Every merge before it has worked to make the last border clear, which no twin repeats.
 LAST_BORDER = 5
 FEW_GROUPS = 3  # among so few, a chance valley between two pieces would pass for the answer
-ENTANGLED = 0.07  # the strength of links from which two clusters are one, even if they differ
-EMPTY = 0.1  # a valley with so low a floor parts even those
+ENTANGLED = 0.04  # the strength of links from which two clusters are one, even if they differ
+DEEP = 0.3  # a valley with so low a floor parts even those
 TESTED_NEIGHBORS = 2
-FEWEST_PART_ROWS, LEAST_PART_SHARE = 10, 0.1
-SPLIT_FLOOR, SPLIT_NECK = 0.15, 0.3
-THIN_SLACK = 2  # in few dimensions, even the tails of groups that stand apart touch
+FEWEST_PART_ROWS, LEAST_PART_SHARE = 10, 0.04
+SPLIT_FLOOR, SPLIT_NECK = 0.45, 0.35  # two like Gaussians, 3.7 deviations apart, have such a floor
 SPLIT_CROSSING, LOOSE_CROSSING = 0.1, 0.01  # links across a cut, over those of chance
 
 
@@ -50,10 +49,8 @@ def split(data: Dataset, adjacency: Any, rows: Ints, n_tests: int) -> tuple[list
     if min(map(len, sides)) < FEWEST_PART_ROWS or crossing(inner, is_first) > SPLIT_CROSSING:
         return [rows], 1.0
     border = Border(data, adjacency, *sides)
-    slack = THIN_SLACK if border.is_thin else 1
-    is_deep = border.neck < slack * SPLIT_NECK and border.floor < slack * SPLIT_FLOOR
-    is_clear = is_deep or border.neck < SEVERED
-    p_value = border.p_value * n_tests if is_clear else 1.0
+    is_clear = (border.neck < SPLIT_NECK and border.floor < SPLIT_FLOOR) or border.neck < SEVERED
+    p_value = border.p_value() * n_tests if is_clear else 1.0
     if p_value > LEVEL and crossing(inner, is_first) > LOOSE_CROSSING:
         return [rows], 1.0
     # A side that is itself several groups hides the border, so a loose one is looked into anyway.
@@ -66,12 +63,11 @@ def split(data: Dataset, adjacency: Any, rows: Ints, n_tests: int) -> tuple[list
 class Merging:
     """Merges the most strongly linked pieces first, until every border left is upheld.
 
-    A border must pass at LEVEL times the share of all pairs that are left: the step-up rule of
-    Benjamini and Hochberg (1995). For the last border, that is Bonferroni's over all pairs.
+    `pieces` has each row's piece once the rows have settled, and `given` that of its own label.
     """
 
-    def __init__(self, data: Dataset, adjacency: Any, pieces: Ints) -> None:
-        self.data, self.adjacency = data, adjacency
+    def __init__(self, data: Dataset, adjacency: Any, pieces: Ints, given: Ints) -> None:
+        self.data, self.adjacency, self.given = data, adjacency, given
         graph = WeightedGraph.of(adjacency)
         self.links, self.piece_links = ClusterLinks(graph, pieces), ClusterLinks(graph, pieces)
         self.rows = dict(enumerate(Clustering.of(data, pieces).members()))
@@ -116,17 +112,33 @@ class Merging:
         )
 
     def _ruling(self, a: int, b: int, strength: float) -> Ruling:
-        border, factor = self._border(a, b), comb(self.n_pieces, 2) / comb(len(self.groups), 2)
-        factor *= LAST_BORDER if len(self.groups) == 2 else 1
-        p_value = border.p_value * factor
-        if strength <= ENTANGLED and max(a, b) >= self.n_pieces and len(self.groups) > FEW_GROUPS:
-            # A merged group may be too varied to show a valley that its nearest piece does.
-            if 2 * p_value > LEVEL:
-                p_value = min(p_value, self._border(*self._touching(a, b)).p_value * factor)
-            p_value *= 2
-        p_value = min(1.0, p_value)
-        is_upheld = p_value <= LEVEL and (strength <= ENTANGLED or border.floor < EMPTY)
+        border, margin = self._border(a, b), LAST_BORDER if len(self.groups) == 2 else 1
+        # A valley can lie by chance between any pair. The twins of the links repeat the merging.
+        p_value = border.p_value(pairs := margin * self._pairs, margin)
+        is_loose = strength <= ENTANGLED
+        is_upheld = (p_value if is_loose else _gap_p_value(border, pairs)) <= LEVEL
+        if not is_upheld and (other := self._second_look(a, b, is_loose, pairs)) <= LEVEL:
+            p_value, is_upheld = other, True
         return Ruling(self.groups[a], self.groups[b], p_value, is_upheld)
+
+    @property
+    def _pairs(self) -> float:
+        """The pairs of pieces for each pair left: Benjamini and Hochberg's (1995) factor."""
+        return comb(self.n_pieces, 2) / comb(len(self.groups), 2)
+
+    def _second_look(self, a: int, b: int, is_loose: bool, pairs: float) -> float:
+        """Return the p-value of a border that settling or merging may have blurred."""
+        if max(a, b) < self.n_pieces:
+            # Where neighbours are poor guides, rows settle across a gap that their labels follow.
+            first, second = (np.flatnonzero(self.given == piece) for piece in (a, b))
+            if not len(first) or not len(second):
+                return 1.0
+            border = Border(self.data, self.adjacency, first, second, self.links.inner_share(a, b))
+            return _gap_p_value(border, pairs)
+        if is_loose and len(self.groups) > FEW_GROUPS:
+            # A merged group may be too varied to show a valley that its nearest piece does.
+            return 2 * self._border(*self._touching(a, b)).p_value(pairs, pairs)
+        return 1.0
 
     def _border(self, a: int, b: int) -> Border:
         if (key := (max(a, b), min(a, b))) not in self._borders:
@@ -150,3 +162,34 @@ class Merging:
         for group, nearest in zip(groups, neighbor_graph(self.data.take(hubs), 1).rows[:, 0]):
             if not self.links.between[group]:
                 self.links.join(group, groups[nearest])
+
+
+class ClassMerging(Merging):
+    """Merging for labels from outside. No search drew their borders, so they need only differ.
+
+    `owners` has each piece's class. The parts of one class were searched for, and so face twins.
+    """
+
+    def __init__(
+        self, data: Dataset, adjacency: Any, pieces: Ints, given: Ints, owners: Ints
+    ) -> None:
+        super().__init__(data, adjacency, pieces, given)
+        self.owners = owners
+
+    def _ruling(self, a: int, b: int, strength: float) -> Ruling:
+        first, second = self.groups[a], self.groups[b]
+        if set(self.owners[list(first)]) & set(self.owners[list(second)]):
+            return super()._ruling(a, b, strength)
+        sides = np.isin(self.given, first), np.isin(self.given, second)
+        p_value = shuffled_p_value(self.adjacency, *sides, self.data.settings.rng(a, b))
+        p_value = min(1.0, p_value * self._pairs)
+        return Ruling(first, second, p_value, p_value <= LEVEL)
+
+
+def _gap_p_value(border: Border, pairs: float) -> float:
+    """Return the p-value of a valley that can part entangled clusters, or else 1.
+
+    Real vectors have shallow valleys all over, even inside a class, so there it must be deep.
+    """
+    is_deep = border.floor < DEEP or not border.has_many_axes
+    return 2 * pairs * border.valley_p_value if is_deep else 1.0

@@ -10,8 +10,9 @@ import numpy as np
 from clustval.clusterers.graph.communities import WeightedGraph, communities
 from clustval.data.dataset import Dataset
 from clustval.data.partition import Partition
+from clustval.diagnosing.hubs import links_without_hubs
 from clustval.geometry.neighbors.graph import nearest_rows
-from clustval.geometry.neighbors.links import LINKED_NEIGHBORS, neighbor_links
+from clustval.geometry.neighbors.links import LINKED_NEIGHBORS
 from clustval.judge.measuring.frame import plain_dataset
 from clustval.judge.measuring.overlaps import best_jaccard
 from clustval.judge.preparing.columns import Columns
@@ -56,7 +57,7 @@ class ExaminedRows:
     @cached_property
     def adjacency(self) -> Any:
         count = np.clip(len(self.rows) // ROWS_PER_NEIGHBOR, FEWEST_NEIGHBORS, LINKED_NEIGHBORS)
-        return neighbor_links(self.sample, int(count))
+        return links_without_hubs(self.sample, int(count))
 
     @cached_property
     def graph(self) -> WeightedGraph:

@@ -43,6 +43,11 @@ class DiagnosisContents:
         return self.found.k
 
     @property
+    def origin(self) -> str:
+        """Whether the labels were tested as the work of a "search", or as from "outside"."""
+        return "outside" if self.found.is_from_outside else "search"
+
+    @property
     def doubtful(self) -> Bools:
         """For each row, whether its neighbours would put it in another cluster."""
         return self.found.doubtful.copy()
@@ -103,7 +108,7 @@ class DiagnosisContents:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the result as plain data, ready for `json.dumps`. It has nothing row by row."""
-        chosen = {"k": self.k, "best": self.name, "clusters": self.records}
+        chosen = {"k": self.k, "best": self.name, "origin": self.origin, "clusters": self.records}
         return plain(chosen | {"labelings": self.labeling_records, "notes": self.notes})
 
     def _neighbor(self, code: int) -> Any:
@@ -121,10 +126,11 @@ class DiagnosisContents:
             sizes = np.bincount(found.repaired[found.partition.codes == code], minlength=self.k)
             parts = listed(f"{sizes[part]:,}" for part in advice.becomes)
             return f"It holds parts of {parts} rows that stand apart."
+        null = "shuffled labels give" if found.is_from_outside else "a cut through one cloud"
         if advice.action == "merge":
             if advice.p_value > LEVEL:
-                return f"Its border with {other} is no clearer than a cut through one cloud."
+                return f"Its border with {other} is no clearer than {null}."
             return f"It differs from {other}, but they share too many neighbours to stand apart."
         if other is None:
             return "No clear parts were found in it, and it has no other cluster to be told from."
-        return f"Even its weakest border, with {other}, is clearer than a cut through one cloud."
+        return f"Even its weakest border, with {other}, is clearer than {null}."

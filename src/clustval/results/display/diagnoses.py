@@ -18,10 +18,12 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MAX_PRINTED, MAX_LISTED = 40, 1000
-NULL = (
-    "p is the chance of so clear a border if the two sides were one Gaussian cloud that a search "
-    "had cut, corrected for the number of clusters."
-)
+NULLS = {
+    "search": "p is the chance of so clear a border if the two sides were one Gaussian cloud that "
+    "a search had cut, corrected for the number of clusters.",
+    "outside": "p is the chance of so few links across a border if its labels were shuffled, "
+    "corrected for the number of clusters.",
+}
 
 
 class DiagnosisDisplay(Display):
@@ -74,11 +76,22 @@ class DiagnosisDisplay(Display):
 
     def _reasons(self) -> list[str]:
         name, agreements = self.diagnosis.name, self.diagnosis.agreements
+        reasons = []
+        if self.found.is_from_outside:
+            reasons.append(
+                "The labels were tested as classes from outside, which may overlap. If a search "
+                "found them in these rows, set origin to search."
+            )
+        elif self.counts["merge"]:
+            reasons.append(
+                "The labels were tested as the work of a search in these rows. If they are known "
+                "classes, set origin to outside."
+            )
         if not self.has_several:
-            return []
+            return reasons
         is_best = agreements[name] == max(agreements.values())
         why = ", whose repair agrees best with those of the others" * is_best
-        return [f"This is {clipped(name)}{why}."]
+        return [f"This is {clipped(name)}{why}.", *reasons]
 
     def _labelings(self) -> Grid:
         rows = [
@@ -100,7 +113,12 @@ class DiagnosisDisplay(Display):
         ]
         header = ["cluster", "rows", "advice", "p", "stability", "doubtful", "becomes"]
         part = f"These are the {most:,} largest. " * (len(records) > most)
-        return Grid(header + ["reason"] * has_reasons, rows, part + NULL, prose=(0, 2, 7))
+        return Grid(
+            header + ["reason"] * has_reasons,
+            rows,
+            part + NULLS[self.diagnosis.origin],
+            prose=(0, 2, 7),
+        )
 
     def _graph(self) -> ClusterGraph:
         advice, nodes = self.found.advice, _nodes(self.found)
