@@ -3,6 +3,9 @@
 LABELS = ("MPC", "SC", "XB", "P", "K", "PCAES", "Z", "HY", "ECS")
 FUZZIFIERS = (1.2, 1.5, 2.0, 3.0, 5.0)
 
+# Their Table 2.
+HY_SECONDS = {"apart": 0.658, "cubes": 1.052, "iris": 0.482, "segment": 3.862}
+
 # Their Table 3, at fuzzifier 2, in the order of LABELS.
 CHOICES = {
     "apart": (3, 2, 3, 3, 3, 14, 3, 3, 2),

@@ -1,9 +1,9 @@
-"""What the papers' modules share: the data folder, and tables of answers."""
+"""What the papers' modules share: the data folder, a control, and the reading of a sweep."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 
@@ -26,33 +26,12 @@ class Folder:
         return [each.relative_to(self.path).as_posix().removesuffix(".csv.gz") for each in paths]
 
 
-@dataclass(frozen=True)
-class Table:
-    """Results. If `rows` is a generator, each row is printed as soon as it is ready."""
-
-    title: str
-    header: Sequence[str]
-    rows: Iterable[Sequence[object]]
-    note: str = ""
-
-    def lines(self):
-        """Yield the table as Markdown."""
-        yield f"\n### {self.title}\n"
-        yield _line(self.header)
-        yield "|---" * len(self.header) + "|"
-        yield from map(_line, self.rows)
-        if self.note:
-            yield f"\n{self.note}"
+def one_gaussian(points):
+    """Return as many rows with the same mean and covariance, and no clusters."""
+    rng = np.random.default_rng(0)
+    return rng.multivariate_normal(points.mean(axis=0), np.cov(points.T), len(points))
 
 
-def beside(paper, ours):
-    """Write one answer where the two agree, and paper/ours where not. None is no answer."""
-    return _cell(ours) if paper == ours else f"{_cell(paper)}/{_cell(ours)}"
-
-
-def _line(cells):
-    return f"| {' | '.join(map(_cell, cells))} |"
-
-
-def _cell(value):
-    return "-" if value is None else f"{value:.2f}" if isinstance(value, float) else str(value)
+def chosen_ks(comparison):
+    """Return the k that each index chooses, or None."""
+    return {name: each and each.k for name, each in comparison.choices.items()}

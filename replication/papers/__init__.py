@@ -1,4 +1,1 @@
-"""A module for each paper.
-
-Its docstring's first line is its heading, and `tables(folder)` yields `harness.Table`s.
-"""
+"""A module for each paper, whose `EXPERIMENTS` each take the data folder and return plain data."""

@@ -2,11 +2,9 @@
 
 import math
 
-import numpy as np
-
 import clustval as cv
 from clustval.datasets import generate
-from replication.harness import Table, beside
+from replication.harness import one_gaussian
 
 INDICES = ("davies_bouldin", "silhouette", "krzanowski_lai", "wint", "igp", "cip")
 # The k that each of those indices chose in the paper.
@@ -63,6 +61,7 @@ PAPER = {
         "wdbc": (2, 2, 22, 8, 2, 2),
     },
 }
+LARGE = {"d31": (31, 31, 7, 6, 6, 31), "s2": (15, 15, 36, 7, 2, 15)}
 STAND_INS = {
     "round": "affinity_propagation",
     "touching": "average",
@@ -73,23 +72,9 @@ STAND_INS = {
 }
 
 
-def tables(folder):
-    yield Table(
-        "The public sets",
-        ["Algorithm", "Data", *INDICES, "Smallest cluster of cip's choice"],
-        public_rows(folder),
-        "The k chosen from 2 to sqrt(n). One number is agreement, and a/b is paper/ours.",
-    )
-    yield Table(
-        "Generated stand-ins for the paper's synthetic sets",
-        ["Kind", "Algorithm", *INDICES],
-        stand_in_rows(),
-        "Of ten sets of 400 rows, those on which the index chooses a true k.",
-    )
-
-
 def load(folder, name):
-    prefix = "suite/sipu" if name == "r15" else "papers/sipu" if "dim" in name else "papers/uci"
+    in_suite = name in ("r15", *LARGE)
+    prefix = "suite/sipu" if in_suite else "papers/sipu" if "dim" in name else "papers/uci"
     points, _ = folder.load(f"{prefix}-{name}")
     # The paper lists six columns for seeds, and only these six give its answers.
     return points[:, 1:] if name == "seeds" else points
@@ -101,27 +86,46 @@ def choices(points, algorithm, indices=INDICES):
     return cv.sweep(points, algorithm, ks, indices, scale=False).choices
 
 
-def public_rows(folder):
-    matches = []
-    for algorithm, sets in PAPER.items():
-        for name, printed in sets.items():
-            chosen = choices(load(folder, name), algorithm)
-            ours = [each and each.k for each in chosen.values()]
-            matches.append(np.equal(printed, ours))
-            yield [
-                algorithm,
-                name,
-                *map(beside, printed, ours),
-                chosen["cip"].partition.sizes.min(),
-            ]
-    yield ["Agree", f"of {len(matches)}", *np.sum(matches, axis=0), ""]
+def cell(points, algorithm):
+    chosen = choices(points, algorithm)
+    ks = {name: each and each.k for name, each in chosen.items()}
+    return ks | {"smallest": chosen["cip"].partition.sizes.min()}
 
 
-def stand_in_rows():
-    for kind, algorithm in STAND_INS.items():
-        hits = []
+def public(folder):
+    return {
+        algorithm: {name: cell(load(folder, name), algorithm) for name in sets}
+        for algorithm, sets in PAPER.items()
+    }
+
+
+def large(folder):
+    """Apart from the others, since affinity propagation takes minutes on each."""
+    return {name: cell(load(folder, name), "affinity_propagation") for name in LARGE}
+
+
+def one_cloud(folder):
+    """The control: the hierarchies again, on one Gaussian with each set's covariance."""
+    return {
+        algorithm: {
+            name: choices(one_gaussian(load(folder, name)), algorithm, "cip")["cip"].k
+            for name in sets
+        }
+        for algorithm, sets in PAPER.items()
+        if algorithm != "affinity_propagation"
+    }
+
+
+def stand_ins(folder):
+    def hits(kind, algorithm):
+        found = dict.fromkeys(INDICES, 0)
         for seed in range(10):
             data = generate(kind, n_rows=400, random_state=seed)
-            chosen = choices(data.points, algorithm).values()
-            hits.append([each is not None and each.k in data.ks for each in chosen])
-        yield [kind, algorithm, *np.sum(hits, axis=0)]
+            for name, each in choices(data.points, algorithm).items():
+                found[name] += each is not None and each.k in data.ks
+        return found
+
+    return {kind: hits(kind, algorithm) for kind, algorithm in STAND_INS.items()}
+
+
+EXPERIMENTS = (public, one_cloud, stand_ins, large)

@@ -5,16 +5,19 @@ collapsed fits are kept, as they are in the paper. Its synthetic sets are unpubl
 generators follow its descriptions and sizes.
 """
 
+import time
+
 import numpy as np
 
 import clustval as cv
 from replication import fuzzy_figures as paper
-from replication.harness import Table, beside
+from replication.harness import one_gaussian
 
 NAMES = ["mpc", "bensaid", "xie_beni", "chen_linkens", "kwon", "pcaes", "zhu", "hy", "ecs"]
 INDICES = {label: cv.index(name) for label, name in zip(paper.LABELS, NAMES)}
-INDICES["PCAES"] = cv.index("pcaes", normaliser="min")  # as the paper prints it
-OTHERS = ["pcaes", "fukuyama_sugeno", "hf", "imi", "partition_coefficient", "partition_entropy"]
+INDICES["HF"] = cv.index("hf")
+PRINTED = {each: cv.index(INDICES[each], form="printed") for each in ("SC", "PCAES", "Z", "HF")}
+TIMED = ("apart", "cubes", "iris", "segment")
 REAL = {"iris": 3, "seeds": 3, "heart": 2, "wpbc": 2, "phoneme": 2, "segment": 7}
 KS, SEEDS = range(2, 15), range(10)
 
@@ -35,6 +38,11 @@ def overlap(rng):
     return _gaussians(rng, [(0, 0), (3.5, 0), (8, 8)])
 
 
+def merged(rng):
+    """The control: the same, with those two on one centre."""
+    return _gaussians(rng, [(0, 0), (0, 0), (8, 8)])
+
+
 def cubes(rng):
     """Six uniform cubes of 100 points, at the corners of an octahedron."""
     corners = 3 * np.vstack([np.eye(3), -np.eye(3)])
@@ -50,65 +58,55 @@ CLASSES = {kind.__name__: k for kind, k in SYNTHETIC.items()} | REAL
 
 
 def run(X, fuzzifiers=paper.FUZZIFIERS):
-    indices = [*INDICES.values(), *OTHERS]
-    return cv.robustness(X, KS, indices, fuzzifiers=fuzzifiers, scale="minmax", keep_collapsed=True)
+    """Return each index's choice at each fuzzifier, and whether every fit there collapsed."""
+    indices = [*INDICES.values(), *PRINTED.values()]
+    found = cv.robustness(
+        X, KS, indices, fuzzifiers=fuzzifiers, scale="minmax", keep_collapsed=True
+    )
+    return [
+        {name: ks[m] for name, ks in found.choices.items()}
+        | {"collapsed": len(found.collapsed[m]) == len(KS)}
+        for m in fuzzifiers
+    ]
 
 
-def choices(result, fuzzifier):
-    return [result.choices[str(each)][fuzzifier] for each in INDICES.values()]
-
-
-def tables(folder):
+def data_sets(folder):
     data = {kind.__name__: kind(np.random.default_rng(0)) for kind in SYNTHETIC}
-    data |= {name: folder.load(f"papers/uci-{name}")[0] for name in REAL}
-    results = {name: run(X) for name, X in data.items()}
-    yield Table(
-        "The choice at fuzzifier 2 (Table 3)",
-        ["Data", "Classes", *INDICES],
-        (
-            [name, CLASSES[name], *map(beside, paper.CHOICES[name], choices(result, 2))]
-            for name, result in results.items()
-        ),
-        "A cell with two numbers is the paper's / ours.",
-    )
-    yield Table(
-        "Indices that the paper does not run, at fuzzifier 2",
-        ["Data", "Classes", *OTHERS],
-        ([n, CLASSES[n], *(r.choices[each][2] for each in OTHERS)] for n, r in results.items()),
-    )
-    yield Table(
-        f"Right answers on {len(SEEDS)} draws of each synthetic kind",
-        ["Kind", *INDICES],
-        map(_right_answers, SYNTHETIC),
-    )
-    yield Table(
-        "HY at each fuzzifier (Tables 4 and 5)",
-        ["Data", "Classes", *(f"{each:g}" for each in paper.FUZZIFIERS)],
-        ([name, CLASSES[name], *_hy_cells(name, result)] for name, result in results.items()),
-        "A star means that every fit collapsed, so that by default nothing is chosen.",
-    )
-    yield Table(
-        "All indices at each fuzzifier, on the six real sets (Table 5)",
-        ["Cells of 30", *paper.LABELS[:-1]],
-        _cell_counts(results),
-    )
+    return data | {name: folder.load(f"papers/uci-{name}")[0] for name in REAL}
 
 
-def _right_answers(kind):
-    found = [choices(run(kind(np.random.default_rng(seed)), [2]), 2) for seed in SEEDS]
-    return [kind.__name__, *(column.count(SYNTHETIC[kind]) for column in zip(*found))]
+def choices(folder):
+    return {name: run(X) for name, X in data_sets(folder).items()}
 
 
-def _hy_cells(name, result):
-    for fuzzifier, row in zip(paper.FUZZIFIERS, paper.BY_FUZZIFIER[name]):
-        star = "*" if len(result.collapsed[fuzzifier]) == len(KS) else ""
-        yield beside(row[paper.LABELS.index("HY")], result.choices["hy"][fuzzifier]) + star
+def draws(folder):
+    return {
+        kind.__name__: [run(kind(np.random.default_rng(seed)), [2])[0] for seed in SEEDS]
+        for kind in (*SYNTHETIC, merged)
+    }
 
 
-def _cell_counts(results):
-    theirs = np.array([row for name in REAL for row in paper.BY_FUZZIFIER[name]])
-    ours = np.array([choices(results[name], m)[:-1] for name in REAL for m in paper.FUZZIFIERS])
-    classes = np.repeat(list(REAL.values()), len(paper.FUZZIFIERS))[:, None]
-    yield ["Ours equals the paper's", *(ours == theirs).sum(axis=0)]
-    yield ["The paper's is the class count", *(theirs == classes).sum(axis=0)]
-    yield ["Ours is the class count", *(ours == classes).sum(axis=0)]
+def one_cloud(folder):
+    """The control for the real sets: one Gaussian with each one's covariance."""
+    data = data_sets(folder)
+    return {name: run(one_gaussian(data[name]), [2])[0] for name in REAL}
+
+
+def timings(folder):
+    """Table 2: processor seconds to fit every k and score it with one index, at best of five."""
+
+    def seconds(X, index):
+        start = time.process_time()
+        cv.sweep(X, "fcm", KS, [index], scale="minmax", n_init=1, n_jobs=1)
+        return round(time.process_time() - start, 4)
+
+    data = data_sets(folder)
+    return {
+        name: {
+            each: min(seconds(data[name], INDICES[each]) for _ in range(5)) for each in paper.LABELS
+        }
+        for name in TIMED
+    }
+
+
+EXPERIMENTS = (choices, draws, one_cloud, timings)

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 import clustval as cv
-from clustval.datasets import generate
 from clustval.statistics.noise import resolve
-from replication.harness import Table, beside
+from replication.harness import chosen_ks
 
 ALGORITHMS = ("kmeans", "dbscan", "density_peaks")
-INDICES = ("gpvi", "dual_center", "davies_bouldin", cv.index("gap", reference="box", n_refs=20))
-# For each index, the paper's k with each algorithm.
+PRINTED, GAP = cv.index("gpvi", form="printed"), cv.index("gap", reference="box", n_refs=20)
+INDICES = ("gpvi", "dual_center", "davies_bouldin", GAP)
+# Table 4: for each of those indices, the paper's k with each algorithm.
 PAPER = {
     "banknote": [(2, 3, 2), (2, 4, 2), (2, 3, 2), (2, 6, 4)],
     "breast": [(2, 2, 2), (2, 3, 2), (2, 2, 2), (2, 4, 2)],
@@ -22,19 +22,10 @@ PAPER = {
     "wine": [(3, 3, 3), (2, 2, 3), (3, 2, 2), (3, 5, 3)],
     "wholesale": [(2, 2, 2), (2, 4, 2), (2, 3, 3), (3, 3, 2)],
 }
-READINGS = (
-    "gpvi",
-    cv.index("gpvi", radius="diameter"),
-    cv.index("gpvi", radius="rms"),
-    cv.index("gpvi", fill="random"),
-    cv.index("gpvi", depth="paper"),
-    "dual_center",
-    "davies_bouldin",
-    "cip",
-    "silhouette",
-    "grid_valley",
-)
-STAND_INS = ("round", "uneven", "touching", "scene", "rings", "spirals")
+# Table 1: on how many of its four synthetic sets an index finds the true k with each algorithm.
+PAPER_HITS = {"gpvi": (3, 4, 4), "dual_center": (2, 1, 2), "davies_bouldin": (0, 0, 3)}
+RIVALS = ("gpvi", PRINTED, "dual_center", "davies_bouldin", "grid_valley")
+SEEDS = range(5)
 
 
 class Choice(NamedTuple):
@@ -43,38 +34,76 @@ class Choice(NamedTuple):
     is_true_k: bool
 
 
-def tables(folder):
-    yield Table(
-        "The UCI table",
-        ["Data (true k)", "gpvi", "dual_center", "davies_bouldin", "gap"],
-        uci_rows(folder),
-        "Each cell has the k chosen with k-means, DBSCAN and density peaks, from 2 to 15. One "
-        "number is agreement, a/b is paper/ours, and - is no answer.",
-    )
-    generated = (stand_in(kind, seed) for kind in STAND_INS for seed in range(100, 105))
-    yield pooled_table("Generated stand-ins for the paper's synthetic sets", generated)
-    yield pooled_table("The public plane sets", plane_sets(folder))
+def uci(folder):
+    def run(points, labels):
+        return {"classes": len(set(labels))} | {
+            each: chosen_ks(cv.sweep(points, each, range(2, 16), [*INDICES, PRINTED], scale=False))
+            for each in ALGORITHMS
+        }
+
+    return {name: run(*folder.load(f"papers/uci-{name}")) for name in PAPER}
 
 
-def uci_rows(folder):
-    agreeing = np.zeros(len(INDICES), int)
-    for name, printed in PAPER.items():
-        points, labels = folder.load(f"papers/uci-{name}")
-        ours = np.array([chosen_ks(points, algorithm) for algorithm in ALGORITHMS]).T
-        agreeing += (ours == printed).sum(axis=1)
-        cells = [", ".join(map(beside, *pair)) for pair in zip(printed, ours)]
-        yield [f"{name} ({len(set(labels))})", *cells]
-    yield ["Answers that agree", *(f"{count} of {3 * len(PAPER)}" for count in agreeing)]
+def densities(rng):
+    """Set 1: three round clusters of different densities."""
+    return [rng.normal(*each, (200, 2)) for each in (((0, 0), 0.4), ((5, 0), 0.8), ((3, 8), 1.3))]
 
 
-def chosen_ks(points, algorithm):
-    choices = cv.sweep(points, algorithm, range(2, 16), INDICES, scale=False).choices
-    return [each and each.k for each in choices.values()]
+def line_among_blobs(rng):
+    """Set 2: five round clusters about a line."""
+    angles = 2 * np.pi * np.arange(5) / 5
+    blobs = [rng.normal((8 * np.cos(a), 8 * np.sin(a)), 0.7, (100, 2)) for a in angles]
+    return [*blobs, rng.uniform((-3, -0.2), (3, 0.2), (100, 2))]
 
 
-def stand_in(kind, seed):
-    data = generate(kind, random_state=seed)
-    return data.points, data.labels
+def shapes(rng):
+    """Set 3: a ring, two arcs, a line and two round clusters."""
+
+    def arc(center, start, stop):
+        angles = np.pi * rng.uniform(start, stop, 150)
+        return rng.normal(center + 2.5 * np.column_stack([np.cos(angles), np.sin(angles)]), 0.15)
+
+    arcs = arc((0, 0), 0, 2), arc((8, 0), 0, 1), arc((10.5, 0.8), 1, 2)
+    blobs = (rng.normal(center, 0.5, (100, 2)) for center in ((0, 7), (13, 7)))
+    return [*arcs, *blobs, rng.uniform((4, 6.8), (9, 7.2), (100, 2))]
+
+
+def overlapping(rng):
+    """Set 4: twelve round clusters, four standard deviations apart."""
+    return [rng.normal((4 * x, 4 * y), 1, (70, 2)) for x in range(4) for y in range(3)]
+
+
+KINDS = (densities, line_among_blobs, shapes, overlapping)
+
+
+def synthetic(folder):
+    """Stand-ins for the paper's unpublished sets: each without noise, and with its 10%."""
+
+    def run(kind, seed, noise):
+        clusters = kind(rng := np.random.default_rng(seed))
+        X = np.vstack(clusters)
+        X = np.vstack([X, rng.uniform(X.min(axis=0), X.max(axis=0), (round(noise * len(X)), 2))])
+        sweeps = (cv.sweep(X, each, range(2, 21), RIVALS, scale=False) for each in ALGORITHMS)
+        return {"classes": len(clusters)} | dict(zip(ALGORITHMS, map(chosen_ks, sweeps)))
+
+    return {
+        name: [run(kind, seed, noise) for kind in KINDS for seed in SEEDS]
+        for name, noise in (("clean", 0), ("noisy", 0.1))
+    }
+
+
+def plane(folder):
+    sets = [
+        pooled_choices(points, labels, [*RIVALS, "silhouette"])
+        for points, labels in plane_sets(folder)
+    ]
+    return {"sets": len(sets)} | {
+        name: {
+            "agreement": round(np.mean([each[name].agreement for each in sets]), 3),
+            "true_k": sum(each[name].is_true_k for each in sets),
+        }
+        for name in sets[0]
+    }
 
 
 def plane_sets(folder):
@@ -95,19 +124,9 @@ def pooled_choices(points, labels, indices):
         agreement = cv.agreement(labels[known], assigned[known])
         return Choice(agreement, candidate.k, candidate.k == true_k)
 
-    best = max(map(judge, result.candidates))
-    return {name: judge(each) for name, each in result.choices.items()} | {"best candidate": best}
+    judged = list(map(judge, result.candidates))
+    bounds = {"at random": Choice(*np.mean(judged, axis=0)), "in hindsight": max(judged)}
+    return {name: judge(each) for name, each in result.choices.items()} | bounds
 
 
-def pooled_table(title, sets):
-    choices = [pooled_choices(points, labels, READINGS) for points, labels in sets]
-    rows = []
-    for name in choices[0]:
-        agreements, ks, are_true = np.array([each[name] for each in choices]).T
-        rows.append([name, agreements.mean(), int(are_true.sum()), int((ks == 2).sum())])
-    return Table(
-        f"{title}: {len(choices)} sets",
-        ["Index", "Mean adjusted Rand index", "True k", "Answers 2"],
-        rows,
-        "Each index chooses one candidate among k-means, DBSCAN and density peaks at all k.",
-    )
+EXPERIMENTS = (uci, synthetic, plane)

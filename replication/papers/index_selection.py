@@ -1,70 +1,60 @@
 """Choosing an internal index by regression (Tomasini, Borges, Machado and Emmendorfer, 2017)."""
 
-from collections import Counter
-
-import numpy as np
-
 import clustval as cv
-from replication.harness import Table
 
 SEEDS = range(10)
-# Correlation and RRSE of the linear model, the same for the tree, and the tree's leaves.
+# Equations 14 to 16 and 18 to 20, then the correlations of Tables 2 and 4: linear, and tree.
 PAPER = {
-    ("noisy_blobs", "jaccard"): ("0.98 / 21", "0.99 / 16", 5),
-    ("noisy_blobs", "rand"): ("0.92 / 40", "0.97 / 26", 10),
-    ("noisy_blobs", "fowlkes_mallows"): ("0.98 / 20", "0.98 / 20", 1),
-    ("mixed_density", "jaccard"): ("0.65 / 76", "0.68 / 74", 2),
-    ("mixed_density", "rand"): ("0.73 / 69", "0.73 / 69", 1),
-    ("mixed_density", "fowlkes_mallows"): ("0.64 / 77", "0.64 / 77", 1),
+    ("noisy_blobs", "jaccard"): ("0.363 + 0.4691 S - 0.2766 Γ - 0.2447 C", 0.9782, 0.9875),
+    ("noisy_blobs", "rand"): ("0.508 - 0.1746 S + 0.2492 Γ - 0.0543 C", 0.9182, 0.9660),
+    ("noisy_blobs", "fowlkes_mallows"): ("0.5333 + 0.581 S - 0.3891 Γ - 0.2563 C", 0.9801, 0.9801),
+    ("mixed_density", "jaccard"): ("0.353 + 0.0268 DBI + 0.1927 S + 0.1712 Γ", 0.6548, 0.6759),
+    ("mixed_density", "rand"): ("0.2868 + 0.5798 Γ", 0.7259, 0.7259),
+    ("mixed_density", "fowlkes_mallows"): ("0.6064 + 0.2585 S", 0.6429, 0.6429),
 }
-RECOMMENDED = {"noisy_blobs": "silhouette_cluster_mean", "mixed_density": "gamma"}
+# Figure 5, with equations 21 and 22.
+PAPER_TREE = """\
+DBI <= 0.839:
+    0.4464 + 0.0091 DBI + 0.0657 S + 0.0584 Γ  (29 rows)
+DBI > 0.839:
+    0.353 + 0.0047 DBI + 0.0336 S + 0.2484 Γ  (71 rows)"""
+SYMBOLS = {
+    "silhouette_cluster_mean": "S",
+    "gamma": "Γ",
+    "c_index": "C",
+    "davies_bouldin": "DBI",
+    "dunn": "D",
+}
 
 
-def tables(folder):
-    """Both case studies generate their own data."""
-    runs = {
-        name: [cv.study(name, random_state=seed).regression() for seed in SEEDS]
-        for name in RECOMMENDED
+def case_studies(folder):
+    """Both generate their own data."""
+    return {
+        name: [summary(cv.study(name, random_state=seed).regression()) for seed in SEEDS]
+        for name in ("noisy_blobs", "mixed_density")
     }
-    yield Table(
-        "The recommended index",
-        ["Case study", "Paper", f"Ours, of {len(SEEDS)} seeds", "Seeds with Dunn in the top two"],
-        (recommendation(name, each) for name, each in runs.items()),
-    )
-    yield Table(
-        "The models",
-        [
-            *("Case study", "Target", "Linear, paper", "Linear, ours", "Tree, paper", "Tree, ours"),
-            *("Cross-validated, linear and tree", "From k alone", "Leaves, paper", "Leaves, ours"),
-        ],
-        (models(name, target, runs[name]) for name, target in PAPER),
-        "A pair is the correlation and the root relative squared error in percent, on the training "
-        f"rows. Other figures are correlations. Ours are medians of {len(SEEDS)} seeds.",
-    )
 
 
-def recommendation(name, regressions):
-    winners = Counter(each.recommended for each in regressions).most_common()
-    with_dunn = sum("dunn" in each.correlations.index[:2] for each in regressions)
-    ours = ", ".join(f"{index} in {count}" for index, count in winners)
-    return name, RECOMMENDED[name], ours, with_dunn
+def summary(regression):
+    names = [SYMBOLS[each] for each in regression.predictors]
+
+    def models(target):
+        def reached(model, rows):
+            return round(regression.figures["correlation"][target, model, rows], 4)
+
+        return {
+            "equation": regression.equations[target].text(names),
+            "linear": reached("linear", "training"),
+            "tree": reached("tree", "training"),
+            "held_out": reached("tree", "cross-validated"),
+            "from_k": round(regression.from_k_alone[target], 4),
+        }
+
+    return {
+        "order": [SYMBOLS[each] for each in regression.correlations.index],
+        "tree": regression.trees["jaccard"].text(names),
+        "models": {target: models(target) for target in regression.targets},
+    }
 
 
-def models(name, target, regressions):
-    def median(model, rows, figure):
-        return np.median([each.figures[figure][target, model, rows] for each in regressions])
-
-    def trained(model):
-        correlation = median(model, "training", "correlation")
-        return f"{correlation:.2f} / {median(model, 'training', 'rrse_percent'):.0f}"
-
-    linear, tree, paper_leaves = PAPER[name, target]
-    held_out = [median(model, "cross-validated", "correlation") for model in ("linear", "tree")]
-    leaves = [len(each.trees[target].splits()) + 1 for each in regressions]
-    return (
-        *(name, target, linear, trained("linear"), tree, trained("tree")),
-        ", ".join(f"{each:.2f}" for each in held_out),
-        float(np.median([each.from_k_alone[target] for each in regressions])),
-        paper_leaves,
-        f"{min(leaves)} to {max(leaves)}" if np.ptp(leaves) else leaves[0],
-    )
+EXPERIMENTS = (case_studies,)

@@ -3,7 +3,7 @@
 import pytest
 from conftest import REFERENCE
 
-from replication.harness import Folder, Table, beside
+from replication.harness import Folder
 from replication.papers import cip
 
 LINKAGES = ("single", "average", "median")
@@ -37,8 +37,3 @@ def test_the_papers_choices(algorithm, name):
     assert {index: chosen[index].k for index in indices} == {
         index: printed[index] for index in indices
     }
-
-
-def test_a_table_sets_the_papers_answers_beside_ours():
-    table = Table("Title", ["a", "b", "c"], [[beside(2, 2), beside(3, None), 0.5]])
-    assert list(table.lines())[-1] == "| 2 | 3/- | 0.50 |"

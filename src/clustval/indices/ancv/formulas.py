@@ -28,7 +28,7 @@ def ancv(
     over clusters, of the same for their loose edges: those whose ends share fewer than `epsilon`
     neighbours. The value is a distance, so compare it only between partitions of the same rows.
 
-    The default follows the authors' program, which gives the results in their tables.
+    The default follows the authors' program, which gives more of the results in their tables.
     `form="printed"` follows their equations 10, 12 and 15: a side keeps only the rows of its end's
     cluster, separation is a sum over k - 1, and a cluster with no edge inside leaves it undefined.
     """

@@ -35,11 +35,11 @@ def gpvi(
 ) -> Score:
     """The empty grid cells under a ball round each cluster, plus those where two balls overlap.
 
-    It suits round, separate clusters only; for other shapes use `grid_valley`. The default follows
-    the paper's figures: the grid has about a cell for each row, a ball's `radius` is the "max"
+    It suits round, separate clusters only; for other shapes use `grid_valley`. The default is our
+    reading of the paper: the grid has about a cell for each row, a ball's `radius` is the "max"
     distance to the centre, and the real "rows" `fill` the cells.
 
-    `form="printed"` follows its text, and nearly always answers 2. The grid's `depth` is by the
+    `form="printed"` follows its text, and tends to answer 2. The grid's `depth` is by the
     "paper" rule, the radius is the cluster's "diameter", and the fill is "random": a ball's empty
     cells are those expected if its rows were drawn at random in it. Each can be set alone, a depth
     also as a number of halvings, and the radius as "rms" for the uniform ball of equal scatter.
