@@ -39,13 +39,14 @@ def test_prediction_strength_matches_its_definition():
     assert score("prediction_strength", n_splits=3) == pytest.approx(expected)
 
 
-def test_pac_matches_its_definition():
-    parts = [shuffled(draw)[:40] for draw in range(12)]
+@pytest.mark.parametrize("n_resamples", [12, 70])  # the bits of 70 take two integers
+def test_pac_matches_its_definition(n_resamples):
+    parts = [shuffled(draw)[:40] for draw in range(n_resamples)]
     runs = [dict(zip(rows, ward(POINTS[rows], 3))) for rows in parts]
     pairs = combinations(range(50), 2)
     votes = [[run[a] == run[b] for run in runs if a in run and b in run] for a, b in pairs]
     expected = np.mean([0.1 < np.mean(each) <= 0.9 for each in votes if each])
-    assert score("pac", n_resamples=12) == pytest.approx(expected)
+    assert score("pac", n_resamples=n_resamples) == pytest.approx(expected)
 
 
 def test_stadion_matches_its_definition():

@@ -7,6 +7,7 @@ import numpy as np
 from clustval.data.dataset import Clustering, Dataset, Takes, Undefined
 from clustval.geometry.neighbors.graph import nearest_rows
 from clustval.indices.registry import Score, index
+from clustval.indices.stability.kernels import count_ambiguous
 from clustval.indices.stability.resamples import (
     centers_of,
     clustered_parts,
@@ -24,7 +25,8 @@ from clustval.statistics.contingency import shared_rows
 STRONG_PREDICTION = 0.8
 CONSENSUS_SHARE, AMBIGUOUS = 0.8, (0.1, 0.9)
 NOISE_LEVELS = 10
-BLOCK_CELLS = 2**21
+BLOCK_PAIRS = 2**25
+WORD = 63  # resamples to an integer, whose sign stays clear
 
 
 @index(
@@ -76,7 +78,7 @@ def _predicted(known: Dataset, labels: Ints, others: Dataset) -> Ints:
     source="Şenbabaoğlu, Michailidis and Li (2014)",
     aliases=("proportion_of_ambiguous_clustering",),
     takes=Takes.DISTANCES,
-    cost="n_resamples sweeps",
+    cost="n² + n_resamples sweeps",
 )
 def pac(clustering: Clustering, *, algorithm: Any = None, n_resamples: int = 50) -> float:
     """The proportion of ambiguous pairs in consensus clustering (Monti et al. 2003).
@@ -92,17 +94,27 @@ def pac(clustering: Clustering, *, algorithm: Any = None, n_resamples: int = 50)
         return shuffled(data, number)[: round(CONSENSUS_SHARE * n)]
 
     parts = clustered_parts(clustering, require_algorithm(algorithm), most, n_resamples, "most")
-    marks = np.zeros((n, n_resamples, k), np.float32)
+    bits = _label_bits(parts, n, k)
+    counts = data.settings.map(
+        lambda rows: count_ambiguous(bits, rows.start, rows.stop, *AMBIGUOUS),
+        blocks(n, BLOCK_PAIRS // n),
+        "Comparing pairs",
+    )
+    ambiguous, seen = map(sum, zip(*counts))
+    return ambiguous / seen
+
+
+def _label_bits(parts: list[tuple[Ints, Ints]], n: int, k: int) -> Ints:
+    """Return bits[word, plane, row], with a bit for each resample.
+
+    Plane 0 marks the rows that were drawn, and the others spell their labels in binary.
+    """
+    planes = np.arange(1 + (k - 1).bit_length())[:, None]
+    bits = np.zeros((-(-len(parts) // WORD), len(planes), n), np.int64)
     for number, (rows, labels) in enumerate(parts):
-        marks[rows, number, labels] = 1
-    drawn, members = marks.sum(axis=2), marks.reshape(n, -1)
-    (low, high), ambiguous, seen = AMBIGUOUS, 0, -np.count_nonzero(drawn.any(axis=1))
-    for block in blocks(n, BLOCK_CELLS // n):
-        both = (drawn[block] @ drawn.T).astype(np.float64)
-        consensus = members[block] @ members.T / both.clip(min=1)
-        ambiguous += int(np.count_nonzero((consensus > low) & (consensus <= high)))
-        seen += np.count_nonzero(both)
-    return float(ambiguous / seen)
+        word, place = divmod(number, WORD)
+        bits[word][:, rows] |= ((2 * labels.astype(np.int64) + 1) >> planes & 1) << place
+    return bits
 
 
 @index(
