@@ -7,20 +7,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from clustval.data.matrix import as_matrix
 from clustval.data.metric import SPARSE_METRICS, Metric
 from clustval.data.points import Points, coded_points, parse_weights
 from clustval.data.provenance import Provenance
 from clustval.data.storage.coded import MAX_DENSE_BYTES, CodedRows
 from clustval.runtime.arrays import Bools
 from clustval.runtime.errors import InputError
+from clustval.runtime.names import distinct_names
 from clustval.tables import Encoding, Table, as_table
-from clustval.tables.features.encoding import encoding_notes, require_room
+from clustval.tables.features.encoding import encoding_notes, numbers_provenance, require_room
 from clustval.tables.features.wraps import places_in
 from clustval.tables.labels import columns_among, labels_in
 from clustval.tables.plain import is_plain_table, is_plainly_measured
 from clustval.tables.remainder import Remainder, are_names
 from clustval.tables.roles import Role
-from clustval.tables.table import MAX_NARROW_COLUMNS
+from clustval.tables.table import MAX_NARROW_COLUMNS, known_names, own_spelling
 
 LEAST_WIDENING = 2.5  # 0/1 columns that multiply a table's width by less stay dense at any size
 
@@ -40,9 +42,11 @@ def read_points(
     may_skip = not (isinstance(X, Table) or for_table or (for_model and is_frame))
     if not (isinstance(X, Table) or for_table) and _has_no_roles(X, metric):
         return None
-    names_some = any(isinstance(each, str) for each in set_aside)
-    if may_skip and not names_some and is_plainly_measured(X):
-        return None
+    if not (isinstance(X, Table) or for_table or _may_be_columns(set_aside, X)):
+        if may_skip and is_plainly_measured(X):
+            return None
+        if not may_skip and (read := _wide_numbers(X, metric, for_points)):
+            return read
     table = as_table(X, **for_table)
     table = table.without_labels(columns_among(table, set_aside))
     if may_skip and metric.name != "haversine" and is_plain_table(table, metric):
@@ -63,6 +67,31 @@ def read_points(
     told = table.notes if isinstance(X, Table) or not _is_as_expected(table) else []
     notes = (*told, *encoding_notes(points.provenance))
     return replace(points, notes=notes, remainder=Remainder.of(table)), original
+
+
+def _may_be_columns(labelings: list[Any], X: Any) -> bool:
+    """Whether any of these names a column of X, or is a series with the name of one."""
+    names = [getattr(each, "name", None) for each in labelings]
+    if hasattr(X, "columns") and (names := [each for each in names if isinstance(each, str)]):
+        known = known_names(map(str, X.columns))
+        if any(own_spelling(name, known) for name in names):
+            return True
+    return any(isinstance(each, str) for each in labelings)
+
+
+def _wide_numbers(X: Any, metric: Metric, keywords: Mapping[str, Any]) -> tuple[Points, Any] | None:
+    """Read a wide frame of plain numbers at once. pandas is slow to give its columns one by one."""
+    is_wide = len(X.columns) > MAX_NARROW_COLUMNS and metric.name not in ("gower", "haversine")
+    if not (is_wide and is_plainly_measured(X)):
+        return None
+    values, names = as_matrix(X)
+    if names != tuple(distinct_names(names or ())) or not np.ptp(values, axis=0).all():
+        return None
+    values = values.copy()  # as_matrix may give the frame's own cells
+    frame = pd.DataFrame(values, getattr(X, "index", None), names, copy=False)
+    points = Points.parse(values, **keywords, provenance=numbers_provenance(names, values))
+    given = None if points.given is None else frame
+    return replace(points, names=names, given=given, remainder=Remainder()), frame
 
 
 def described(X: Any, describe: Any, for_table: dict[str, Any]) -> tuple[Any, dict[str, Any], Any]:

@@ -125,6 +125,8 @@ def column_name(names: tuple[str, ...] | None, column: int) -> str:
 
 
 def _frame_cells(X: Any) -> tuple[Any, tuple[str, ...]]:
+    if _is_numeric_pandas(X):  # for which narwhals takes as long as a small call
+        return X.to_numpy(), tuple(map(str, X.columns.tolist()))
     import narwhals as nw
 
     try:
@@ -135,6 +137,13 @@ def _frame_cells(X: Any) -> tuple[Any, tuple[str, ...]]:
         if dtype.is_temporal():
             raise InputError(f"Column {name!r} holds dates or times, not numbers.")
     return frame.to_numpy(), tuple(map(str, frame.columns))
+
+
+def _is_numeric_pandas(X: Any) -> bool:
+    pandas = sys.modules.get("pandas")
+    if pandas is None or not isinstance(X, pandas.DataFrame) or not X.columns.is_unique:
+        return False
+    return all(isinstance(each, np.dtype) and each.kind in "iuf" for each in set(X.dtypes.values))
 
 
 def _ragged(rows: Any) -> str:

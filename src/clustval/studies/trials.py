@@ -125,8 +125,9 @@ def _against_truth(candidate: Candidate, study_set: StudySet) -> dict[str, float
     unassigned = labels < 0
     apart = np.where(unassigned, candidate.k + unassigned.cumsum(), labels)
     tables = [Contingency.of(level[level >= 0], apart[level >= 0]) for level in study_set.levels]
-    table, level = max(zip(tables, study_set.levels), key=lambda pair: adjusted_rand(pair[0]))
-    scores = {"agreement": adjusted_rand(table)}
+    agreements = list(map(adjusted_rand, tables))
+    best = agreements.index(max(agreements))
+    table, level, scores = tables[best], study_set.levels[best], {"agreement": agreements[best]}
     if unassigned.any():
         table = Contingency.of(level[level >= 0], labels[level >= 0])
     return scores | {name: formula(table) for name, formula in TARGETS.items()}

@@ -45,6 +45,11 @@ def roles_in_context(
         yield last, Role.LABELS
 
 
+def may_have_role_at_end(name: str) -> bool:
+    """Whether whole numbers under this name may be codes, for being the first or last column."""
+    return name.lower() == "y" or bool(_UNNAMED.fullmatch(words_of(name)))
+
+
 def sibling_labellings(columns: Mapping[str, Column], labellings: list[str]) -> list[str]:
     """Return the columns that are named like a known labelling, as run_3 is beside run_1."""
     stems = {_stem(name) for name in labellings} - {"", "column", "x", "v"}

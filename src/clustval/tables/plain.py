@@ -1,5 +1,6 @@
 """Whether reading X as a table would change nothing, so that its cells can be used in place."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,11 @@ from clustval.data.metric import Metric
 from clustval.data.provenance import ColumnKind
 from clustval.runtime.arrays import Bools, Floats
 from clustval.runtime.errors import InputError
-from clustval.tables.context import LEAST_CODE
+from clustval.tables.context import LEAST_CODE, may_have_role_at_end
 from clustval.tables.features.feature import features_of
 from clustval.tables.features.wraps import may_wrap
-from clustval.tables.gap_codes import FEWEST_REPEATS, is_long_code
-from clustval.tables.roles import Role, has_telling_name
+from clustval.tables.gap_codes import FEWEST_REPEATS, gap_codes, is_long_code
+from clustval.tables.roles import Role, has_telling_name, number_role
 from clustval.tables.table import MAX_NARROW_COLUMNS, Table, as_table
 
 SCREENED_ROWS = 100_000
@@ -23,7 +24,7 @@ SCREENED_ROWS = 100_000
 def is_plainly_measured(X: Any) -> bool:
     """Pass, without typing each column, numbers under ordinary names with no mark for a gap."""
     dtypes = X.dtypes if hasattr(X, "columns") and hasattr(X, "dtypes") else [np.asarray(X).dtype]
-    if not all(str(dtype).lower().startswith(("float", "int", "uint")) for dtype in set(dtypes)):
+    if not all(map(_is_numeric, set(dtypes))):
         return False
     try:
         values, names = as_matrix(X, keeps_single=True)
@@ -33,13 +34,27 @@ def is_plainly_measured(X: Any) -> bool:
     is_whole = (values[:1000] == values[:1000].round()).all(axis=0)
     if any(has_telling_name(n, whole) or may_wrap(n) for n, whole in zip(names or (), is_whole)):
         return False
-    if any(map(is_long_code, np.unique(extremes))):
+    if any(map(is_long_code, set(extremes.ravel().tolist()))):
         return False
     if values.shape[1] > MAX_NARROW_COLUMNS:
         return not is_whole.any() or _are_counts(values, extremes, is_whole, names)
     sample = values[:: -(-len(values) // SCREENED_ROWS)]
-    is_repeated = any(((sample == end).sum(axis=0) >= FEWEST_REPEATS).any() for end in extremes)
-    return not (is_whole.any() or is_repeated)
+    is_repeated = ((sample == extremes[:, None]).sum(axis=1) >= FEWEST_REPEATS).any(axis=0)
+    last = values.shape[1] - 1
+    for place in np.flatnonzero(is_whole | is_repeated):
+        name = names[place] if names else f"column {place}"
+        if is_whole[place] and place in (0, last) and may_have_role_at_end(name):
+            return False
+        column = np.ascontiguousarray(values[:, place])
+        role = number_role(name, column, is_first=place == 0)
+        if role not in (Role.NUMBER, Role.CONSTANT) or gap_codes(column, is_wide=False):
+            return False
+    return True
+
+
+@lru_cache(maxsize=64)
+def _is_numeric(dtype: Any) -> bool:
+    return str(dtype).lower().startswith(("float", "int", "uint"))
 
 
 def _are_counts(

@@ -102,6 +102,7 @@ def number_role(name: str, values: Floats, is_first: bool) -> Role:
     return _distinct_integers_role(words, values, is_first)
 
 
+@lru_cache(maxsize=4096)
 def has_telling_name(name: str, is_whole: bool) -> bool:
     """Whether the name could make a column of numbers something other than a measurement."""
     of_whole = (_CODE_NAME, _KEY_NAME, _LABELS_NAME, _TRUTH_NAME, _GROUP_NAME, _NOMINAL_NAME)

@@ -104,7 +104,9 @@ class Table:
     @cached_property
     def typed(self) -> Mapping[str, pd.Series]:
         """The columns of `features`, by name."""
-        return dict(self.features.items())
+        features = self.features  # which has checked the numbers, so floats can stand as they are
+        own = {name: self.columns[name].values for name in self.used}
+        return {name: each if each.dtype == float else features[name] for name, each in own.items()}
 
     @cached_property
     def used(self) -> list[str]:

@@ -10,13 +10,14 @@ import pandas as pd
 from clustval.data.metric import Metric
 from clustval.data.provenance import ColumnKind, Encoded, Provenance
 from clustval.data.variables import Variables
-from clustval.runtime.arrays import Ints
+from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.caller import setting
 from clustval.runtime.errors import InputError, counted, listed
 from clustval.runtime.threads import blocks
 from clustval.tables.features.feature import Feature, features_of
 from clustval.tables.features.gaps import Donors
 from clustval.tables.features.schema import Schema
+from clustval.tables.roles import Role
 from clustval.tables.table import Table
 
 _MAX_MATRIX_BYTES = 2**32
@@ -81,6 +82,15 @@ def encode(table: Table, metric: Metric | None = None) -> Encoded:
     encoding, variables = Encoding.settle(table, metric or Metric())
     require_room(encoding.features, len(variables))
     return encoding.laid_out(variables)
+
+
+def numbers_provenance(names: tuple[str, ...], values: Floats) -> Provenance:
+    """Return what `encode` gives as the provenance of a table of just these numbers."""
+    schema = Schema(names, dict.fromkeys(names, Role.NUMBER), {}, {}, ())
+    features = tuple(Feature(name, ColumnKind.NUMBER, (name,)) for name in names)
+    variables = Variables.of_numbers(values)
+    donors = Donors.draw(variables, variables.starts)
+    return Encoding(schema, features, donors).provenance(variables)
 
 
 def require_room(features: Sequence[Feature], n_rows: int, memory: int = 0) -> None:

@@ -28,6 +28,7 @@ _CYCLES: list[tuple[str, float, list[tuple[float, float]]]] = [
     (_ANGLE, DEGREES, [(0, 360), (-180, 180)]),
     (_LONGITUDE.pattern, DEGREES, [(0, 360), (-180, 180)]),
 ]
+_ANY_CYCLE = re.compile("|".join(pattern for pattern, _, _ in _CYCLES))
 # visits_per_month and tenure_month count something, and do not come round.
 _AMOUNT = re.compile(
     r"\b(per|a|each|every|last|this|next|prev|previous|past|tenure|age|duration|since|total|n|num)\b"
@@ -36,7 +37,7 @@ _AMOUNT = re.compile(
 
 def may_wrap(name: str) -> bool:
     """Whether the name is that of a column that wraps."""
-    return any(re.fullmatch(pattern, words_of(name)) for pattern, _, _ in _CYCLES)
+    return bool(_ANY_CYCLE.fullmatch(words_of(name)))
 
 
 def period_of(name: str, values: Floats) -> float | None:
@@ -44,10 +45,9 @@ def period_of(name: str, values: Floats) -> float | None:
 
     It changes none while the values keep within half a period, as office hours do.
     """
-    words = words_of(name)
-    cycles = [cycle for cycle in _CYCLES if re.fullmatch(cycle[0], words)]
-    if not cycles or _AMOUNT.search(words):
+    if not may_wrap(name) or _AMOUNT.search(words := words_of(name)):
         return None
+    cycles = [cycle for cycle in _CYCLES if re.fullmatch(cycle[0], words)]
     low, high = np.nanmin(values), np.nanmax(values)
     for _, period, ranges in cycles:
         if any(least <= low and high <= most for least, most in ranges):
