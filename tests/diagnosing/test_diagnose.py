@@ -114,3 +114,17 @@ def test_two_groups_that_touch_are_split():
     halves = np.arange(600) % 2
     points = np.random.default_rng(0).normal(size=(600, 3)) + 4.5 * np.eye(3)[0] * halves[:, None]
     assert cv.agreement(halves, cv.diagnose(points, np.zeros(600, int)).repaired) > 0.85
+
+
+def test_unassigned_rows_cost_no_stability_and_a_tiny_cluster_has_none():
+    labels = np.where(np.arange(360) % 3 == 0, -1, TRUTH)
+    labels[-1] = 4
+    stability = cv.diagnose(X, labels).clusters["stability"]
+    assert stability[:4].min() > 0.9
+    assert np.isnan(stability[4])
+
+
+def test_many_parts_are_counted():
+    points = 20 * np.eye(6)[np.arange(243) % 6] + np.random.default_rng(0).normal(size=(243, 6))
+    reason = cv.diagnose(points, np.zeros(243, int)).clusters["reason"][0]
+    assert reason == "It holds 6 separate parts of 40 to 41 rows."

@@ -44,3 +44,9 @@ def test_a_search_still_faces_twins(search):
 def test_an_unknown_origin_is_named():
     with pytest.raises(cv.InputError, match="outside"):
         cv.diagnose(X, CLASSES, origin="outsde")
+
+
+def test_labels_that_mean_nothing_are_replaced_by_the_groups():
+    groups = X[:, :3] + 12 * np.eye(3)[CLASSES]
+    labels = np.random.default_rng(1).integers(2, size=900)
+    assert cv.agreement(CLASSES, cv.diagnose(groups, labels).repaired) == 1

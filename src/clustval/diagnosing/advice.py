@@ -75,7 +75,7 @@ def examine(examined: ExaminedRows, partition: Partition, origin: Origin) -> Fin
         origin == "auto" and is_from_outside(sample, examined.adjacency, given)
     )
     parts = sample, examined.adjacency, pieces, _given_pieces(given, pieces, owners)
-    merging = ClassMerging(*parts, owners) if is_outside else Merging(*parts)
+    merging = ClassMerging(*parts, given, owners) if is_outside else Merging(*parts)
     rulings = merging.run()
     group_of = np.empty(len(owners), np.int64)
     for number, group in enumerate(sorted(merging.groups, key=lambda g: -len(merging.rows[g]))):
@@ -99,7 +99,7 @@ def examine(examined: ExaminedRows, partition: Partition, origin: Origin) -> Fin
     return Findings(
         partition,
         advice,
-        examined.stabilities(given, k),
+        np.where(partition.sizes < FEWEST_ROWS, np.nan, examined.stabilities(given, k)),
         repaired,
         (codes >= 0) & (labels[examined.places] != codes),
         _links_between_owners(links, owners),

@@ -128,12 +128,10 @@ class Border:
     @cached_property
     def _cut_p_value(self) -> float:
         """In a plane or along a curve any cut severs few links, so there it takes a neck."""
-        if self._neck[1] >= THIN and self.neck >= SEVERED:
-            return self._links_p_value()
-        p_value = self._neck_p_value()
-        if p_value > CONVINCING and self.has_many_axes:
-            return min(p_value, self._links_p_value())
-        return p_value
+        p_value, is_thin = self._neck_p_value(), self._neck[1] < THIN or self.neck < SEVERED
+        if p_value <= CONVINCING or (is_thin and not self.has_many_axes):
+            return p_value
+        return min(p_value, self._links_p_value())
 
     def _neck_p_value(self) -> float:
         if self.neck > NARROW:

@@ -167,23 +167,27 @@ class Merging:
 class ClassMerging(Merging):
     """Merging for labels from outside. No search drew their borders, so they need only differ.
 
-    `owners` has each piece's class. The parts of one class were searched for, and so face twins.
+    `classes` has each row's label, and `owners` each piece's.
     """
 
     def __init__(
-        self, data: Dataset, adjacency: Any, pieces: Ints, given: Ints, owners: Ints
+        self, data: Dataset, adjacency: Any, pieces: Ints, given: Ints, classes: Ints, owners: Ints
     ) -> None:
         super().__init__(data, adjacency, pieces, given)
-        self.owners = owners
+        self.classes, self.owners = classes, owners
 
     def _ruling(self, a: int, b: int, strength: float) -> Ruling:
-        first, second = self.groups[a], self.groups[b]
-        if set(self.owners[list(first)]) & set(self.owners[list(second)]):
+        """A border that the labels do not mark, as inside a class, can still hold against twins."""
+        groups = self.groups[a], self.groups[b]
+        is_near = np.isin(self.given, groups[0] + groups[1])
+        first, second = (is_near & np.isin(self.classes, self.owners[list(g)]) for g in groups)
+        if (first & second).any():
             return super()._ruling(a, b, strength)
-        sides = np.isin(self.given, first), np.isin(self.given, second)
-        p_value = shuffled_p_value(self.adjacency, *sides, self.data.settings.rng(a, b))
-        p_value = min(1.0, p_value * self._pairs)
-        return Ruling(first, second, p_value, p_value <= LEVEL)
+        p_value = shuffled_p_value(self.adjacency, first, second, self.data.settings.rng(a, b))
+        if (p_value := min(1.0, p_value * self._pairs)) <= LEVEL:
+            return Ruling(*groups, p_value, True)
+        searched = super()._ruling(a, b, strength)
+        return searched if searched.is_upheld else Ruling(*groups, p_value, False)
 
 
 def _gap_p_value(border: Border, pairs: float) -> float:

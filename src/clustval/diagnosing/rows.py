@@ -86,12 +86,13 @@ class ExaminedRows:
             rng = settings.rng(2, number)
             rows = np.sort(rng.choice(n, round(RESAMPLED_SHARE * n), replace=False))
             graph = WeightedGraph.of(self.adjacency[rows][:, rows])
-            if not len(graph.ends):
+            if not len(graph.ends) or not (is_assigned := labels[rows] >= 0).any():
                 return np.full(k, np.nan)
             ladder = (LEAST_RESOLUTION * RESOLUTION_STEP**steps).tolist()
             found = (communities(graph, resolution, rng, 1) for resolution in ladder)
             numbered = (np.unique(each, return_inverse=True)[1] for each in found)
-            return np.max([best_jaccard(labels[rows], each, k) for each in numbered], axis=0)
+            own = labels[rows][is_assigned]
+            return np.max([best_jaccard(own, each[is_assigned], k) for each in numbered], axis=0)
 
         table = np.array(list(settings.map(matches, range(RESAMPLES), "Resampling")))
         return np.ma.filled(np.ma.masked_invalid(table).mean(axis=0), np.nan)

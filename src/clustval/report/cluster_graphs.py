@@ -106,7 +106,8 @@ class ClusterTree:
             places = np.column_stack([across, np.full(len(across), depth)])
             nodes.draw(ax, places, min(600, 16_000 / len(across)))
             above = across
-        _finish(ax, "How the clusters split")
+        is_part = any(len(each.shown) < len(each.names) for each in self.levels)
+        _finish(ax, f"How the {'largest ' * is_part}clusters split")
         ax.set_yticks(range(len(self.names)), self.names, parse_math=False)
         ax.set(xlim=(-0.01, 1.01), ylim=(len(self.levels) - 0.4, -0.5))
 

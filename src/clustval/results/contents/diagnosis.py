@@ -17,6 +17,8 @@ from clustval.runtime.errors import counted, listed
 if TYPE_CHECKING:
     import pandas as pd
 
+MAX_NAMED_PARTS = 4
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class DiagnosisContents:
@@ -124,8 +126,10 @@ class DiagnosisContents:
             return f"{cause}; most go to {other}."
         if advice.action == "split":
             sizes = np.bincount(found.repaired[found.partition.codes == code], minlength=self.k)
-            parts = listed(f"{sizes[part]:,}" for part in advice.becomes)
-            return f"It holds parts of {parts} rows that stand apart."
+            parts = [f"{size:,}" for size in np.sort(sizes[list(advice.becomes)])[::-1]]
+            if len(parts) > MAX_NAMED_PARTS:
+                return f"It holds {len(parts)} separate parts of {parts[-1]} to {parts[0]} rows."
+            return f"It holds parts of {listed(parts)} rows that stand apart."
         null = "shuffled labels give" if found.is_from_outside else "a cut through one cloud"
         if advice.action == "merge":
             if advice.p_value > LEVEL:

@@ -8,16 +8,16 @@ import numpy as np
 from clustval.diagnosing.advice import Findings
 from clustval.report.cluster_graphs import ACTION_COLOURS, ClusterGraph, ClusterTree, Nodes
 from clustval.report.records import Cell, Grid, Picture, Section, Summary
-from clustval.report.style import MAX_CLUSTERS
 from clustval.report.wording import NOTHING, clipped, p_value, percent
 from clustval.results.contents.diagnosis import DiagnosisContents
 from clustval.results.display.base import Display, data_record
+from clustval.runtime.caller import setting
 from clustval.runtime.errors import counted, listed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-MAX_PRINTED, MAX_LISTED = 40, 1000
+MAX_PRINTED, MAX_DRAWN, MAX_LISTED = 40, 60, 1000
 NULLS = {
     "search": "p is the chance of so clear a border if the two sides were one Gaussian cloud that "
     "a search had cut, corrected for the number of clusters.",
@@ -80,12 +80,12 @@ class DiagnosisDisplay(Display):
         if self.found.is_from_outside:
             reasons.append(
                 "The labels were tested as classes from outside, which may overlap. If a search "
-                "found them in these rows, set origin to search."
+                f"found them in these rows, use {setting('origin', 'search')}."
             )
         elif self.counts["merge"]:
             reasons.append(
                 "The labels were tested as the work of a search in these rows. If they are known "
-                "classes, set origin to outside."
+                f"classes, use {setting('origin', 'outside')}."
             )
         if not self.has_several:
             return reasons
@@ -123,7 +123,10 @@ class DiagnosisDisplay(Display):
     def _graph(self) -> ClusterGraph:
         advice, nodes = self.found.advice, _nodes(self.found)
         groups = [each.becomes[0] if len(each.becomes) == 1 else -1 for each in advice]
-        merges = [(a, each.neighbor) for a, each in enumerate(advice) if each.action == "merge"]
+        merges = [(a, each.neighbor) for a, each in enumerate(advice) if each.action != "keep"]
+        for a, heir in merges:
+            if heir is not None and advice[a].action == "dissolve":
+                groups[a] = groups[heir]
         links = {(min(a, b), max(a, b)): 0.0 for a, b in merges if b is not None}
         return ClusterGraph(nodes, links | self.found.links, groups)
 
@@ -155,7 +158,7 @@ def _figure(plots: list[ClusterGraph | ClusterTree]) -> "Figure":
 def _nodes(found: Findings) -> Nodes:
     partition = found.partition
     return Nodes(
-        np.sort(np.argsort(-partition.sizes, kind="stable")[:MAX_CLUSTERS]),
+        np.sort(np.argsort(-partition.sizes, kind="stable")[:MAX_DRAWN]),
         [clipped(name, 14) for name in partition.names],
         partition.sizes / partition.sizes.sum(),
         [each.action for each in found.advice],
