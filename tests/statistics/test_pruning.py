@@ -29,7 +29,7 @@ def measured(monkeypatch):
 def forced(monkeypatch, measured):
     """Prune whatever it costs, in many small runs."""
     values = {"MIN_TIME": 0, "MAX_RISK": np.inf, "MAX_SHARE": np.inf, "BLOCK_ROWS": 8}
-    for name, value in (values | {"MAX_BLOCK_ROWS": 16}).items():
+    for name, value in (values | {"MAX_BLOCK_ROWS": 16, "PIECE_CELLS": 500}).items():
         monkeypatch.setattr(pruning, name, value)
     yield
     assert measured
@@ -155,6 +155,13 @@ def test_large_inputs_skip_most_pairs_whatever_the_threads(blobs, measured, inde
     value = cv.score(points, labels, index, n_jobs=1)
     assert 0 < sum(measured) < share * len(points) ** 2 / 2
     assert cv.score(points, labels, index, n_jobs=3) == value
+
+
+def test_memory_is_a_few_copies_of_the_data_whatever_the_threads(blobs, measured, peak_megabytes):
+    points, labels = blobs(20_000, 10, 20)
+    peak = peak_megabytes(lambda: cv.score(points, labels, memory="8MB", n_jobs=4))
+    assert measured
+    assert peak < 8 + 4 * points.nbytes / 2**20
 
 
 def test_the_full_pass_is_kept_where_it_is_quicker(blobs, measured):

@@ -19,7 +19,7 @@ from clustval.geometry.distances.reductions import GREATEST, LEAST, SUM
 from clustval.geometry.neighbors.search import FEW_COLUMNS, NeighborSearch, search_order
 from clustval.geometry.tags import Tags
 from clustval.runtime.arrays import Bools, Floats, Ints
-from clustval.runtime.threads import blocks, one_blas_thread
+from clustval.runtime.threads import blocks, one_blas_thread, stop_if_abandoned
 from clustval.statistics.pairs import bounds
 from clustval.statistics.pairs.bounds import Fronts, SortedClusters
 from clustval.statistics.pairs.pair_blocks import (
@@ -37,7 +37,8 @@ MIN_TREE_ROWS = 10_000  # on fewer, the tree's search saves too little to be wor
 MAX_RISK = 0.05  # the share of the full pass that may be spent to learn whether pruning pays
 MAX_SHARE = 0.9  # and the share that the rest must then stay below, since times are estimates
 PROBES = 256
-TASKS = 64
+TASKS, LEAST_RUN = 64, 4  # the latter in blocks
+PIECE_CELLS = 2**19  # of the rows that a task holds a copy of at once
 BYTES_PER_MARK = BYTES_PER_TABLE_CELL = 64
 
 
@@ -285,7 +286,8 @@ def _tasks(clusters: SortedClusters, wholes: Bools, keys: Ints) -> list[_Task]:
     partners = np.triu(wholes, 1)
     widths = partners @ counts + wholes.diagonal() * counts / 2 + list(map(len, lists))
     # Each run fetches the rows that it meets, so runs are only as short as threads need them.
-    heights = np.maximum(widths @ counts / TASKS / np.maximum(widths, 1) // BLOCK_ROWS, 4)
+    heights = widths @ counts / TASKS / np.maximum(widths, 1) // BLOCK_ROWS
+    heights = heights.clip(LEAST_RUN, _piece_rows(clusters) // BLOCK_ROWS)
     return [
         _Task(each, run, wholes[each, each], np.flatnonzero(partners[each]), lists[each])
         for each, span in enumerate(clusters.spans)
@@ -304,6 +306,19 @@ def _measure(clusters: SortedClusters, layers: int, task: _Task) -> tuple[Ints, 
     groups.append(task.listed)
     rows, cells = np.concatenate(groups), np.arange(len(groups)).repeat(list(map(len, groups)))
     origin, height = clusters.origin + clusters.centers[task.cluster], run.stop - run.start
-    pairs = PairBlocks(clusters.points.take(clusters.order[rows]), cells, layers, origin)
     width = height if height <= MAX_BLOCK_ROWS else BLOCK_ROWS
-    return rows[height:], *reduce_run(pairs, width, slice(0, height), task.is_mirrored)
+    near, fars = np.empty((layers, 0, height)), list[Floats]()
+    for piece in blocks(len(rows), _piece_rows(clusters), height) or [slice(0)]:
+        stop_if_abandoned()
+        some, their_cells = (np.append(each[:height], each[piece]) for each in (rows, cells))
+        pairs = PairBlocks(clusters.points.take(clusters.order[some]), their_cells, layers, origin)
+        earlier, meets_itself = near, task.is_mirrored and not fars
+        near, far = reduce_run(pairs, width, slice(0, height), meets_itself)
+        if fars:  # cells rise, so a piece has all those of the one before
+            combine(near[:, : earlier.shape[1]], earlier)
+        fars.append(far)
+    return rows[height:], near, np.hstack(fars)
+
+
+def _piece_rows(clusters: SortedClusters) -> int:
+    return max(LEAST_RUN * BLOCK_ROWS, PIECE_CELLS // clusters.points.n_columns)
