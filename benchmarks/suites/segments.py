@@ -57,26 +57,30 @@ def whole_tables(tables, folder):
 
 
 def halves(tables):
-    ours, peers, alarms = [], [], {"fresh": [], "unit": [], "group": []}
+    ours, at_one_k, peers = [], [], []
+    alarms = {"fresh": [], "unit": [], "group": []}
     for table in tables.values():
         for rng in map(np.random.default_rng, range(SPLITS)):
             parts = [table.iloc[rows] for rows in np.array_split(rng.permutation(len(table)), 2)]
             fits = [cv.choose(part, **BRIEF) for part in parts]
             ours.append(adjusted_rand_score(*(fit.predict(table) for fit in fits)))
+            twin = fits[1] if fits[1].k == fits[0].k else fits[1].at(fits[0].k)
+            at_one_k.append(adjusted_rand_score(fits[0].predict(table), twin.predict(table)))
             same_k = (logged_kmeans(part, fits[0].k, table) for part in parts)
             peers.append(adjusted_rand_score(*same_k))
             for fit, other in zip(fits, parts[::-1]):
                 for change, changed in changes(other, rng):
                     alarms[change].append(not fit.assign(changed).holds)
-    mean, peer = np.mean(ours), np.mean(peers)
-    yield Row(
-        "agreement between models of two disjoint halves",
-        f"{mean:.2f}",
-        f"logarithms, standardising and k-means, {peer:.2f}",
-        f"{len(ours)} splits",
-        "ahead",
-        mean > peer,
-    )
+    for how, agreements in {"each with its own k": ours, "at the first's k": at_one_k}.items():
+        mean, peer = np.mean(agreements), np.mean(peers)
+        yield Row(
+            f"agreement between models of two disjoint halves, {how}",
+            f"{mean:.2f}",
+            f"logarithms, standardising and k-means at the first's k, {peer:.2f}",
+            f"{len(ours)} splits",
+            "ahead",
+            mean > peer,
+        )
     works = {
         "fresh": "false alarms of `holds` on the other half",
         "unit": "caught: one column times 100",

@@ -8,6 +8,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import clustval as cv
+from clustval.judge.segmenting import cutting
 
 CORNERS = 12 * np.array([[0, 0], [1, 0], [0, 1], [1, 1], [3, 3]])
 
@@ -144,3 +145,16 @@ def test_a_dask_frame_is_cut_and_recut():
     verdict = cv.choose(dd.from_pandas(X, 3), k=3, min_size=30)
     assert np.bincount(verdict.labels.compute()).min() >= 30
     assert adjusted_rand_score(verdict.at(2).labels.compute(), cv.choose(X, k=2).labels) == 1
+
+
+@pytest.mark.parametrize(("of_three", "k"), [([0.79, 0.79], 3), ([0.2, 1.0], 5)])
+def test_a_near_tie_goes_to_fewer_segments_but_not_to_an_erratic_cut(of_three, k, monkeypatch):
+    agreements = {3: of_three, 5: [0.7, 0.9]}
+
+    def agreement(values, k, share, settings, split):
+        return agreements[k][split % 2]
+
+    monkeypatch.setattr(cutting, "_agreement", agreement)
+    monkeypatch.setattr(cutting.Trial, "merit", cutting.Trial.reproducibility)
+    monkeypatch.setattr(cutting, "MAX_SPLITS", cutting.FIRST_SPLITS)
+    assert cv.choose(np.random.default_rng(0).normal(size=(200, 3)), k=[3, 5]).k == k

@@ -70,7 +70,7 @@ def _chunks(X: Any, size: int) -> Iterator[Any]:
         for body in _chunks(X.source.body, size):
             yield replace(X, source=replace(X.source, body=body))
     elif hasattr(X, "iter_batches"):  # a Parquet file
-        yield from (batch.to_pandas() for batch in X.iter_batches(size))
+        yield from (batch.to_pandas(split_blocks=True) for batch in X.iter_batches(size))
     elif not getattr(X, "shape", None) or X.shape[0] <= size or hasattr(X, "obs"):
         yield X
     else:

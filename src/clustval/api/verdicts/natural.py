@@ -17,7 +17,7 @@ from clustval.runtime.caller import either
 from clustval.selection.candidates import Candidate
 
 # Below this confidence, a cut that is made to be reproducible serves better than the groups.
-NATURAL_FROM = 0.6
+NATURAL_FROM = 0.7
 SAME_GROUPS = 0.9  # agreement
 SAMPLED_SLACK = 0.8
 

@@ -10,11 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clustval.judge.assigning.corners import Corners
 from clustval.runtime.arrays import Bools, Floats, Ints
 
 QUANTILES = (0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99)
-# The chance of a false alarm that each of the three kinds of check is allowed.
-SHARES_LEVEL, UNFAMILIAR_LEVEL, COLUMNS_LEVEL = 0.005, 0.01, 0.025
+# The chance of a false alarm that each of the four kinds of check is allowed.
+SHARES_LEVEL, UNFAMILIAR_LEVEL, COLUMNS_LEVEL, CORNERS_LEVEL = 0.005, 0.01, 0.01, 0.015
+TAILS, MAX_PAIRED_COLUMNS = np.array([0.05, 0.01]), 100
 LEAST_CHANGE, LEAST_EFFECT = 0.03, 0.15  # of a share; and Cohen's h, which is stricter near a half
 OTHER_UNIT = 1.5  # a ratio of typical sizes from which all quartiles are asked if they share it
 EVEN_RATIOS = 2.0
@@ -58,6 +60,8 @@ class Margins:
         The rows, of `n_rows`, that had a value.
     sizes
         The quartiles of the absolute values other than 0, which a change of unit multiplies.
+    corners
+        The same for pairs of numeric columns, unless there is no pair or too many.
     """
 
     sources: tuple[str, ...]
@@ -67,6 +71,7 @@ class Margins:
     filled: Ints
     sizes: Floats
     n_rows: int
+    corners: Corners | None = None
 
     @classmethod
     def of(cls, cells: Floats, sources: Sequence[str], categories: Sequence[str]) -> "Margins":
@@ -75,9 +80,14 @@ class Margins:
         edges = np.column_stack([_edges(column) for column in columns])
         edges[:, [bool(each) for each in categories]] = [[0.5]] + [[np.nan]] * (len(edges) - 1)
         sizes = np.column_stack([_sizes(column) for column in columns])
-        return cls(
-            tuple(sources), tuple(categories), edges, *_counts(cells, edges), sizes, len(cells)
-        )
+        paired = [at for at, each in enumerate(columns) if len(each) and not categories[at]]
+        corners = None
+        if 2 <= len(paired) <= MAX_PAIRED_COLUMNS:
+            upper = np.column_stack([_cuts(columns[at], 1 - TAILS, True) for at in paired])
+            lower = np.column_stack([_cuts(columns[at], TAILS, False) for at in paired])
+            corners = Corners.of(cells, np.array(paired), np.hstack([upper, lower]))
+        counts = _counts(cells, edges)
+        return cls(tuple(sources), tuple(categories), edges, *counts, sizes, len(cells), corners)
 
     def shifts(self, cells: Floats) -> list[Shift]:
         """Return the user's columns that have changed, each by its largest change."""
@@ -94,7 +104,18 @@ class Margins:
             shares = old[line, column], new[line, column]
             words = self._words(cells[:, column], int(column), line, *shares)
             found.setdefault(self.sources[column], words)
-        return [Shift(*each) for each in found.items()]
+        return [Shift(*each) for each in found.items()] or self._joint_shifts(cells)
+
+    def _joint_shifts(self, cells: Floats) -> list[Shift]:
+        if self.corners is None:
+            return []
+        corner = self.corners.crowded(cells, self.n_rows, LEAST_CHANGE, CORNERS_LEVEL)
+        if corner is None:
+            return []
+        first, second = (self.sources[column] for column in corner.columns)
+        own, other = (f"is {side} {_rounded(cut)}" for side, cut in zip(corner.sides, corner.cuts))
+        shares = f"{corner.new:.0%} of the rows, against {corner.old:.0%} before"
+        return [Shift(first, f"{own} while {second} {other} in {shares}")]
 
     def _words(self, values: Floats, column: int, line: int, old: float, new: float) -> str:
         def above(what: str) -> str:
@@ -109,22 +130,27 @@ class Margins:
         if factor >= OTHER_UNIT and ratios.max() < min(EVEN_RATIOS, factor**0.5) * ratios.min():
             times, way = float(f"{factor:.2g}"), "larger" if ratios[1] > 1 else "smaller"
             return f"is about {times:,.10g} times {way} than before, as if its unit had changed"
-        return above(f"is above {float(f'{self.edges[line, column]:.4g}'):,.10g}")
+        return above(f"is above {_rounded(self.edges[line, column])}")
+
+
+def _rounded(value: float) -> str:
+    return f"{float(f'{value:.4g}'):,.10g}"
 
 
 def _edges(ordered: Floats) -> Floats:
-    """Cut between values and not at one, where the last digit of a tie would move all its rows."""
-    edges = np.full(len(QUANTILES), np.nan)
+    edges, quantiles = np.full(len(QUANTILES), np.nan), np.array(QUANTILES)
     if len(ordered):
-        levels = np.unique(ordered)
-        gaps = np.diff(levels) if len(levels) > 1 else np.array([abs(levels[0]) or 1.0]) / 100
-        cuts = np.append(
-            levels[0] - gaps[0] / 2, levels + np.append(gaps, gaps[-1])[: len(levels)] / 2
-        )
-        places = levels.searchsorted(np.quantile(ordered, QUANTILES, method="nearest"))
-        found = np.unique(cuts[places + (np.array(QUANTILES) > QUANTILES[0])])
+        found = np.unique(_cuts(ordered, quantiles, quantiles > quantiles[0]))
         edges[: len(found)] = found
     return edges
+
+
+def _cuts(ordered: Floats, quantiles: Floats, is_above: Bools | bool) -> Floats:
+    """Cut between values and not at one, where the last digit of a tie would move all its rows."""
+    levels = np.unique(ordered)
+    gaps = np.diff(levels) if len(levels) > 1 else np.array([abs(levels[0]) or 1.0]) / 100
+    cuts = np.append(levels[0] - gaps[0] / 2, levels + np.append(gaps, gaps[-1])[: len(levels)] / 2)
+    return cuts[levels.searchsorted(np.quantile(ordered, quantiles, method="nearest")) + is_above]
 
 
 def _sizes(values: Floats) -> Floats:

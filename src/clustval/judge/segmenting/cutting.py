@@ -68,7 +68,10 @@ class Trial:
 def ranked_trials(
     values: Floats, ks: Sequence[int], least_share: float, settings: Settings
 ) -> list[Trial]:
-    """Return a trial for each k that can be cut, best first. Close rivals get more splits."""
+    """Return a trial for each k that can be cut, best first. Close rivals get more splits.
+
+    Within the leader's own error the fewest segments win, or a near tie would fall to the seed.
+    """
     local = replace(settings, n_jobs=1, progress=False, device="cpu", client=None)
 
     def first(k: int) -> Trial | None:
@@ -97,7 +100,14 @@ def ranked_trials(
             if len(each.agreements)
             < min(MAX_SPLITS, TRIAL_WORK / (values[:MAX_SPLIT_ROWS].size * each.k))
         ]
-    return trials
+    return _fewest_first(trials)
+
+
+def _fewest_first(ranked: list[Trial]) -> list[Trial]:
+    # The rival's error does not count: it must not win by being erratic.
+    tied = (each for each in ranked if ranked[0].merit - each.merit <= CONTENDER * ranked[0].error)
+    fewest = min(tied, key=lambda each: each.k, default=None)
+    return sorted(ranked, key=lambda each: each is not fewest)
 
 
 def best_cut(
