@@ -91,6 +91,10 @@ def test_every_clusterer_gives_k_clusters_of_distinct_rows_or_says_why_not(point
     "line",
     [
         "choose --labels-out out.csv",
+        "choose --k 2 --min-size 1 --save model",
+        "diagnose --labels pairs.csv --labels halves.csv --labels-out out.csv",
+        "diagnose --labels singletons.csv",
+        "clusterability",
         "sweep --algorithm ward --k 2:3 --index all --labels-out out.csv",
         "robustness --k 2:3 --fuzzifiers 1.5,2 --n-init 1",
         "compare --labels halves.csv --labels pairs.csv --labels singletons.csv",
@@ -114,3 +118,5 @@ def test_every_command_answers_or_names_the_cause(points, line, command, tmp_pat
     else:
         assert outcome.out
         assert not {"nan", "None"} & set((outcome.out + outcome.err).split())
+        if "--save" in options:
+            assert json.loads(command("assign", "model", "points.csv", "--json").out)["holds"]

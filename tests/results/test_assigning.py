@@ -89,6 +89,20 @@ def test_a_change_is_caught_and_named(verdict, change, words):
     assert pd.Series(found.changes).str.contains(words).any(), found.changes
 
 
+def test_a_small_group_is_caught_in_the_tails_of_skewed_columns(tmp_path):
+    rng = np.random.default_rng(0)
+    first, *later = (
+        pd.DataFrame(rng.lognormal(size=(100, 6)), columns=list("abcdef")) for _ in range(11)
+    )
+    model = cv.load(cv.choose(first, k=3).save(tmp_path / "model"))
+    assert sum(not model.assign(rows).holds for rows in later) <= 1
+    for rows in later:
+        rows.loc[:10, ["b", "e"]] += 4 * first[["b", "e"]].std()
+    found = [model.assign(rows) for rows in later]
+    assert not any(each.holds for each in found)
+    assert "while e is above" in found[0].shifted["b"]
+
+
 def fits():
     rng = np.random.default_rng(0)
     labels = np.arange(90) % 3
@@ -117,7 +131,7 @@ def test_a_loaded_model_assigns_as_the_verdict_does(X, options, tmp_path):
 
 def test_the_file_and_its_page_quote_no_row(saved, tmp_path):
     with zipfile.ZipFile(saved) as archive:
-        record, *arrays = (archive.read(name) for name in archive.namelist())
+        record, *arrays, _ = (archive.read(name) for name in archive.namelist())
     page = cv.load(saved).report(tmp_path / "page.html").read_bytes()
     assert b"secret" not in record + page
     assert b"about this very" not in record + page

@@ -4,6 +4,7 @@ A change to the fields of one of them needs a default that keeps its meaning, or
 """
 
 import dataclasses
+import hashlib
 import io
 import json
 import math
@@ -24,6 +25,7 @@ from clustval.data.provenance import ColumnKind, Provenance
 from clustval.data.scaling import Coordinates
 from clustval.data.storage.dense import DenseRows
 from clustval.data.storage.sparse import SparseRows
+from clustval.judge.assigning.corners import Corners
 from clustval.judge.assigning.drift import Margins
 from clustval.judge.assigning.model import Model
 from clustval.judge.labelling.predictor import CenterPredictor, NearestLabelPredictor, Space
@@ -38,13 +40,15 @@ from clustval.tables.features.gaps import Donors
 from clustval.tables.features.schema import Schema
 from clustval.tables.roles import Role
 
-FORMAT, VERSION, RECORD = "clustval model", 1, "model.json"
+FORMAT, VERSION, RECORD, SEAL = "clustval model", 1, "model.json", "SHA256SUMS"
+MAX_BYTES = 2**32  # unpacked
 # By the names in the file, which stay when a class is renamed.
 CLASSES: Mapping[str, Any] = {
     "anchors": NearestLabelPredictor,
     "centers": CenterPredictor,
     "column kind": ColumnKind,
     "coordinates": Coordinates,
+    "corners": Corners,
     "dense rows": DenseRows,
     "donors": Donors,
     "encoding": Encoding,
@@ -72,16 +76,20 @@ def write_archive(path: PathLike, contents: Mapping[str, Any]) -> None:
     arrays: list[np.ndarray] = []
     record = {"format": FORMAT, "version": VERSION, "written by": __version__}
     record["contents"] = {name: _encoded(value, arrays) for name, value in contents.items()}
+    parts = {RECORD: json.dumps(record, allow_nan=False).encode()}
+    for number, array in enumerate(arrays):
+        np.save(stream := io.BytesIO(), array, allow_pickle=False)
+        parts[f"{number}.npy"] = stream.getvalue()
     with atomic_path(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
-
-        def add(name: str, content: bytes | str) -> None:
+        for name, content in (parts | {SEAL: seal(parts)}).items():
             # A ZipInfo has a fixed date, so one model always gives the same bytes.
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
 
-        add(RECORD, json.dumps(record, allow_nan=False))
-        for number, array in enumerate(arrays):
-            np.save(stream := io.BytesIO(), array, allow_pickle=False)
-            add(f"{number}.npy", stream.getvalue())
+
+def seal(parts: Mapping[str, bytes]) -> bytes:
+    """A part that was edited or swapped passes the zip's own checksums, and gives wrong labels."""
+    lines = (f"{hashlib.sha256(parts[name]).hexdigest()}  {name}\n" for name in sorted(parts))
+    return "".join(lines).encode()
 
 
 def _is_archive(path: Path) -> bool:
@@ -93,15 +101,20 @@ def _is_archive(path: Path) -> bool:
 
 def read_archive(content: bytes) -> dict[str, Any]:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        record = json.loads(archive.read(RECORD)) if RECORD in archive.namelist() else {}
-        if record.get("format") != FORMAT:
-            raise InputError("it is not a saved model")
-        if record["version"] > VERSION:
-            raise InputError(
-                f"clustval {record['written by']} wrote it in format {record['version']}, and this "
-                f"version reads up to {VERSION}. Upgrade clustval"
-            )
-        return {name: _decoded(value, archive) for name, value in record["contents"].items()}
+        is_small = sum(each.file_size for each in archive.infolist()) <= MAX_BYTES
+        names = archive.namelist() if is_small and RECORD in archive.namelist() else []
+        parts = {name: archive.read(name) for name in names}
+    record = json.loads(parts.get(RECORD, "{}"))
+    if record.get("format") != FORMAT:
+        raise InputError("it is not a saved model")
+    if record["version"] > VERSION:
+        raise InputError(
+            f"clustval {record['written by']} wrote it in format {record['version']}, and this "
+            f"version reads up to {VERSION}. Upgrade clustval"
+        )
+    if parts.pop(SEAL, None) != seal(parts):
+        raise ValueError("a part was changed after saving")
+    return {name: _decoded(value, parts) for name, value in record["contents"].items()}
 
 
 def _encoded(value: Any, arrays: list[np.ndarray]) -> Any:
@@ -136,24 +149,22 @@ def _fields(value: Any) -> dict[str, Any]:
     return {each.name: item for each, item in found if item is not None or each.default is not None}
 
 
-def _decoded(value: Any, archive: zipfile.ZipFile) -> Any:
+def _decoded(value: Any, parts: Mapping[str, bytes]) -> Any:
     if not isinstance(value, dict):
-        return (
-            tuple(_decoded(each, archive) for each in value) if isinstance(value, list) else value
-        )
+        return tuple(_decoded(each, parts) for each in value) if isinstance(value, list) else value
     ((name, inner),) = value.items()
     match name:
         case "array":
-            return np.load(io.BytesIO(archive.read(f"{inner}.npy")), allow_pickle=False)
+            return np.load(io.BytesIO(parts[f"{inner}.npy"]), allow_pickle=False)
         case "csr":
-            *parts, shape = _decoded(inner, archive)
-            (matrix := csr_array(tuple(parts), shape)).check_format()
+            *arrays, shape = _decoded(inner, parts)
+            (matrix := csr_array(tuple(arrays), shape)).check_format()
             return matrix
         case "dataset":
-            return Dataset(_decoded(inner, archive))
+            return Dataset(_decoded(inner, parts))
         case "float":
             return float(inner)
     kind = dict if name == "map" else CLASSES[name]
     if issubclass(kind, Enum):
         return kind[inner]
-    return kind(**{key: _decoded(item, archive) for key, item in inner.items()})
+    return kind(**{key: _decoded(item, parts) for key, item in inner.items()})
