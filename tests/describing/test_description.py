@@ -183,3 +183,10 @@ def test_the_users_own_coordinates_are_the_map(questions):
     places = np.random.default_rng(0).random((240, 2))
     for given in (places, pd.DataFrame(places, columns=["UMAP_1", "UMAP_2"])):
         assert summary_of(vectors, topic, describe=given).view.places == pytest.approx(places)
+
+
+def test_the_page_names_the_cluster_that_holds_most_of_a_total():
+    rng, is_big = np.random.default_rng(0), np.arange(200) < 40
+    table = pd.DataFrame({"age": rng.normal(30 + 30 * is_big, 2), "spend": 100 + 1500.0 * is_big})
+    found = cv.choose(table, describe="spend").description
+    assert found.weightiest.endswith("its 20% of the rows make 80% of spend.")

@@ -15,11 +15,11 @@ from clustval.describing.columns import count_columns, own_column, own_columns
 from clustval.describing.keywords import keywords
 from clustval.describing.layout import Drawn
 from clustval.describing.markers import markers
-from clustval.describing.naming import named
+from clustval.describing.naming import Total, named, weightiest
 from clustval.describing.profiles import Groups, Profiles
 from clustval.describing.records import ClusterDescription, Description, Marker
 from clustval.describing.rules import RuleSet, find_rules
-from clustval.report.wording import percent, printable
+from clustval.report.wording import printable
 from clustval.runtime.arrays import Ints
 from clustval.selection.sampling import sample_rows
 from clustval.tables.cells import text_of
@@ -83,13 +83,16 @@ class Describer:
         ]
         shown = [self.own, self.others] if by_columns else [self.others]
         has_any = is_told or bool(self.own.features)
+        total = self._total()
+        described = named(clusters, total, by_columns, has_any)
         found = Description(
-            named(clusters, self._totals(), by_columns, has_any),
+            described,
             tuple(column for each in shown for column in each.telling(MAX_KEPT_COLUMNS)),
             sum(len(each.features) for each in shown),
             len(self._profiled[0]) if self._n_profiled < len(self.data) else None,
             rules.sql if rules else None,
             rules.accuracy if rules else None,
+            weightiest=weightiest(described, total) if total else "",
         )
         return self._with_quotes(found)
 
@@ -156,8 +159,8 @@ class Describer:
         rows, groups = self._sample(RULED_ROWS)
         return find_rules(own_columns(self.data.points, rows), features, groups, self.names)
 
-    def _totals(self) -> list[str]:
-        """Say what share of the main sum each cluster holds, counting every row."""
+    def _total(self) -> Total | None:
+        """Find the main sum, counting every row."""
         numbers = self._columns(Role.NUMBER)
         asked = [name for name in numbers if name in self._remainder.named]
         own = [each.column for each in self.own.features if each.kind in ("mean", "median")]
@@ -171,8 +174,8 @@ class Describer:
                     sums[name] = found
             if sums := {name: each for name, each in sums.items() if each.any()}:
                 name = max(sums, key=lambda name: sums[name].sum())
-                return [f"{percent(each / sums[name].sum())} of {name}" for each in sums[name][:-1]]
-        return [""] * len(self.names)
+                return Total(name, (sums[name][:-1] / sums[name].sum()).tolist())
+        return None
 
     @cached_property
     def _text_column(self) -> str | None:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from clustval.describing.records import ClusterDescription, Trait
 from clustval.report.wording import percent
@@ -11,15 +12,33 @@ from clustval.runtime.errors import counted, listed
 VERY_FROM = {"mean": 1.6, "median": 1.3}  # standard deviations; ranks reach only 1.73
 MAX_SAID = 3
 UNDESCRIBED = "nothing but its place among the other rows describes it"
+WEIGHTY = 0.2  # a cluster's share of a total, less its share of the rows
+
+
+class Total(NamedTuple):
+    """A column that adds up, such as sales, and each cluster's share of its sum."""
+
+    column: str
+    shares: list[float]
+
+
+def weightiest(clusters: Sequence[ClusterDescription], total: Total) -> str:
+    cluster, share = max(zip(clusters, total.shares), key=lambda pair: pair[1] - pair[0].share)
+    if share - cluster.share < WEIGHTY:
+        return ""
+    return (
+        f"Cluster {cluster.label} counts for most: its {percent(cluster.share)} of the rows make "
+        f"{percent(share)} of {total.column}."
+    )
 
 
 def named(
-    clusters: Sequence[ClusterDescription], totals: Sequence[str], by_columns: bool, has_any: bool
+    clusters: Sequence[ClusterDescription], total: Total | None, by_columns: bool, has_any: bool
 ) -> tuple[ClusterDescription, ...]:
     """Fill in the names and sentences.
 
-    `totals` has each cluster's share of some sum, in words. `by_columns` says that the columns
-    which were clustered on mean something to a reader, and `has_any` that some column does.
+    `by_columns` says that the columns which were clustered on mean something to a reader, and
+    `has_any` that some column does.
     """
     if len(clusters) == 1 and clusters[0].share > 1 - 1e-9:
         return (replace(clusters[0], name="All rows", sentence="100% of rows, undivided."),)
@@ -38,13 +57,16 @@ def named(
         name or plain or f"Group of {counted(c.size, 'row')}" for name, c in zip(names, clusters)
     ]
     counts = Counter(names)
+    totals = [""] * len(clusters)
+    if total:
+        totals = [f"{percent(share)} of {total.column}" for share in total.shares]
     return tuple(
         replace(
             each,
             name=name if counts[name] == 1 else f"{name} ({each.label})",
-            sentence=_sentence(each, total, by_columns, has_any),
+            sentence=_sentence(each, own, by_columns, has_any),
         )
-        for each, name, total in zip(clusters, names, totals)
+        for each, name, own in zip(clusters, names, totals)
     )
 
 

@@ -27,7 +27,8 @@ class Trait:
         name = self.column if self.level is None else f"{self.column}: {self.level}"
         if self.kind == "share":
             return f"{name} in {self.value} (overall {self.usual})"
-        return f"{name}{' at' * name[-1:].isdigit()} {self.value} (overall {self.usual})"
+        usual = f"median {self.usual}" if self.kind == "median" else self.usual
+        return f"{name}{' at' * name[-1:].isdigit()} {self.value} (overall {usual})"
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,8 @@ class Description:
         An expression that gives each row a cluster by rules, and the share that it gets right.
     quoted
         The columns that `members` and `examples` come from.
+    weightiest
+        A sentence on the cluster that holds far more of a total than of the rows, if one does.
     """
 
     clusters: tuple[ClusterDescription, ...]
@@ -110,6 +113,7 @@ class Description:
     sql: str | None = None
     rule_accuracy: float | None = None
     quoted: tuple[str, ...] = ()
+    weightiest: str = ""
 
     def without_quotes(self) -> "Description":
         """Leave out the names and the texts of rows."""

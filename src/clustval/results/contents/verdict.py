@@ -144,7 +144,7 @@ class VerdictContents:
         else:
             how = " at a guess: there are groups, but their number and borders are uncertain"
         others = listed(level.k for level in self.levels[1:])
-        also = f"; the data also support {others}" if others else ""
+        also = f"; the data also support {others} clusters" if others else ""
         return f"{counted(self.k, 'cluster')}{how} ({confidence}){also}."
 
     def to_dict(self) -> dict[str, Any]:

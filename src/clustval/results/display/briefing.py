@@ -28,12 +28,14 @@ def _found(verdict: VerdictContents) -> list[str]:
     opening = f"The {rows} fall into {verdict.k:,} clusters of similar rows"
     if _is_cut(verdict):
         opening = (
-            f"No natural groups fit the request, so the {rows} were cut into {verdict.k:,} segments"
+            "The data have no dependable groups of the number and size that were asked for, so "
+            f"the {rows} were cut into {verdict.k:,} segments"
         )
     largest = sorted(clusters, key=lambda each: -each.share)
     shown = clusters if len(clusters) <= MAX_NAMED else largest[:NAMED_OF_MANY]
     names = listed(f"\u201c{each.name}\u201d ({percent(each.share)})" for each in shown)
-    return [f"{opening}{':' if shown is clusters else '. The largest are'} {names}."]
+    sentences = [f"{opening}{':' if shown is clusters else '. The largest are'} {names}."]
+    return sentences + [verdict.description.weightiest] * bool(verdict.description.weightiest)
 
 
 def _trust(verdict: VerdictContents) -> list[str]:
@@ -50,11 +52,16 @@ def _trust(verdict: VerdictContents) -> list[str]:
     else:
         overall = "Treat this as a first guess: there are groups, but maybe not just these."
     sentences, stability = [overall], as_shown(verdict.stability)
+    sentences.append(_meaning_of_figure(verdict))
     if not np.isnan(stability).all():
         n_stable = int((stability >= STABLE_FROM).sum())
         every = "both" if verdict.k == 2 else f"all {verdict.k:,}"
         how_many = every if n_stable == verdict.k else f"{n_stable or 'none'} of the {verdict.k:,}"
-        sentences.append(f"Repeating the analysis on part of the rows gave {how_many} again.")
+        sentences.append(
+            f"When the analysis was repeated on part of the rows, {how_many} clusters came back."
+        )
+        if n_stable == verdict.k and verdict.confidence < CLEAR and not _is_cut(verdict):
+            sentences.append("So the doubt is whether fewer or more clusters would be truer.")
     shaky = (stability >= UNSTABLE_BELOW) & (stability < STABLE_FROM)
     for marks, words in (
         (shaky, "came back in part"),
@@ -69,6 +76,12 @@ def _trust(verdict: VerdictContents) -> list[str]:
     return sentences
 
 
+def _meaning_of_figure(verdict: VerdictContents) -> str:
+    if _is_cut(verdict):
+        return "The reproducibility says how alike the cuts of two separate halves of the rows are."
+    return "The confidence says how closely answers like this one match groups that are known."
+
+
 def _advice(verdict: VerdictContents) -> list[str]:
     unstable = as_shown(verdict.stability) < UNSTABLE_BELOW
     if unstable.mean() > 0.5:
@@ -77,10 +90,12 @@ def _advice(verdict: VerdictContents) -> list[str]:
         sentences = ["Work with the stable clusters, and make no plans on those marked unstable."]
     elif verdict.confidence >= CLEAR and not _is_cut(verdict):
         sentences = ["Check below that the clusters make sense to you, and put them to use."]
+    elif verdict.has_sharp_borders or _is_cut(verdict):
+        sentences = ["Use the clusters if they make sense to you, as one good way among others."]
     else:
-        sentences = ["Use the clusters as broad types, but decide nothing about one row by them."]
+        sentences = ["Use the clusters as broad types: a row near a border may belong to either."]
     if others := [level.k for level in verdict.levels[1:]]:
-        sentences.append(f"If another level of detail suits you, {listed(others)} would also do.")
+        sentences.append(f"For another level of detail, see the {listed(others)} clusters below.")
     elif verdict.runner_up and verdict.kind == "overlapping" and verdict.k <= MAX_COMPARED:
         k = verdict.runner_up.k
         how = either(f"verdict.at({k})", f"--k {k}")

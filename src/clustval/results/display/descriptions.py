@@ -21,7 +21,8 @@ USEFUL_RULE = 0.5  # the least precision, and the least recall, of a rule that a
 MAX_PROFILED_CLUSTERS = 30
 STABILITY = (
     "Stability says how well a cluster comes back when the analysis is repeated on part of the "
-    f"rows: 1 is perfectly, and below {UNSTABLE_BELOW} it should not be relied on."
+    f"rows: 1 is perfectly, from {STABLE_FROM} it is stable, and below {UNSTABLE_BELOW} it should "
+    "not be relied on."
 )
 
 
@@ -129,7 +130,7 @@ def notice(description: Description) -> str:
     if not description.quoted:
         return ""
     return (
-        f"This page quotes single rows, from {listed(description.quoted)}. To leave them out "
+        f"This page quotes single rows: their {listed(description.quoted)}. To leave those out "
         f"before you pass it on, write it with {either('quote=False', '--no-quote')}."
     )
 
@@ -196,5 +197,6 @@ def _trust(stability: float) -> tuple[str, str, list[str]]:
         why = "Do not rely on it: it often merges or breaks up when the analysis is repeated."
         return f"Unstable ({shown})", "bad", [why]
     if stability < STABLE_FROM:
-        return f"Shaky ({shown})", "fair", ["It comes back, but with partly other rows."]
+        why = "When the analysis is repeated, it gains or loses a good part of its rows."
+        return f"Shaky ({shown})", "fair", [why]
     return f"Stable ({shown})", "good", []
