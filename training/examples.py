@@ -9,7 +9,6 @@ from clustval.data.labels import by_first_appearance
 from clustval.judge.measuring.cluster_features import cluster_features, cluster_table
 from clustval.judge.model import Judge
 from clustval.judge.proposing.pool import CandidatePool
-from clustval.judge.proposing.proposals import Proposer
 from clustval.judge.ranking.finalist_features import Finalist
 from clustval.judge.search import rank_candidates
 from clustval.runtime.settings import Settings
@@ -32,7 +31,7 @@ def cluster_examples(drawn, rng):
     """
     preprocessing = drawn.preprocessings[rng.integers(len(drawn.preprocessings))]
     pool = CandidatePool(drawn.columns, preprocessing, SETTINGS, model=None)
-    proposer = Proposer(pool.graph, pool.mixtures)
+    proposer = pool.proposer
     found = list(proposer.communities())
     found += list(proposer.between(range(2, max(12, 2 * max(drawn.ks) + 4)), found))
     made = (by_first_appearance(pool.tidied(each.labels)) for each in found)

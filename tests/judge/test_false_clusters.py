@@ -154,3 +154,18 @@ class TestComparisons:
         table, truth = example
         runs = {"raw": cv.cluster(table, k=4, scale=False), "true": truth}
         assert cv.compare(table, runs).best().name == "true"
+
+
+def test_rows_between_the_clusters_are_no_cluster():
+    hours = np.random.default_rng(0).normal(size=600) + 8 * (np.arange(600) % 3)
+    table = pd.DataFrame(
+        {"hour": hours.round() % 24, "x": np.random.default_rng(1).normal(size=600)}
+    )
+    assert cv.choose(table).k == 3
+
+
+def test_plain_clusters_do_not_hide_their_parts():
+    rng, labels = np.random.default_rng(0), np.arange(900) % 9
+    centers = 60 * np.eye(6)[labels // 3] + 7 * np.eye(6)[3 + labels % 3]
+    verdict = cv.choose(centers + rng.normal(size=centers.shape), scale=False)
+    assert sorted(level.k for level in verdict.levels) == [3, 9]

@@ -48,7 +48,7 @@ class Finding:
     @cached_property
     def winner(self) -> int:
         """The best finalist or, if one nearly as good splits it into good clusters, that one."""
-        ranking, best = self.ranking, self.ranking.order[0]
+        ranking, best = self.ranking, self._best_without_strays()
         if max(pool.graph.n_axes for pool in ranking.pools) < FEW_AXES:
             return best
         for place in ranking.order:
@@ -60,6 +60,15 @@ class Finding:
             if is_good and is_level and _nested_share(finer, self.candidate(best)) >= NESTED_SHARE:
                 return place
         return best
+
+    def _best_without_strays(self) -> int:
+        """A cluster of scattered rows hardly changes a merit, so prefer a near copy without it."""
+        ranking, best = self.ranking, self.ranking.order[0]
+        is_copy = ranking.agreement[best] >= SAME_CLUSTER
+        is_copy &= ranking.merits >= ranking.merits[best] - NEARLY_AS_GOOD
+        return next(
+            (p for p in ranking.order if is_copy[p] and _is_usable(self.candidate(p))), best
+        )
 
     @property
     def pool(self) -> CandidatePool:

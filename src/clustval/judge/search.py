@@ -15,7 +15,7 @@ from clustval.judge.proposing.candidate import Family, Proposal, ScoredCandidate
 from clustval.judge.proposing.pool import CandidatePool
 from clustval.judge.ranking.finalist_features import Finalist, finalist_features
 from clustval.judge.ranking.merits import merits
-from clustval.judge.ranking.shortlist import shortlist
+from clustval.judge.ranking.shortlist import plain_shortlist, shortlist
 from clustval.judge.twins.contrast import TwinContrast
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.settings import Settings
@@ -88,12 +88,20 @@ def rank_candidates(
 ) -> Ranking:
     """Search each preprocessing. Clusterings that are `given` join the finalists of each."""
 
-    def searched(preprocessing: Preprocessing) -> tuple[CandidatePool, list[ScoredCandidate]]:
+    def glanced(preprocessing: Preprocessing) -> tuple[CandidatePool, ScoredCandidate | None]:
         pool = CandidatePool(columns, preprocessing, settings, judge.cluster)
-        pool.search()
-        return pool, shortlist(pool)
+        return pool, pool.glance()
 
-    pools, shortlists = zip(*settings.map(searched, preprocessings))
+    def searched(pool: CandidatePool) -> list[ScoredCandidate]:
+        # Finalists are ranked by their backers, so all must have had the same search.
+        if all(plains.values()) and not given and (plain := plains[pool]):
+            pool.add(pool.proposer.around(plain.labels))
+            return plain_shortlist(pool, plain)
+        pool.search()
+        return shortlist(pool)
+
+    plains = dict(settings.map(glanced, preprocessings))
+    shortlists = list(settings.map(searched, pools := list(plains)))
     finalists = [Finalist(each, place) for place, some in enumerate(shortlists) for each in some]
     added = [pool.add(Proposal(labels, Family.GIVEN, False) for labels in given) for pool in pools]
     brought = [[Finalist(e, place) for place, e in enumerate(row) if e] for row in zip(*added)]

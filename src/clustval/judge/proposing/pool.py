@@ -1,6 +1,7 @@
 """The candidates of one preprocessing: each cluster gets a quality, and the best are recombined."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from clustval.judge.measuring.cluster_features import (
     graph_features,
 )
 from clustval.judge.measuring.density_graph import DensityGraph
+from clustval.judge.measuring.overlaps import best_jaccard
 from clustval.judge.preparing.columns import SMALLEST_CLUSTER, Columns
 from clustval.judge.preparing.preprocessing import Preprocessing
 from clustval.judge.proposing.candidate import Family, Proposal, ScoredCandidate, varied
@@ -24,6 +26,7 @@ from clustval.runtime.threads import stop_if_abandoned
 
 ROUNDS, LEADERS, SAME_LEADER = 2, 3, 0.9
 WORTHLESS, FAIR, CONVINCING, SETTLED = 0.12, 0.5, 0.9, 0.98  # qualities
+SAME_CLUSTER = 0.9  # Jaccard index
 FIRST_KS = 10
 NEAR, FAR = 1.25, 1.5  # times the k of the finest such candidate, with and without conviction
 PROMISING = 0.55  # of the best quality
@@ -53,6 +56,10 @@ class CandidatePool:
         self.context = graph_features(self.graph)
         self._candidates: dict[bytes, ScoredCandidate] = {}
 
+    @cached_property
+    def proposer(self) -> Proposer:
+        return Proposer(self.graph, self.mixtures)
+
     @property
     def ranked(self) -> list[ScoredCandidate]:
         return sorted(self._candidates.values(), key=lambda each: -each.quality)
@@ -79,12 +86,20 @@ class CandidatePool:
                 each.qualities = part
         return added
 
-    def search(self) -> None:
-        """Score the first proposals, then recombinations and repairs of the best."""
+    def glance(self) -> ScoredCandidate | None:
+        """Score the first communities. Return the finest if its clusters are beyond doubt."""
         main_axis = self.graph.values[:, 0].argsort().argsort()
         halves = 2 * main_axis // len(main_axis)  # so that the pool is never empty
         self.add([Proposal(halves, Family.KMEANS, is_independent=False)])
-        self._add_upwards(Proposer(self.graph, self.mixtures))
+        self.add(self.proposer.communities(every=2))
+        flawless = [each for each in self.ranked if each.qualities.min() > SETTLED]
+        finest = max(flawless, key=lambda each: each.k, default=None)
+        return None if finest is None or self._has_parts(finest) else finest
+
+    def search(self) -> None:
+        """After `glance`, score the other proposals, then recombine and repair the best."""
+        self.add(self.proposer.communities(every=2, first=1))
+        self._add_upwards(self.proposer)
         self.add(self._nearby_kmeans())
         repaired: list[ScoredCandidate] = []
         for _ in range(ROUNDS):
@@ -107,10 +122,17 @@ class CandidatePool:
         )
         return self._spread(np.where(is_stray[labels], -1, labels)) if sizes @ is_stray else labels
 
+    def _has_parts(self, whole: ScoredCandidate) -> bool:
+        """Whether some finer candidate cuts its clusters into parts of a fair quality."""
+        for each in self.ranked:
+            is_part = best_jaccard(each.labels, whole.labels, each.k) < SAME_CLUSTER
+            if each.k > whole.k and (each.qualities - FAIR) * is_part @ each.sizes > 0:
+                return True
+        return False
+
     def _add_upwards(self, proposer: Proposer) -> None:
         """Go from few clusters to many, but not far beyond any candidate that shows promise."""
         found, ks = list(proposer.communities()), range(2, FIRST_KS + 1)
-        self.add(found)
         while ks:
             self.add(proposer.between(ks, found))
             ranked = self.ranked

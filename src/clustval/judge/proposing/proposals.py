@@ -10,6 +10,7 @@ from clustval.clusterers.centers.lloyd import lloyd
 from clustval.clusterers.graph.communities import WeightedGraph, communities
 from clustval.clusterers.hierarchical.linkage_merges import linkage_merges
 from clustval.data.dataset import Dataset
+from clustval.data.labels import by_first_appearance
 from clustval.geometry.neighbors.links import rank_adjacency
 from clustval.geometry.union_find import components
 from clustval.judge.measuring import graph_kernels
@@ -25,7 +26,7 @@ ROWS_PER_CLUSTER = 7  # the fewest that a cluster has on average
 MAX_KMEANS = 120  # finer clusterings come from the graph and the trees, which cost less
 MAX_TREE_CUTS = 30  # of the bare spanning tree, whose further cuts only peel off crumbs
 LINKED_NEIGHBORS = 15
-RESOLUTIONS = 0.04 * 1.45 ** np.arange(27)
+RESOLUTIONS, STRIDE = 0.04 * 1.45 ** np.arange(27), 4
 FEW_AXES = 4  # up to here, neighbours are reliable and need no averaging
 MANY_AXES = 30  # from here, gaps between single rows show no groups
 WHITENED_AXES, WHITENED_KS = 6, [2, 3, 4, 6]
@@ -39,6 +40,7 @@ class Proposer:
         self.most = min(n - 1, max(4, n // ROWS_PER_CLUSTER))
         self._adjacency = rank_adjacency(graph.nearest[:, : min(LINKED_NEIGHBORS, max(2, n // 6))])
         self._weighted = WeightedGraph.of(self._adjacency)
+        self._by_step: dict[int, Ints] = {}
         self._hierarchies = list(_hierarchies(graph))
         self._kmeans = _Ladder(graph.data, min(self.most, MAX_KMEANS), every=16, growth=1.12)
         self._lightly_smoothed = self._smoothed_kmeans = None
@@ -50,20 +52,20 @@ class Proposer:
             twice = plain_dataset(self._averaged(once), settings)
             self._smoothed_kmeans = _Ladder(twice, min(self.most, 2 * MAX_KMEANS), 10, 1.3)
 
-    def communities(self) -> Iterator[Proposal]:
+    def communities(self, every: int = 1, first: int = 0) -> Iterator[Proposal]:
         """Yield Leiden at rising resolutions, which shows every level at little cost."""
-        for step, resolution in enumerate(RESOLUTIONS):
-            rng = self.graph.data.settings.rng(step)
-            labels = communities(
-                self._weighted, resolution, rng, n_iter=1 + (self.graph.n_axes >= MANY_AXES)
-            )
+        for step in range(first, len(RESOLUTIONS), every):
+            before = step - step % STRIDE
+            ends = self._leiden(before), self._leiden(min(before + STRIDE, len(RESOLUTIONS) - 1))
+            # What holds at two resolutions holds between them.
+            labels = ends[0] if np.array_equal(*ends) else self._leiden(step)
             if labels.max() >= self.most:
                 return
             yield Proposal(labels, Family.LEIDEN)
 
     def between(self, ks: range, found: Sequence[Proposal]) -> Iterator[Proposal]:
         """Yield the others with k in a range, given `communities`. Ask for rising ranges."""
-        starts, n = dict(self._kmeans.fits(ks)), self.graph.n_rows
+        starts = dict(self._kmeans.fits(ks))
         yield from (Proposal(labels, Family.KMEANS) for labels in starts.values())
         yield from self.mixtures.from_starts(starts)
         if 2 in ks and self.graph.n_axes > 1:
@@ -75,7 +77,25 @@ class Proposer:
                 if each.labels.max() + 1 in ks:
                     labels = kmeans_from(self._lightly_smoothed, each.labels, rounds=5)
                     yield Proposal(labels, Family.REFINED_LEIDEN)
-        cuts = [k for k in _steps(self.most, every=8, growth=1.35) if k in ks]
+        yield from self._cuts([k for k in _steps(self.most, every=8, growth=1.35) if k in ks])
+
+    def around(self, labels: Ints) -> Iterator[Proposal]:
+        """Yield what each method makes of plain clusters, and cuts for the other levels."""
+        k = labels.max() + 1
+        start = kmeans_from(self.graph.data, labels, rounds=10)
+        yield Proposal(start, Family.KMEANS)
+        yield from self.mixtures.refitted(start)
+        if self._smoothed_kmeans and self._lightly_smoothed:
+            for data, family in (
+                (self._smoothed_kmeans.data, Family.SMOOTHED_KMEANS),
+                (self._lightly_smoothed, Family.REFINED_LEIDEN),
+            ):
+                yield Proposal(kmeans_from(data, labels, rounds=5), family)
+        ks = {*_steps(k, every=8, growth=1.35), k, min(k + 1, self.most)}
+        yield from self._cuts(sorted(ks))
+
+    def _cuts(self, cuts: Sequence[int]) -> Iterator[Proposal]:
+        n = self.graph.n_rows
         for family, (first, second) in self._hierarchies:
             for k in cuts:
                 if family is not Family.GAPS or k < MAX_TREE_CUTS:
@@ -88,6 +108,13 @@ class Proposer:
         for _, labels in kmeans_fits(whitened, [k for k in WHITENED_KS if k <= self.most]):
             yield self.mixtures.tied(labels)
 
+    def _leiden(self, step: int) -> Ints:
+        if step not in self._by_step:
+            rng, n_iter = self.graph.data.settings.rng(step), 1 + (self.graph.n_axes >= MANY_AXES)
+            labels = communities(self._weighted, RESOLUTIONS[step], rng, n_iter)
+            self._by_step[step] = by_first_appearance(labels)
+        return self._by_step[step]
+
     def _averaged(self, values: Floats) -> Floats:
         return self._adjacency @ values / self._weighted.volumes[:, None]
 
@@ -96,7 +123,7 @@ class _Ladder:
     """k-means at rising k, of which each fit may start from the one before."""
 
     def __init__(self, data: Dataset, most: int, every: int, growth: float) -> None:
-        self.ks = _steps(most, every, growth)
+        self.data, self.ks = data, _steps(most, every, growth)
         self._fit = kmeans(data, n_init=1, max_iter=30, tol=2e-3)
 
     def fits(self, ks: Container[int]) -> Iterator[tuple[int, Ints]]:

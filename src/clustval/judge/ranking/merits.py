@@ -27,10 +27,9 @@ def merits(
     That hedge gains agreement where the judge is unsure, and steadies it against the seed.
     """
     columns = dict(zip(features[0], features[1].T))
-    cleanest = columns["quality"].argmax()
-    doubt = np.interp(columns["quality"][cleanest], QUALITIES, DOUBTS)
-    axes = columns["axes"][cleanest]  # and not those of a pool that keeps idle columns
+    doubt, axes = np.interp(columns["quality"].max(), QUALITIES, DOUBTS), columns["axes"].max()
     say, weight = (doubt * np.interp(axes, AXES, each) for each in (REAL_SAY, MODULARITY))
+    weight *= 1 - columns["share of flags"].max()  # many categories make axes, but no vectors
     blend = (1 - say) * by_generated.predict(*features) + say * by_real.predict(*features)
     blend += weight * columns["modularity"]
     return blend + CONSENSUS * say * consensus(blend, agreement, TEMPERATURE)

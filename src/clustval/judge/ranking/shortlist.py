@@ -61,9 +61,18 @@ def modularity(graph: DensityGraph, labels: Ints) -> float:
     return float(np.count_nonzero(inside) / inside.size - shares @ shares)
 
 
+def plain_shortlist(pool: CandidatePool, plain: ScoredCandidate) -> list[ScoredCandidate]:
+    """Where the clusters are beyond doubt, only their other levels are rivals."""
+    return [each for each in _best_by_k(pool) if each.k <= MAX_GRAIN_RATIO * plain.k]
+
+
+def _best_by_k(pool: CandidatePool) -> list[ScoredCandidate]:
+    return sorted({e.k: e for e in reversed(pool.ranked)}.values(), key=lambda each: -each.quality)
+
+
 def shortlist(pool: CandidatePool) -> list[ScoredCandidate]:
     ranked = pool.ranked
-    best_by_k = sorted({e.k: e for e in reversed(ranked)}.values(), key=lambda each: -each.quality)
+    best_by_k = _best_by_k(pool)
     by_family = {family: e for e in reversed(ranked) for family in (e.family, *e.finders)}
     chosen = [*ranked[:BEST], *best_by_k[:BEST_BY_K], *varied(ranked, BEST_UNLIKE, UNLIKE)]
     backing = meeting(support(ranked, ranked).by_family)
