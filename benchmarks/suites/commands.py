@@ -6,6 +6,8 @@ import shlex
 import subprocess
 import sys
 import tempfile
+import time
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -14,16 +16,22 @@ import pandas as pd
 from benchmarks.harness import Row, blobs, ratio_row, seconds, timed
 from clustval.cli import COMMANDS
 from clustval.cli.first_run import NOTICE
+from clustval.runtime.settings import usable_cores
 
 ROWS = 300
+FIRST_RUN_SECONDS = {"score": 4.5, "choose": 14.4}  # on two cores
 ARGUMENTS = {
     "choose": "points.csv",
+    "assign": "model points.csv",
+    "diagnose": "labelled.csv --labels label",
+    "clusterability": "points.csv",
     "sweep": "points.csv",
     "score": "labelled.csv --labels label",
     "compare": "compared.csv --labels label --labels halves",
     "robustness": "points.csv --k 2:6",
     "study": "rings --sets 1 --k 2:6 --index silhouette --index cip",
     "indices": "",
+    "compile": "",
 }
 # What a user of scikit-learn would write. Like the command, it gives three indices.
 SCRIPT = """
@@ -41,15 +49,16 @@ def rows():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_tables(folder)
+        python(folder, *call("choose"), "--save", "model")
         yield Row("`clustval --help`", seconds(warm_time(folder, "-m", "clustval", "--help")))
-        for name in (command.__name__ for command in COMMANDS):
+        for name in (each.__name__ for each in COMMANDS if each.__name__ != "compile"):
             work, took = f"`{shlex.join(call(name)[1:])}`", warm_time(folder, *call(name))
             if name == "score":
                 script = warm_time(folder, "-c", SCRIPT)
                 yield ratio_row(f"{work}, {ROWS} x 4", took, "pandas and scikit-learn", script, 1)
             else:
                 yield Row(work, seconds(took))
-        yield from (first_run(folder, name) for name in ("score", "choose"))
+        yield from (first_run(folder, name) for name in ("score", "choose", "compile"))
 
 
 def write_tables(folder):
@@ -61,11 +70,13 @@ def write_tables(folder):
 
 
 def first_run(folder, name):
-    cache, start = folder / f"{name}-cache", children_clock()
-    said = python(folder, *call(name), NUMBA_CACHE_DIR=str(cache))
-    took, compiled = children_clock() - start, len(list(cache.rglob("*.nbc")))
-    work, result = f"the first `clustval {name}` after installing", f"compiles {compiled} kernels"
-    return Row(work, seconds(took), "", result, "says so", NOTICE in said)
+    """It compiles in several processes, so this is the time on the wall."""
+    cache, start = folder / f"{name}-cache", time.perf_counter()
+    python(folder, *call(name), NUMBA_CACHE_DIR=str(cache))
+    took, compiled = time.perf_counter() - start, len(list(cache.rglob("*.nbc")))
+    work = f"the first `clustval {name}`, elapsed on {usable_cores()} cores"
+    row, limit = Row(work, seconds(took), "", f"{compiled} kernels"), FIRST_RUN_SECONDS.get(name)
+    return replace(row, target=seconds(limit), met=took <= limit) if limit else row
 
 
 def call(name):
