@@ -178,6 +178,12 @@ def test_150_clusters_are_all_named_under_their_groups_on_a_map_that_parts_them(
     assert KNeighborsClassifier(3).fit(places[:600], own[:600]).score(places[600:], own[600:]) > 0.9
 
 
+def test_a_map_of_two_columns_has_each_row_in_its_own_place(shop):
+    X = shop[0][["spend", "days"]]
+    found = cv.choose(X).display().cluster_summary.map
+    assert np.array_equal(found.places, X.to_numpy()[found.rows])
+
+
 def test_the_users_own_coordinates_are_the_map(questions):
     vectors, topic, _ = questions
     places = np.random.default_rng(0).random((240, 2))

@@ -34,12 +34,13 @@ def own_columns(points: Points, rows: Ints) -> pd.DataFrame:
     if hasattr(X, "tocsr"):
         return _most_used(X.tocsr()[rows])
     if isinstance(points.storage, SingleRows):
-        X = pd.DataFrame(snapshot_rows(X, rows), rows, copy=False)
+        X, rows = pd.DataFrame(snapshot_rows(X, rows), rows, copy=False), np.arange(len(rows))
     if not isinstance(X, pd.DataFrame):
         X = mixed_frame(X) if points.metric.name == "gower" else _numbers(X)
     if points.remainder and points.remainder.entries:  # places in a list mean nothing alone
         X = X.drop(columns=list(points.remainder.entries))
-    frame = X if len(rows) == len(X) else X.iloc[rows]
+    is_all = len(rows) == len(X) and (np.diff(rows) > 0).all()
+    frame = X if is_all else X.iloc[rows]
     frame = frame.infer_objects().select_dtypes(exclude=["datetime", "datetimetz", "timedelta"])
     return frame.rename(columns=lambda name: name if isinstance(name, str) else f"column {name}")
 
