@@ -104,6 +104,13 @@ def test_a_verdict_is_written_into_obs(cells):
         verdict.annotate(cells[::-1].copy())
 
 
+def test_a_refit_that_skips_a_number_is_written_with_the_right_names(cells):
+    earlier = cv.choose(cells)
+    rest = cells[earlier.labels != 0].copy()
+    (verdict := cv.choose(rest, like=earlier)).annotate(rest)
+    assert rest.obs["cluster_name"].tolist() == verdict.clusters["name"][verdict.labels].tolist()
+
+
 def test_the_manuals_recipe_finds_the_rare_type():
     page = (Path(__file__).parents[2] / "docs" / "examples.md").read_text(encoding="utf-8")
     exec(page.split("```py\n")[1].split("```")[0], names := {})

@@ -99,10 +99,10 @@ class Verdict(VerdictContents, Assigning, Displayed):
         """Write `key`, `key_name` and `key_certainty` into the judged AnnData's `obs`."""
         from clustval.tables.formats.annotated import write_obs
 
-        names = [each.name for each in self.description.clusters]
+        names = [*(each.name for each in self.description.clusters), ""]  # the last is for -1
         columns = {
             key: self.labels,
-            f"{key}_name": [names[label] for label in self.labels],
+            f"{key}_name": [names[code] for code in self.partition.codes],
             f"{key}_certainty": self.certainty,
         }
         write_obs(adata, self.data.points.original, columns)
