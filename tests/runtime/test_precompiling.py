@@ -1,12 +1,14 @@
 """Kernels are compiled ahead and side by side, and a failure of that costs only time."""
 
 import importlib
+import subprocess
 import sys
 
 import numpy as np
 import pytest
 from numba import typeof
 
+import clustval as cv
 from clustval.runtime import precompiling
 from clustval.runtime.compile import kernel
 from clustval.runtime.precompiling import Variant, numba_type
@@ -29,7 +31,7 @@ def variants(tmp_path, monkeypatch):
     listed = [Variant("ahead:doubled", [name]) for name in ("int64", "float64", "float32")]
     monkeypatch.setattr(precompiling, "variants", lambda job: listed)
     yield listed
-    del sys.modules["ahead"]
+    sys.modules.pop("ahead", None)
 
 
 def test_the_written_types_are_those_of_the_values():
@@ -39,19 +41,54 @@ def test_the_written_types_are_those_of_the_values():
     assert numba_type(written) == typeof((np.arange(3), frozen, True, None))
 
 
-def test_what_another_process_compiles_is_loaded_here(variants, monkeypatch):
-    queue = precompiling.deque(variants)
-    precompiling._hand_over(precompiling._taken(queue, precompiling.deque()))
+def test_what_another_process_compiles_is_loaded_here(variants):
+    with precompiling._helpers(1) as (helper,):
+        precompiling._hand_over(helper, iter(variants))
+        helper.stdin.close()  # as when this process is killed
+        assert helper.wait(60) == 0
     doubled = importlib.import_module("ahead").doubled
     assert not precompiling.missing("all")
     assert (doubled(2), doubled(1.5), len(doubled.stats.cache_hits)) == (4, 3.0, 2)
 
 
-def test_all_is_compiled_even_if_no_process_can_start(variants, monkeypatch):
-    monkeypatch.setattr("joblib.externals.loky.ProcessPoolExecutor", None)
+@pytest.mark.parametrize("executable", ["/nowhere/python", "an-app", None])
+def test_all_is_compiled_even_if_no_process_can_start(variants, monkeypatch, executable):
+    monkeypatch.setattr(sys, "executable", executable)
     assert precompiling.missing("all") == variants
     precompiling.compile_all(variants, Settings(n_jobs=2))
     assert not precompiling.missing("all")
+
+
+def test_ctrl_c_ends_the_helpers_at_once(variants, monkeypatch):
+    def interrupted(_):
+        raise KeyboardInterrupt
+
+    started, start = [], subprocess.Popen
+    monkeypatch.setattr(
+        subprocess, "Popen", lambda *a, **k: started.append(start(*a, **k)) or started[-1]
+    )
+    monkeypatch.setattr(Variant, "compile", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        precompiling.compile_all(variants, Settings(n_jobs=2))
+    assert started[0].wait(60) != 0
+
+
+@pytest.mark.parametrize(("parent", "is_shared"), [(None, True), (object(), False)])
+def test_a_worker_starts_no_processes_of_its_own(variants, monkeypatch, parent, is_shared):
+    shared = []
+    monkeypatch.setattr("multiprocessing.parent_process", lambda: parent)
+    monkeypatch.setattr(precompiling, "compile_all", lambda waiting, _: shared.extend(waiting))
+    monkeypatch.setattr(precompiling, "FEWEST_TO_SHARE", 1)
+    monkeypatch.setattr(precompiling, "_begun", set())
+    precompiling.prepare("choose", Settings(n_jobs=2))
+    assert bool(shared) == is_shared
+
+
+def test_a_low_silhouette_does_not_compile_all_of_choose(monkeypatch):
+    monkeypatch.setattr(precompiling, "_begun", set())
+    X = np.random.default_rng(0).normal(size=(60, 2))
+    assert "hardly separated" in repr(cv.evaluate(X, np.arange(60) % 2, "silhouette"))
+    assert not precompiling._begun
 
 
 def test_the_command_compiles_once(variants, command):

@@ -15,6 +15,7 @@ from clustval.judge.ranking.shortlist import modularity
 from clustval.judge.search import FEWEST_ROWS, rank_candidates
 from clustval.runtime.arrays import Ints
 from clustval.runtime.errors import UndefinedIndexError
+from clustval.runtime.precompiling import prepare
 from clustval.selection.candidates import Candidate
 from clustval.selection.rules import select
 from clustval.selection.scoring import score_candidates
@@ -62,6 +63,7 @@ def recommend(data: Dataset, candidates: Sequence[Candidate]) -> Recommendation:
 
 
 def _judge(data: Dataset, candidates: Mapping[int, Candidate]) -> Recommendation | None:
+    prepare("choose", data.settings)
     sample = Sample.draw(data)
     if len(sample.rows) < FEWEST_ROWS:
         return None

@@ -6,12 +6,16 @@ So `kernels.json`, which `scripts/kernel_list.py` writes, lists them by job, the
 
 import gc
 import json
+import multiprocessing
+import subprocess
+import sys
 from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Literal, NamedTuple
 
@@ -24,6 +28,8 @@ Job = Literal["score", "choose", "all"]
 LIST_FILE = "kernels.json"
 MAX_PROCESSES = 8  # each takes 250 MB, and the costliest kernel is an eighth of a job
 FEWEST_TO_SHARE = 6  # kernels: fewer are done before another process has started
+
+HELPER = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
 _begun: set[Job] = set()
 
@@ -76,8 +82,11 @@ def missing(job: Job) -> list[Variant]:
 
 
 def prepare(job: Job, settings: Settings) -> None:
-    """Before a job's first run on a machine, share out its compiling."""
-    if job not in _begun and settings.n_jobs != 1:
+    """Before a job's first run on a machine, share out its compiling.
+
+    A worker of joblib or Dask does not: each of its siblings would start as many processes.
+    """
+    if job not in _begun and settings.n_jobs != 1 and multiprocessing.parent_process() is None:
         _begun.add(job)
         waiting = [each for each in missing(job) if can_keep(each.kernel)]
         if len(waiting) >= FEWEST_TO_SHARE and settings.threads > 1:
@@ -92,16 +101,14 @@ def compile_all(waiting: list[Variant], settings: Settings) -> None:
 def _compiled(queue: deque[Variant], n_others: int) -> Iterator[Variant]:
     """Yield each variant once this process or another has taken it on."""
     taken: deque[Variant] = deque()
-    with ThreadPoolExecutor(n_others + 1) as threads:
-        try:
-            for _ in range(n_others):
-                threads.submit(_hand_over, _taken(queue, taken))
-            for variant in _taken(queue, taken):
-                variant.compile()
-                while taken:
-                    yield taken.popleft()
-        finally:
-            queue.clear()
+    # The helpers end first, so that after Ctrl-C no thread waits for a kernel.
+    with ThreadPoolExecutor(n_others + 1) as threads, _helpers(n_others) as helpers:
+        handing = [threads.submit(_hand_over, each, _taken(queue, taken)) for each in helpers]
+        for variant in _taken(queue, taken):
+            variant.compile()
+            while taken:
+                yield taken.popleft()
+        wait(handing)
 
 
 def _taken(queue: deque[Variant], taken: deque[Variant]) -> Iterator[Variant]:
@@ -111,18 +118,34 @@ def _taken(queue: deque[Variant], taken: deque[Variant]) -> Iterator[Variant]:
             yield variant
 
 
-def _hand_over(variants: Iterator[Variant]) -> None:
-    """If this fails, as where no process may start, the job compiles what it finds missing."""
-    from joblib.externals.loky import ProcessPoolExecutor
+@contextmanager
+def _helpers(count: int) -> Iterator[list["subprocess.Popen[bytes]"]]:
+    """Start as many as can be started. The job compiles whatever they leave undone."""
+    is_python = Path(sys.executable or "").name.lower().startswith("python")  # not an embedding app
+    command, pipe = [sys.executable, "-c", HELPER, *map(str, sys.path)], subprocess.PIPE
+    helpers = []
+    with ExitStack() as ending:
+        with suppress(OSError):
+            for _ in range(count if is_python else 0):
+                helper = subprocess.Popen(
+                    command, bufsize=0, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+                )
+                helpers.append(ending.enter_context(helper))
+                ending.callback(helper.kill)
+        yield helpers
 
-    process = ProcessPoolExecutor(1)
-    try:
-        process.submit(_start).result()  # so that no kernel waits for the start
-        for variant in variants:
-            process.submit(variant.compile).result()
-    finally:
-        process.shutdown(wait=False, kill_workers=True)
+
+def _hand_over(helper: "subprocess.Popen[bytes]", variants: Iterator[Variant]) -> None:
+    """Give the helper a variant each time that it asks for one."""
+    tasks: Any = helper.stdin
+    requests: Any = helper.stdout
+    while requests.readline() and (variant := next(variants, None)):
+        tasks.write(f"{json.dumps(variant)}\n".encode())
 
 
-def _start() -> None:
-    """Unpickling this imports numba."""
+def serve() -> None:
+    """Be a helper. Its input closes, and so it ends, however the process that started it does."""
+    print(flush=True)
+    for line in sys.stdin:
+        Variant(*json.loads(line)).compile()
+        print(flush=True)

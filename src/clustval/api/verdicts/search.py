@@ -11,6 +11,7 @@ from clustval.judge.preparing.relevance import Relevance
 from clustval.judge.preparing.sample import Sample
 from clustval.judge.search import FEWEST_ROWS, rank_candidates
 from clustval.runtime.errors import InputError
+from clustval.runtime.precompiling import prepare
 
 BY_MATCHES = ("gower", "hamming", "manhattan")  # the metrics that people take for categories
 
@@ -36,6 +37,7 @@ class Search:
 
     @classmethod
     def of(cls, data: Dataset, at_most: float = 1.0, sample: Sample | None = None) -> "Search":
+        prepare("choose", data.settings)
         sample = sample or Sample.draw(data)
         if len(sample.rows) < FEWEST_ROWS:
             raise InputError(f"It takes {FEWEST_ROWS} rows to look for clusters, not {len(data)}.")

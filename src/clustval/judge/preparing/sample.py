@@ -20,7 +20,6 @@ from clustval.judge.preparing.projections import (
 )
 from clustval.judge.preparing.relevance import Relevance, far_groups
 from clustval.runtime.arrays import Floats, Ints
-from clustval.runtime.precompiling import prepare
 
 MAX_ROWS = 5000
 MAX_SCALED_ROWS = 2500  # where coordinates come from a matrix of all distances
@@ -47,7 +46,6 @@ class Sample:
     @classmethod
     def draw(cls, data: Dataset, most: int = MAX_ROWS) -> "Sample":
         """Take all rows if they are few."""
-        prepare("choose", data.settings)
         points = data.points
         most = most if points.metric.follows_euclidean else MAX_SCALED_ROWS
         most = min(most, data.settings.sample_size or most)
