@@ -5,5 +5,5 @@ Names load on first use, from where `__init__.pyi` says, so importing the packag
 
 import lazy_loader
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
