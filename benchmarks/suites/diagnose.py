@@ -1,5 +1,6 @@
 """`diagnose` and `kmedoids`."""
 
+import warnings
 from functools import partial
 from importlib.util import find_spec
 from itertools import product
@@ -65,7 +66,9 @@ def other_cuts(X, k):
 def cuts_in_map(X, k):
     from umap import UMAP
 
-    drawn = UMAP(n_epochs=200, random_state=0, n_jobs=1).fit_transform(X)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        drawn = UMAP(n_epochs=200, random_state=0, n_jobs=1).fit_transform(X)
     return kmeans(drawn, k), cv.cluster(drawn, "hdbscan").labels
 
 
