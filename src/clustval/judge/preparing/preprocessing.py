@@ -10,6 +10,7 @@ from clustval.judge.preparing.relevance import Relevance
 from clustval.runtime.arrays import Bools, Floats, Ints
 
 STRONG_SKEW, SEGMENT_SKEW = 1.5, 1.0
+MAX_LOGGED = 1e19  # whose square float32 holds
 FEW_FLAGS = 0.05  # a share of the columns that changes too little to try without
 MAX_MAP_COLUMNS = 3  # so few are often coordinates, whose spreads may differ more
 FEWEST_VECTOR_COLUMNS = 100  # so many usually come from one instrument or model
@@ -58,8 +59,9 @@ class Preprocessing:
     def scaled(self, values: Floats) -> Floats:
         """Return the columns `used`, each prepared on its own."""
         prepared = np.subtract(values.take(self.used, axis=1), self.origins, order="C")
-        for column in np.flatnonzero(self.log_units):
-            prepared[:, column] = np.arcsinh(prepared[:, column] / self.log_units[column])
+        if (is_logged := self.log_units > 0).any():
+            logs = _asinh(prepared / np.where(is_logged, self.log_units, 1))
+            np.copyto(prepared, logs, where=is_logged)
         prepared /= self.divisors
         return prepared
 
@@ -77,6 +79,12 @@ class Preprocessing:
     def subset(self, places: Ints) -> "Preprocessing":
         parts = (self.used, self.origins, self.log_units, self.divisors, self.periods)
         return Preprocessing(self.form, *(part[places] for part in parts))
+
+
+def _asinh(values: Floats) -> Floats:
+    """To seven digits, in float32, whose logarithm is vectorised. `np.arcsinh` is not."""
+    single = values.clip(-MAX_LOGGED, MAX_LOGGED).astype(np.float32)
+    return np.copysign(np.log(np.abs(single) + np.sqrt(single * single + 1)), single)
 
 
 def reasonable_preprocessings(columns: Columns, relevance: Relevance) -> list[Preprocessing]:
