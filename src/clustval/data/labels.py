@@ -87,6 +87,11 @@ def by_first_appearance(labels: Ints) -> Ints:
     return np.append(first_rows[:-1].argsort().argsort(), UNASSIGNED)[codes]
 
 
+def size_ranks(sizes: Ints) -> Ints:
+    """Return a number for each cluster, from 0 for the largest. Ties keep their order."""
+    return np.argsort(-sizes, kind="stable").argsort()
+
+
 def row_index(rows: Any) -> Any:
     """Return the pandas index of a frame, a series or a `Partition`, and for anything else None."""
     index = getattr(rows, "index", None)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import product
+from itertools import islice, product
 from typing import Any
 
 from clustval.clusterers.estimator import find_clusterer
@@ -17,6 +17,7 @@ from clustval.runtime.ranges import require_whole
 from clustval.runtime.registry import check_parameters
 
 MAX_DEFAULT_K = 100
+MAX_KS = 100_000
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,9 @@ def _has_params(algorithm: Any) -> bool:
 
 
 def parse_ks(k: int | Iterable[int]) -> list[int]:
-    ks = list(k) if isinstance(k, Iterable) and not isinstance(k, str) else [k]
+    ks = list(islice(k, MAX_KS + 1)) if isinstance(k, Iterable) and not isinstance(k, str) else [k]
+    if len(ks) > MAX_KS:
+        raise InputError(f"k asks for over {MAX_KS:,} clusterings.")
     for each in ks:
         require_whole("k", each, least=1)
     if not ks:

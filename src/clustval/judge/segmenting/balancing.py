@@ -7,15 +7,20 @@ from clustval.runtime.arrays import Floats
 STEPS_PER_CLUSTER = 100
 
 
+def least_size(weights: Floats, least_share: float) -> float:
+    """Return the weight that each cluster must have. None may be empty."""
+    return float(max(least_share * weights.sum(), np.finfo(float).tiny))
+
+
 def head_starts(squares: Floats, weights: Floats, least_share: float) -> Floats | None:
     """Return what to take off the squared distances to each centre, or None if ties forbid it.
 
     The borders stay flat (a power diagram), so a row's cluster still depends on that row alone.
     """
-    k, least = squares.shape[1], max(least_share * weights.sum(), np.finfo(float).tiny)
-    starts = np.zeros(k)
+    k, least = squares.shape[1], least_size(weights, least_share)
+    starts, costs = np.zeros(k), np.empty_like(squares)
     for _ in range(STEPS_PER_CLUSTER * k):
-        costs = squares - starts
+        np.subtract(squares, starts, out=costs)
         sizes = np.bincount(costs.argmin(axis=1), weights, k)
         if sizes[small := sizes.argmin()] >= least:
             return starts
