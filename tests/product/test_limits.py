@@ -70,3 +70,38 @@ def test_a_matching_of_too_many_overlapping_clusters_is_refused():
 def test_weights_that_make_too_many_rows_are_refused():
     with pytest.raises(cv.InputError, match=r"over 20,000,000.*kmeans"):
         cv.cluster(noise(4), "single", 2, sample_weight=[1e9] * 4)
+
+
+@pytest.mark.parametrize(
+    ("n_rows", "brief", "message"),
+    [
+        (20, {"k": range(2, 10**9)}, "over 100,000 clusterings"),
+        (900, {"k": 700, "sample_size": 50}, "sample of 50 rows, which cannot make 700"),
+    ],
+)
+def test_segments_out_of_reach_are_refused(n_rows, brief, message):
+    with pytest.raises(cv.InputError, match=message):
+        cv.choose(noise(n_rows, 2), **brief)
+
+
+@pytest.mark.parametrize(
+    ("limit", "message"), [("MAX_WORK", "half an hour"), ("MATRIX_BYTES", "GB")]
+)
+def test_segments_that_cost_too_much_are_refused(limit, message, monkeypatch):
+    monkeypatch.setattr(f"clustval.judge.segmenting.segments.{limit}", 100)
+    with pytest.raises(cv.InputError, match=message):
+        cv.choose(noise(20_000) ** 3, k=4, min_size=0.249, sample_size=100, memory="1MB")
+
+
+def test_a_huge_file_that_is_no_model_is_not_read(tmp_path):
+    with open(path := tmp_path / "rows.csv", "wb") as file:
+        file.truncate(2**32)
+    with pytest.raises(cv.InputError, match="neither a saved model nor a pickle"):
+        cv.load(path)
+    path.unlink()
+
+
+def test_a_file_that_save_must_not_replace_is_refused_before_the_work(command, monkeypatch):
+    monkeypatch.setattr(cv, "choose", None)
+    Path("notes.txt").write_text("mine")
+    assert "it is not a saved model" in command("choose", "points.csv", "--save=notes.txt").err

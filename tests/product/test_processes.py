@@ -146,15 +146,21 @@ def test_a_missing_extra_gives_the_command_that_installs_it(module, extra, call,
 @on_posix
 @pytest.mark.parametrize(
     "output",
-    ["--labels-out=a.csv", "--labels-out=a.xlsx", "--labels-out=a.parquet", "--report=a.html"],
+    [
+        *(f"--labels-out=a.{end}" for end in ("csv", "xlsx", "parquet")),
+        "--report=a.html",
+        "--save=a.model",
+    ],
 )
 def test_a_full_disk_is_a_clear_error_and_leaves_the_old_file(output, command):
     import resource
 
-    arguments, path = ["sweep", "points.csv", "--k=3", output], Path(output.partition("=")[2])
+    option, _, name = output.partition("=")
+    arguments = ["choose" if option == "--save" else "sweep", "points.csv", "--k=3", output]
+    path = Path(name)
     assert command(*arguments).status == 0
     before, limits = path.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (4096, limits[1]))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (min(4096, len(before) // 2), limits[1]))
     try:
         with warnings.catch_warnings(action="ignore", category=ResourceWarning):
             outcome = command(*arguments)

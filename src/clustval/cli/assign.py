@@ -1,13 +1,12 @@
 """The `assign` command. Its docstring is its help."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from cyclopts import Parameter
 
-import clustval as cv
+from clustval.cli.inputs import load_model
 from clustval.cli.options import File
 from clustval.cli.output import LabelledOutput
-from clustval.runtime.errors import InputError
 
 READING = Parameter(group="Reading the table")
 
@@ -51,11 +50,3 @@ def assign(
         found = saved.assign(rows)
         output.show(found, file)
         output.write_labels(rows, found.labels, found.certainty, unfamiliar=found.unfamiliar)
-
-
-def load_model(path: str) -> Any:
-    """Open a saved model, or the verdict of an `AutoCluster` that 0.1.0 pickled."""
-    loaded = cv.load(path)
-    if not hasattr(loaded := getattr(loaded, "verdict_", loaded), "assign"):
-        raise InputError(f"{path} is not a saved model. `choose --save` writes one.")
-    return loaded

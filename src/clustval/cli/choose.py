@@ -6,8 +6,7 @@ from typing import Annotated
 from cyclopts import Group, Parameter
 
 import clustval as cv
-from clustval.cli.assign import load_model
-from clustval.cli.inputs import Reading
+from clustval.cli.inputs import Reading, load_model
 from clustval.cli.options import Computing, File, parse_ks
 from clustval.cli.output import OUTPUT, LabelledOutput, tell
 from clustval.runtime.errors import InputError
@@ -45,7 +44,7 @@ def choose(
     least = None if min_size is None else _parse_size(min_size)
     with output.working(file, computing.sample_weight, like):
         if save is not None:
-            _check_save(save, [file, computing.sample_weight], output)
+            output.check_model_path(save, file, computing.sample_weight)
         earlier = load_model(like) if like else None
         table, (weights,) = reading.load(file, computing.sample_weight)
         verdict = cv.choose(
@@ -64,13 +63,3 @@ def _parse_size(text: str) -> float:
     if not found or (found[2] and float(found[1]) >= 100):
         raise InputError(f"--min-size {text} is not a share such as 5% or a number of rows.")
     return float(found[1]) / (100 if found[2] else 1)
-
-
-def _check_save(path: str, inputs: list[str | None], output: LabelledOutput) -> None:
-    from pathlib import Path
-
-    from clustval.tables import check_destination, split_label_file
-
-    check_destination(path, [split_label_file(each)[0] for each in inputs if each])
-    if Path(path).resolve() in [Path(p).resolve() for p in (output.report, output.labels_out) if p]:
-        raise InputError(f"Cannot write {path}: another output has that name.")

@@ -1,9 +1,7 @@
 """The `compare` command. Its docstring is its help."""
 
-import os
-
 import clustval as cv
-from clustval.cli.inputs import Reading
+from clustval.cli.inputs import Reading, labelings_named
 from clustval.cli.options import (
     Computing,
     File,
@@ -36,14 +34,6 @@ def compare(
         table, (weights, *columns) = reading.load(file, computing.sample_weight, *runs.values())
         found = cv.compare(table, dict(zip(runs, columns)), indices, **computing.keywords(weights))
         output.show(settled(found, indices), file)
-
-
-def labelings_named(labels: list[str]) -> dict[str, str]:
-    """Return where each clustering is, by its name. A file given alone stands for its columns."""
-    from clustval.tables import labelings_in
-
-    runs = dict(zip(labels, labels))
-    return labelings_in(labels[0]) if len(runs) == 1 and os.path.isfile(labels[0]) else runs
 
 
 def _runs(labels: list[str]) -> dict[str, str]:

@@ -4,7 +4,6 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from clustval.cli.options import Computing
 from clustval.runtime.errors import InputError, counted
 
 
@@ -35,10 +34,3 @@ def compile(
     if precompiling.missing("all"):
         raise InputError("Cannot keep the compiled code. Set NUMBA_CACHE_DIR to a writable folder.")
     print(f"Compiled {counted(len(waiting), 'kernel')}." if waiting else "All is compiled already.")
-
-
-def compile_for_score(computing: Computing) -> None:
-    from clustval.runtime.precompiling import prepare
-    from clustval.runtime.settings import Settings
-
-    prepare("score", Settings(n_jobs=computing.n_jobs, progress=computing.progress))

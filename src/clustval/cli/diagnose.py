@@ -3,8 +3,7 @@
 from typing import Literal
 
 import clustval as cv
-from clustval.cli.compare import labelings_named
-from clustval.cli.inputs import Reading
+from clustval.cli.inputs import Reading, labelings_named
 from clustval.cli.options import Computing, File
 from clustval.cli.output import LabelledOutput, Output
 

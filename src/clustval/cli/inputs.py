@@ -1,12 +1,15 @@
-"""The options that say how to read the table."""
+"""What commands read: the table, with the options that say how, labelings and saved models."""
 
 import csv
+import os
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
+import clustval as cv
 from clustval.cli.options import parse_setting, parse_value
+from clustval.runtime.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -84,6 +87,23 @@ class Reading:
         found = [read_labels(table, each, on=self.on) if each else None for each in wanted]
         set_aside = [name for each in wanted if each and (name := label_column(table, each))]
         return table.without_labels(set_aside).select(ignore=filter(None, [self.on])), found
+
+
+def labelings_named(labels: list[str]) -> dict[str, str]:
+    """Return where each clustering is, by its name. A file given alone stands for its columns."""
+    from clustval.tables import labelings_in
+
+    runs = dict(zip(labels, labels))
+    return labelings_in(labels[0]) if len(runs) == 1 and os.path.isfile(labels[0]) else runs
+
+
+def load_model(path: str) -> Any:
+    """Open a saved model, or the verdict of an `AutoCluster` that 0.1.0 pickled."""
+    loaded = cv.load(path)
+    model = getattr(loaded, "verdict_", loaded)
+    if not hasattr(model, "assign"):
+        raise InputError(f"{path} is not a saved model. `choose --save` writes one.")
+    return model
 
 
 def _items(texts: list[str] | None) -> list[str]:

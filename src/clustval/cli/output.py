@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Group, Parameter
 
 from clustval.cli.streams import discard, print_styled
-from clustval.runtime.errors import listed
+from clustval.runtime.errors import InputError, listed
 
 if TYPE_CHECKING:
     from clustval.report.records import Summary
@@ -98,6 +98,14 @@ class LabelledOutput(Output):
         if self.labels_out is not None:
             names = write_labels(table, self.labels_out, added)
             tell(f"Wrote {self.labels_out}, with {listed(names)} added.")
+
+    def check_model_path(self, path: str, *inputs: str | None) -> None:
+        from clustval.results.saving.archive import check_archive_path
+
+        others = [Path(each).resolve() for each in (self.report, self.labels_out) if each]
+        if Path(path).resolve() in others:
+            raise InputError(f"Cannot write {path}: another output has that name.")
+        check_archive_path(path, _files(inputs))
 
     def _check(self, inputs: list[str]) -> None:
         from clustval.tables import check_output

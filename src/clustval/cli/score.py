@@ -1,7 +1,6 @@
 """The `score` command. Its docstring is its help."""
 
 import clustval as cv
-from clustval.cli.compile import compile_for_score
 from clustval.cli.inputs import Reading
 from clustval.cli.options import Computing, File, Indices, parse_indices
 from clustval.cli.output import Output
@@ -48,6 +47,13 @@ def score(
 
             found = cv.Partition(memberships=np.array(shares).T, fuzzifier=fuzzifier)
         if indices is None:
-            compile_for_score(computing)
+            _compile_ahead(computing)
         keywords = computing.keywords(weights)
         output.show(cv.evaluate(table, found, indices, truth=reference, **keywords), file)
+
+
+def _compile_ahead(computing: Computing) -> None:
+    from clustval.runtime.precompiling import prepare
+    from clustval.runtime.settings import Settings
+
+    prepare("score", Settings(n_jobs=computing.n_jobs, progress=computing.progress))

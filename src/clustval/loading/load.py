@@ -38,7 +38,10 @@ def load(path: str | PathLike[str]) -> Any:
     True
     """
     try:
-        content = Path(path).expanduser().read_bytes()
+        with Path(path).expanduser().open("rb") as file:
+            content = file.read(len(ZIP_START))
+            if content.startswith((ZIP_START, PICKLE_START)):  # a mistaken table may be huge
+                content += file.read()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
     if not content.startswith((ZIP_START, PICKLE_START)):

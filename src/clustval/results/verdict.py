@@ -121,8 +121,16 @@ class Verdict(VerdictContents, Assigning, Displayed):
 
     def save(self, path: str | PathLike[str]) -> Path:
         """Write what `predict`, `assign` and a short report need as one file, for `load`."""
-        stability = tuple(self.stability.tolist())
-        words = self.kind, self.confidence, self.headline, tuple(self.explanation)
-        return SavedModel(self._model, *words, stability, self.description.without_quotes()).save(
-            path
+        from clustval.results.saving.archive import check_archive_path
+
+        check_archive_path(path)  # each refusal comes before the costly stability
+        saved = SavedModel(
+            self._model,
+            self.kind,
+            self.confidence,
+            self.headline,
+            tuple(self.explanation),
+            tuple(self.stability.tolist()),
+            self.description.without_quotes(),
         )
+        return saved.save(path)

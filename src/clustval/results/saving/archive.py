@@ -9,7 +9,7 @@ import io
 import json
 import math
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import Enum
 from pathlib import Path
 from typing import Any
@@ -33,7 +33,7 @@ from clustval.judge.measuring.frame import Frame
 from clustval.judge.preparing.preprocessing import Form, Preprocessing
 from clustval.judge.preparing.projections import MainAxes, Unrolling
 from clustval.runtime.errors import InputError
-from clustval.tables.atomic import PathLike, atomic_path, protect_other_files
+from clustval.tables.atomic import PathLike, atomic_path, check_destination, protect_other_files
 from clustval.tables.features.encoding import Encoding
 from clustval.tables.features.feature import Feature
 from clustval.tables.features.gaps import Donors
@@ -71,8 +71,13 @@ CLASSES: Mapping[str, Any] = {
 _NAMES = {kind: name for name, kind in CLASSES.items()}
 
 
-def write_archive(path: PathLike, contents: Mapping[str, Any]) -> None:
+def check_archive_path(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+    check_destination(path, inputs)
     protect_other_files(path, "a saved model", _is_archive)
+
+
+def write_archive(path: PathLike, contents: Mapping[str, Any]) -> None:
+    check_archive_path(path)
     arrays: list[np.ndarray] = []
     record = {"format": FORMAT, "version": VERSION, "written by": __version__}
     record["contents"] = {name: _encoded(value, arrays) for name, value in contents.items()}
