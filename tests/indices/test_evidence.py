@@ -9,10 +9,13 @@ def test_every_generated_kind_has_a_family():
     assert sorted(" ".join(evidence.FAMILIES.values()).split()) == sorted(CLUSTERED_KINDS)
 
 
-def test_the_catalogue_and_the_page_have_the_same_figure_for_every_index():
+def test_every_index_has_a_figure_and_the_page_shows_the_same():
     catalogue = cv.catalogue().query("kind != 'external' and best != 'none' and source != ''")
+    assert catalogue["agreement_kmeans"].notna().all(), "run benchmarks.evidence"
     page = evidence.PAGE.read_text(encoding="utf-8")
-    for name, agreement in catalogue["agreement_kmeans"].items():
-        on_page = re.search(rf"^\| `{name}` \| ([\d.]+) ±", page, re.MULTILINE)
-        assert on_page, f"run benchmarks.evidence to add {name}"
-        assert abs(float(on_page[1]) - agreement) < 0.006
+    for contest, column in (("kmeans", "kmeans"), ("any", "any"), ("fcm", "kmeans")):
+        table = page.partition(f"<!-- {contest} -->")[2].partition("<!-- end -->")[0]
+        shown = re.findall(r"`(\w+)`[ *]*\| ([\d.]+) ±", table)
+        assert len(shown) >= evidence.LEADERS
+        for name, figure in shown:
+            assert abs(float(figure) - catalogue.loc[name, f"agreement_{column}"]) < 0.006
