@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from clustval.data.dask.blocks import DaskBlocks, label_series
+from clustval.data.dask.blocks import DaskBlocks
 from clustval.data.dask.order import require_same_source
 from clustval.data.dask.points import dask_weights
 from clustval.data.dask.sampling import sampled_rows
@@ -17,10 +17,10 @@ from clustval.judge.labelling.predictor import NearestLabelPredictor
 from clustval.judge.segmenting.brief import Brief
 from clustval.results.verdict import Verdict
 from clustval.runtime.arrays import Ints
-from clustval.runtime.chunks import gathered, run_packed
+from clustval.runtime.chunks import gathered
 from clustval.runtime.errors import InputError
 from clustval.runtime.settings import Settings
-from clustval.runtime.workers import on_client, packed
+from clustval.runtime.workers import on_client
 
 SIZE_MARGIN = 4  # standard errors of a share in the sample
 
@@ -44,7 +44,7 @@ class DaskVerdict(Verdict):
         if (verdict := super().at(k)) is self:
             return self
         pieces = DaskBlocks(self._source, "X", any_order=True)
-        return _carried(verdict, self._source, pieces, self.sampled_rows)
+        return _carried(verdict, pieces, self.sampled_rows)
 
 
 @on_client
@@ -55,7 +55,7 @@ def choose_on_sample(
         raise InputError(f"The {metric} metric needs the rows in memory. Pass X.compute().")
     settings = Settings(random_state=options.get("random_state") or 0)
     pieces = DaskBlocks(X, "X", any_order=options.get("sample_weight") is None)
-    rows, sample = sampled_rows(pieces, int(np.prod(X.shape[1:])), settings.rng())
+    rows, sample = sampled_rows(pieces, settings.rng())
     total = sum(pieces.lengths)
     if options.get("sample_weight") is not None:
         require_same_source(X, options["sample_weight"])
@@ -66,16 +66,15 @@ def choose_on_sample(
         share = brief.min_size if brief.min_size < 1 else brief.min_size / total
         share += SIZE_MARGIN * np.sqrt(share / len(rows))
         brief = replace(brief, min_size=min(float(share), 0.999))
-    return _carried(decide(sample, options | {"client": None}, brief), X, pieces, rows)
+    return _carried(decide(sample, options | {"client": None}, brief), pieces, rows)
 
 
-def _carried(verdict: Verdict, X: Any, pieces: DaskBlocks, rows: Ints) -> DaskVerdict:
+def _carried(verdict: Verdict, pieces: DaskBlocks, rows: Ints) -> DaskVerdict:
     assert verdict._predictor is not None
-    label = partial(_label, model=verdict.data.points.take(slice(0)), predictor=verdict._predictor)
-    if pieces.is_shuffled:
-        labels = label_series(X, label)
-    else:
-        labels = pieces.joined(partial(run_packed, packed(label)), np.int64)
+    label = partial(
+        _label, template=verdict.data.points.take(slice(0)), predictor=verdict._predictor
+    )
+    labels = pieces.labelled(label)
     if len(rows) < (n_rows := sum(pieces.counted_rows())):
         note = (
             f"X has {n_rows:,} rows, and .labels covers them all. Everything else here "
@@ -83,8 +82,8 @@ def _carried(verdict: Verdict, X: Any, pieces: DaskBlocks, rows: Ints) -> DaskVe
         )
         verdict = replace(verdict, notes=[note, *verdict.notes])
     found = {each.name: getattr(verdict, each.name) for each in fields(verdict)}
-    return DaskVerdict(**found, sampled_rows=rows, _labels=labels, _source=X)
+    return DaskVerdict(**found, sampled_rows=rows, _labels=labels, _source=pieces.collection)
 
 
-def _label(piece: Any, model: Points, predictor: NearestLabelPredictor) -> Ints:
-    return predictor(NewRows.read(model, piece).points)
+def _label(piece: Any, template: Points, predictor: NearestLabelPredictor) -> Ints:
+    return predictor(NewRows.read(template, piece).points)

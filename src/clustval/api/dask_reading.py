@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from clustval.api.reading import table_for_metric
-from clustval.data.dask.blocks import DaskBlocks, label_series
+from clustval.data.dask.blocks import DaskBlocks
 from clustval.data.dask.order import require_same_source
 from clustval.data.dask.points import dask_points, dask_weights
 from clustval.data.labels import UNASSIGNED
@@ -20,8 +20,7 @@ from clustval.data.provenance import Encoder
 from clustval.data.storage.dask import DaskRows, Label
 from clustval.data.storage.dense import DenseRows
 from clustval.runtime.arrays import Floats, Ints
-from clustval.runtime.chunks import is_dask, run_packed
-from clustval.runtime.workers import packed
+from clustval.runtime.chunks import is_dask
 from clustval.tables import as_table, encode
 from clustval.tables.features.encoding import encoding_notes
 from clustval.tables.plain import is_plain_table
@@ -61,20 +60,17 @@ def read_dask_frame(
     notes = [*table.notes, *encoding_notes(provenance)]
     if len(table) < sum(blocks.lengths):
         notes.append(f"These roles and counts come from a sample of {len(table):,} rows.")
-    model = replace(points, storage=DenseRows(np.empty((0, points.n_columns))), weights=None)
-    storage = DaskRows(points.storage.blockwise, partial(_labelled, X, blocks, model))
+    template = replace(points, storage=DenseRows(np.empty((0, points.n_columns))), weights=None)
+    storage = DaskRows(points.storage.blockwise, partial(_labelled, blocks, template))
     return replace(points, storage=storage, notes=(*notes, *points.notes))
 
 
-def _labelled(X: Any, blocks: DaskBlocks, model: Points, label: Label) -> Any:
-    of_block = partial(_labels, model, label)
-    if blocks.is_shuffled:
-        return label_series(X, of_block)
-    return blocks.joined(partial(run_packed, packed(of_block)), np.int64)
+def _labelled(blocks: DaskBlocks, template: Points, label: Label) -> Any:
+    return blocks.labelled(partial(_labels, template, label))
 
 
-def _labels(model: Points, label: Label, block: pd.DataFrame) -> Ints:
-    points = NewRows.read(model, block).points
+def _labels(template: Points, label: Label, block: pd.DataFrame) -> Ints:
+    points = NewRows.read(template, block).points
     labels = label(points.values)
     return labels if points.empty is None else np.where(points.empty, UNASSIGNED, labels)
 
@@ -90,7 +86,9 @@ def _columns_among(X: Any, labelings: Iterable[Any]) -> list[str]:
         if isinstance(each, str):
             names += find_columns(each, map(str, X.columns))
         elif is_dask(each) and getattr(each, "name", None) in list(X.columns):
-            names += [str(each.name)] * (each._name == X[each.name]._name and len(X.columns) > 1)
+            is_own_column = each._name == X[each.name]._name
+            if is_own_column and len(X.columns) > 1:
+                names.append(str(each.name))
     return names
 
 

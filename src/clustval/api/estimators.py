@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import validate_data
 
-from clustval.data.matrix import is_anndata, refuse_unreadable, without_channel
+from clustval.data.matrix import is_anndata, is_table, refuse_unreadable, without_channel
 from clustval.runtime.chunks import refuse_dask
 
 
@@ -17,7 +17,7 @@ def validated_rows(estimator: Any, X: Any, dtype: Any = np.float64, **checks: An
 
         X = as_table(X)
     refuse_unreadable(X)
-    if hasattr(type(X), "features"):  # a Table, whose encoding checks the columns
+    if is_table(X):  # its encoding checks the columns
         return X
     if hasattr(X, "columns"):
         return validate_data(estimator, X, skip_check_array=True, reset=checks.get("reset", True))

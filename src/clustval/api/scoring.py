@@ -18,6 +18,7 @@ from clustval.data.dask.blocks import dask_column
 from clustval.data.dask.order import require_same_source
 from clustval.data.dask.points import dask_weights
 from clustval.data.labels import as_labels, require_aligned
+from clustval.data.matrix import is_table
 from clustval.data.partition import Partition
 from clustval.data.points import parse_weights
 from clustval.indices.registry import Request, Score
@@ -25,9 +26,8 @@ from clustval.results.evaluation import Evaluation
 from clustval.runtime.chunks import is_dask
 from clustval.runtime.errors import InputError, UndefinedIndexError, counted
 from clustval.runtime.workers import on_client
-from clustval.selection.candidates import Candidate
 from clustval.selection.requests import parse_indices
-from clustval.selection.scoring import score_candidates, score_table
+from clustval.selection.scoring import score_one, score_table
 from clustval.statistics.contingency import Contingency, unknown_truth_remarks
 
 
@@ -94,14 +94,13 @@ def score_in_detail(
     """Like `score`, with the values per point. Unlike `evaluate` it keeps no copy of X."""
     data, rest = open_data(X, params, [labels], is_kept=False)
     (request,) = parse_indices([Request.parse(index, **rest)], data.points)
-    if data.points.provenance and data.points.notes and not hasattr(type(X), "features"):
+    if data.points.provenance and data.points.notes and not is_table(X):
         log_once(" ".join(data.points.notes))
     if params.get("scale") is None:
         for remark in scale_remarks(data.points, [request]):
             log_once(remark)
-    candidate = Candidate("", open_partition(X, labels, data))
-    scores = score_candidates(data, [candidate], [request], details)
-    return _defined(request, scores[str(request)][0])
+    (found,) = score_one(data, open_partition(X, labels, data), [request], details).values()
+    return _defined(request, found)
 
 
 @public
@@ -135,8 +134,7 @@ def evaluate(
     requests = parse_indices(indices, data.points, has_truth=truth is not None)
     partition = open_partition(X, labels, data)
     internal = [each for each in requests if each.index.kind != "external"]
-    scores = score_candidates(data, [Candidate("", partition)], internal, details=True)
-    details = {name: column[0] for name, column in scores.items()}
+    details = score_one(data, partition, internal)
     remarks = scale_remarks(data.points, internal)
     if truth is not None:
         reference = open_partition(X, truth, data, "The truth has")

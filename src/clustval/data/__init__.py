@@ -1,1 +1,1 @@
-"""Validated points, partitions and settings, and the errors."""
+"""Validated points, metrics and partitions."""

@@ -99,6 +99,11 @@ def refuse_path(X: Any) -> None:
         raise InputError(f"X must hold the points, not a path. Use cv.read_table({X!r}).")
 
 
+def is_table(X: Any) -> bool:
+    """Whether it is a `Table`, which this layer cannot import."""
+    return hasattr(type(X), "features")
+
+
 def is_anndata(X: Any) -> bool:
     module = sys.modules.get("anndata")
     return module is not None and isinstance(X, module.AnnData)

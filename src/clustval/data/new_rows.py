@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clustval.data.matrix import as_matrix, column_ranges, refuse_path, without_channel
+from clustval.data.matrix import as_matrix, column_ranges, is_table, refuse_path, without_channel
 from clustval.data.points import Points
 from clustval.data.storage.gower import GowerRows
 from clustval.data.storage.sparse import SparseRows
@@ -25,40 +25,40 @@ class NewRows(NamedTuple):
     cells: Floats | None
 
     @classmethod
-    def read(cls, model: Points, X: Any) -> "NewRows":
-        """Read rows as those of `model` were read. Their `provenance` has their own gaps."""
-        require_placeable(model)
+    def read(cls, template: Points, X: Any) -> "NewRows":
+        """Read rows as those of `template` were read. Their `provenance` has their own gaps."""
+        require_placeable(template)
         X = without_channel(on_host(X))
-        if model.provenance is not None and model.provenance.encoding is not None:
-            values, provenance, _ = model.provenance.encoding.apply(X)
-            return cls(model.like(values).updated(provenance=provenance), values)
-        is_sparse = isinstance(model.storage, SparseRows)
+        if template.provenance is not None and template.provenance.encoding is not None:
+            values, provenance, _ = template.provenance.encoding.apply(X)
+            return cls(template.like(values).updated(provenance=provenance), values)
+        is_sparse = isinstance(template.storage, SparseRows)
         values, names = (X, None) if is_sparse and hasattr(X, "tocsr") else as_matrix(X)
-        if (width := _width(model)) != values.shape[1]:
+        if (width := _width(template)) != values.shape[1]:
             raise InputError(
                 f"The new rows have {counted(values.shape[1], 'column')}, and the first ones had "
                 f"{width:,}."
             )
         if isinstance(values, np.ndarray):
             column_ranges(values, names)  # raises for a gap
-        return cls(model.like(values), None if is_sparse else values)
+        return cls(template.like(values), None if is_sparse else values)
 
 
-def require_placeable(model: Points) -> None:
-    if isinstance(model.storage, GowerRows) or model.metric.name == "precomputed":
+def require_placeable(template: Points) -> None:
+    if isinstance(template.storage, GowerRows) or template.metric.name == "precomputed":
         raise InputError(
-            f"New rows cannot be placed under the {model.metric.name} metric. Leave the metric "
+            f"New rows cannot be placed under the {template.metric.name} metric. Leave the metric "
             "out: a table's categories and gaps need none."
         )
 
 
-def in_chunks(model: Points, X: Any) -> Iterator[NewRows]:
+def in_chunks(template: Points, X: Any) -> Iterator[NewRows]:
     """Read many rows a chunk at a time, so that they are never all converted at once."""
     refuse_path(X)
     first = 0
-    for chunk in _chunks(X, max(1024, CHUNK_CELLS // _width(model))):
+    for chunk in _chunks(X, max(1024, CHUNK_CELLS // _width(template))):
         try:
-            yield (rows := NewRows.read(model, chunk))
+            yield (rows := NewRows.read(template, chunk))
         except InputError as error:
             where = f"Counting from row {first:,}: " * bool(first)
             raise InputError(f"{where}{error}") from None
@@ -66,7 +66,7 @@ def in_chunks(model: Points, X: Any) -> Iterator[NewRows]:
 
 
 def _chunks(X: Any, size: int) -> Iterator[Any]:
-    if hasattr(type(X), "features"):  # a Table, of which only the cells are read
+    if is_table(X):  # only its cells are read
         for body in _chunks(X.source.body, size):
             yield replace(X, source=replace(X.source, body=body))
     elif hasattr(X, "iter_batches"):  # a Parquet file
@@ -78,7 +78,7 @@ def _chunks(X: Any, size: int) -> Iterator[Any]:
         yield from (sliced[rows] for rows in blocks(X.shape[0], size))
 
 
-def _width(model: Points) -> int:
-    if model.coordinates is not None:
-        return len(model.coordinates.kept)
-    return 2 if model.metric.name == "haversine" else model.n_columns
+def _width(template: Points) -> int:
+    if template.coordinates is not None:
+        return len(template.coordinates.kept)
+    return 2 if template.metric.name == "haversine" else template.n_columns

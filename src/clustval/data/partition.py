@@ -74,18 +74,16 @@ class Partition:
         if memberships is not None and not isinstance(memberships, LazyMemberships):
             if labels is not None:
                 raise InputError("Give labels or memberships, not both.")
-            self.soft = (dask_memberships if is_dask(memberships) else parse_memberships)(
-                memberships
-            )
+            parse = dask_memberships if is_dask(memberships) else parse_memberships
+            self.soft = parse(memberships)
             labels = self.soft.argmax(axis=1)
         if centers is not None and memberships is None:
             raise InputError("Centres go with memberships. Labels have their centroids as centres.")
         if is_dask(labels):
             column = dask_column(labels)
             self.codes, self.names, self.sizes = encode_chunks(column)
-            self.labels = (
-                labels if is_shuffled(labels) else column
-            )  # only a series follows its rows
+            # Only a series follows its rows through a shuffle.
+            self.labels = labels if is_shuffled(labels) else column
         else:
             given = as_labels(labels)
             self.codes, self.names, self.sizes = encode_with_sizes(given)

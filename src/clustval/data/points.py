@@ -19,6 +19,7 @@ from clustval.data.metric import SPARSE_METRICS, WHITENING, Metric
 from clustval.data.not_distances import check_function, refuse_distance_matrix
 from clustval.data.provenance import ColumnKind, Provenance
 from clustval.data.scaling import (
+    SCALES,
     Coordinates,
     Scale,
     dominant_column,
@@ -84,7 +85,7 @@ class Points:
         provenance: Provenance | None = None,
     ) -> "Points":
         refuse_dask(X)
-        require_choice("scale", scale, (False, "standard", "minmax", "auto"))
+        require_choice("scale", scale, SCALES)
         parsed = Metric.parse(metric)
         if parsed.name == "gower":
             return replace(_mixed_points(X, parsed, sample_weight), provenance=provenance)
@@ -257,7 +258,7 @@ def coded_points(
 
     The 0/1 columns need no scaling, and no centring under a metric that ignores the origin.
     """
-    require_choice("scale", scale, (False, "standard", "minmax", "auto"))
+    require_choice("scale", scale, SCALES)
     parsed, weights = Metric.parse(metric), parse_weights(sample_weight, len(variables))
     if scale == "auto":
         sample = variables.take(spaced_rows(len(variables))).dense()

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from clustval.runtime.arrays import Bools, Floats, Ints
 from clustval.runtime.errors import InputError, counted
 
 Scale = Literal[False, "standard", "minmax", "auto"]
+SCALES = get_args(Scale)
 
 # Beyond these sizes, products of a few squared lengths would leave float64's range.
 _SAFE_SPAN = (1e-30, 1e30)

@@ -93,6 +93,7 @@ class Describer:
             rules.sql if rules else None,
             rules.accuracy if rules else None,
             weightiest=weightiest(described, total) if total else "",
+            is_blank=not has_any,
         )
         return self._with_quotes(found)
 

@@ -11,6 +11,7 @@ from clustval.runtime.errors import counted, listed
 
 VERY_FROM = {"mean": 1.6, "median": 1.3}  # standard deviations; ranks reach only 1.73
 MAX_SAID = 3
+MOST_PERCENT = 60  # as it is written
 UNDESCRIBED = "nothing but its place among the other rows describes it"
 WEIGHTY = 0.2  # a cluster's share of a total, less its share of the rows
 
@@ -92,7 +93,7 @@ def _opening(phrases: list[str], traits: Sequence[Trait]) -> list[str]:
 
 
 def _is_most(trait: Trait) -> bool:
-    return int(trait.value.strip("<>%")) >= 60
+    return round(100 * trait.share) >= MOST_PERCENT
 
 
 def _phrase(trait: Trait) -> str:
@@ -103,7 +104,7 @@ def _phrase(trait: Trait) -> str:
         return f"{'' if _is_most(trait) else 'often '}{trait.column}: {trait.level}"
     if trait.kind == "share":
         usual = ("with" if _is_most(trait) else "often") if is_high else "less often"
-        return f"{'no' if trait.value == '0%' else usual} {trait.column}"
+        return f"{'no' if trait.share == 0 else usual} {trait.column}"
     if trait.effect == 0:
         return f"middling {trait.column}"
     very = "very " * (abs(trait.effect) >= VERY_FROM[trait.kind])

@@ -137,7 +137,8 @@ class Profiles:
     def _trait(self, place: int, cluster: int, effect: float) -> Trait:
         each = self.features[place]
         value, usual = each.write(each.values[cluster]), each.write(each.usual)
-        return Trait(each.column, each.level, each.kind, value, usual, effect)
+        share = each.values[cluster] if each.kind == "share" else 0.0
+        return Trait(each.column, each.level, each.kind, value, usual, effect, share)
 
     @cached_property
     def _effects(self) -> Floats:

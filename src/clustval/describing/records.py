@@ -14,6 +14,7 @@ class Trait:
 
     `effect` is its distance from all rows in standard deviations, of the ranks if it is skewed.
     It is 0 for a cluster that lies in the middle of a column which parts the others.
+    `share` is `value` as a number, if its kind is "share".
     """
 
     column: str
@@ -22,6 +23,7 @@ class Trait:
     value: str
     usual: str
     effect: float
+    share: float = 0.0
 
     def __str__(self) -> str:
         name = self.column if self.level is None else f"{self.column}: {self.level}"
@@ -104,6 +106,8 @@ class Description:
         The columns that `members` and `examples` come from.
     weightiest
         A sentence on the cluster that holds far more of a total than of the rows, if one does.
+    is_blank
+        Whether no column, text or gene was there to describe the clusters by.
     """
 
     clusters: tuple[ClusterDescription, ...]
@@ -114,6 +118,7 @@ class Description:
     rule_accuracy: float | None = None
     quoted: tuple[str, ...] = ()
     weightiest: str = ""
+    is_blank: bool = False
 
     def without_quotes(self) -> "Description":
         """Leave out the names and the texts of rows."""

@@ -171,11 +171,13 @@ class _Grower:
             cut = _round_cut(np.sort(values), int(is_low.sum()))
             low, high = Condition(name, high=cut), Condition(name, low=cut)
         is_low, gaps = values <= cut, self.gaps[place]
+        if is_low.all() or not is_low.any():
+            return []
         gaps_are_low = self.values[place][gaps.argmax()] <= cut
         return [
             (replace(low, takes_gaps=bool(gaps.any() and gaps_are_low)), is_low),
             (replace(high, takes_gaps=bool(gaps.any() and not gaps_are_low)), ~is_low),
-        ] * bool(is_low.any() and not is_low.all())
+        ]
 
 
 def _n_clusters(leaves: Sequence[_Leaf]) -> int:

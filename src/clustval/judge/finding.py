@@ -186,9 +186,8 @@ def stabilities(
 
 def _is_usable(candidate: ScoredCandidate) -> bool:
     """Whether no cluster is a mere fringe, far smaller than an even share and not distinct."""
-    is_small = candidate.sizes < min(USABLE_SHARE, USABLE_OF_EVEN / candidate.k) * len(
-        candidate.labels
-    )
+    least_share = min(USABLE_SHARE, USABLE_OF_EVEN / candidate.k)
+    is_small = candidate.sizes < least_share * len(candidate.labels)
     return not (is_small & (candidate.qualities < DISTINCT)).any()
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from clustval.judge.finding import Finding
 from clustval.judge.labelling.extension import SampleExtension
-from clustval.judge.preparing.preprocessing import Form
+from clustval.judge.preparing.preprocessing import Form, Preprocessing
 from clustval.judge.preparing.relevance import Relevance
 from clustval.judge.proposing.candidate import ScoredCandidate
 from clustval.runtime.errors import counted, listed
@@ -102,18 +102,24 @@ def _classical_opinions(choices: Mapping[str, int | None], k: int) -> str:
     return f"{opening} {'; '.join(opinions)}." if opinions else ""
 
 
-def preparation(finding: Finding, relevance: Relevance, names: Sequence[str]) -> list[str]:
-    """Say what was done to the columns, and whether another preparation disagrees.
-
-    `names` has the name of the user's column behind each of the sample's.
-    """
-    ranking, chosen, notes = finding.ranking, finding.pool.preprocessing, []
+def transformations(chosen: Preprocessing, names: Sequence[str]) -> list[str]:
+    notes = []
     if (chosen.divisors != 1).any():
         notes.append("The columns were standardised.")
     if chosen.form is Form.DIRECTIONS:
         notes.append("The rows were centred and put at unit length, so their directions count.")
     if logged := [names[column] for column in chosen.used[chosen.log_units > 0]]:
         notes.append(f"Logarithms were taken of {listed(logged)}.")
+    return notes
+
+
+def preparation(finding: Finding, relevance: Relevance, names: Sequence[str]) -> list[str]:
+    """Say what was done to the columns, and whether another preparation disagrees.
+
+    `names` has the name of the user's column behind each of the sample's.
+    """
+    ranking, chosen = finding.ranking, finding.pool.preprocessing
+    notes = transformations(chosen, names)
     kept = {names[column] for column in chosen.used}
     for why, is_so in {
         "derived from other columns": relevance.is_derived,

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from clustval.data.dask.blocks import DaskBlocks
-from clustval.judge.assigning.model import Model
+from clustval.data.dask.blocks import DaskBlocks, label_series
+from clustval.judge.assigning.assigner import Assigner
 from clustval.results.assignment import Assignment
 from clustval.runtime.chunks import is_dask, run_packed
 from clustval.runtime.workers import packed
@@ -18,7 +18,7 @@ class Assigning:
     if TYPE_CHECKING:  # a field in one subclass, and worked out in the other
 
         @property
-        def _model(self) -> Model: ...
+        def _model(self) -> Assigner: ...
 
         @property
         def kind(self) -> str: ...
@@ -39,14 +39,14 @@ class Assigning:
         from clustval.data.dask.sampling import sampled_rows
 
         pieces = DaskBlocks(X, "X", any_order=True)
-        rows, sample = sampled_rows(pieces, int(np.prod(X.shape[1:])), np.random.default_rng(0))
+        rows, sample = sampled_rows(pieces, np.random.default_rng(0))
         n_rows = sum(pieces.counted_rows())
         note = f"X has {n_rows:,} rows. The figures are of a random {len(rows):,} of them."
         return replace(
             Assignment.of(model, model.assign(sample), noun, self._cluster_names()),
             labels=self.predict(X),
-            certainty=_lazily(X, partial(_marks, model, 1), "certainty", float),
-            unfamiliar=_lazily(X, partial(_marks, model, 2), "unfamiliar", bool),
+            certainty=_lazily(X, partial(_marks, model, "certainty"), "certainty", float),
+            unfamiliar=_lazily(X, partial(_marks, model, "unfamiliar"), "unfamiliar", bool),
             notes=[note] * (len(rows) < n_rows),
         )
 
@@ -55,19 +55,12 @@ class Assigning:
         return []
 
 
-def _marks(model: Model, field: int, piece: Any) -> Any:
-    return model.assign(piece, compares=False)[field]
+def _marks(model: Assigner, field: str, piece: Any) -> Any:
+    return getattr(model.assign(piece, compares=False), field)
 
 
 def _lazily(X: Any, per_row: Callable[[Any], Any], name: str, dtype: Any) -> Any:
     """Return a series for a frame, which follows its rows in any order, and else an array."""
     if hasattr(X, "map_partitions"):
-        task = partial(_series, packed(per_row), name, dtype)
-        return X.map_partitions(task, meta=(name, dtype))
+        return label_series(X, per_row, name, dtype)
     return DaskBlocks(X, "X").joined(partial(run_packed, packed(per_row)), dtype)
-
-
-def _series(per_row: bytes, name: str, dtype: Any, piece: Any) -> Any:
-    import pandas as pd
-
-    return pd.Series(run_packed(per_row, piece) if len(piece) else [], piece.index, dtype, name)

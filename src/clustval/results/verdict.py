@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from clustval.data.dataset import Dataset
 from clustval.data.partition import Partition
-from clustval.judge.assigning.model import Model
+from clustval.judge.assigning.assigner import Assigner
 from clustval.results.assigning import Assigning
 from clustval.results.comparison import Comparison
 from clustval.results.contents.verdict import VerdictContents
@@ -16,9 +16,8 @@ from clustval.results.evaluation import Evaluation
 from clustval.results.saved_model import SavedModel
 from clustval.runtime.errors import InputError
 from clustval.runtime.ranges import require_whole
-from clustval.selection.candidates import Candidate
 from clustval.selection.requests import parse_indices
-from clustval.selection.scoring import score_candidates
+from clustval.selection.scoring import score_one
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -87,8 +86,7 @@ class Verdict(VerdictContents, Assigning, Displayed):
             )
             data = Dataset(placed, data.settings)
         requests = parse_indices(indices, data.points)
-        scores = score_candidates(data, [Candidate("", partition)], requests, details=True)
-        details = {name: column[0] for name, column in scores.items()}
+        details = score_one(data, partition, requests)
         return Evaluation(data, partition, details, {str(each): each for each in requests})
 
     def plot(self) -> "Figure":
@@ -113,11 +111,11 @@ class Verdict(VerdictContents, Assigning, Displayed):
         return VerdictDisplay(self)
 
     @cached_property
-    def _model(self) -> Model:
+    def _model(self) -> Assigner:
         if self._predictor is None:
             raise InputError(TOO_OLD)
         labels = self.partition.labels  # of the rows in memory, even if `labels` is lazy
-        return Model.of(self.data, labels, self._predictor)
+        return Assigner.of(self.data, labels, self._predictor)
 
     def save(self, path: str | PathLike[str]) -> Path:
         """Write what `predict`, `assign` and a short report need as one file, for `load`."""

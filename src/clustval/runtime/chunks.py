@@ -123,18 +123,18 @@ def mapped(
     )
 
 
-def cut_like(array: Any, model: Any) -> Any:
+def cut_like(array: Any, template: Any) -> Any:
     """Return an array, in memory or not, with its rows in the chunks of a Dask array."""
     import dask.array as da
 
-    chunks = (model.chunks[0], *array.shape[1:])
+    chunks = (template.chunks[0], *array.shape[1:])
     return array.rechunk(chunks) if is_dask(array) else da.from_array(array, chunks)
 
 
-def row_numbers(model: Any) -> Any:
+def row_numbers(template: Any) -> Any:
     import dask.array as da
 
-    return da.arange(len(model), chunks=model.chunks[:1], dtype=np.int64)
+    return da.arange(len(template), chunks=template.chunks[:1], dtype=np.int64)
 
 
 def run_packed(function: bytes, *chunks: Any) -> Any:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from numbers import Integral
 from typing import Any, Literal, TypeVar, get_args
@@ -88,6 +88,10 @@ class Settings:
         if self.n_jobs is not None and self.n_jobs > 0:
             return self.n_jobs
         return max(1, usable_cores() + 1 + (self.n_jobs or -1))
+
+    def serial(self) -> "Settings":
+        """Return the same for small work, which gains nothing from threads, devices or workers."""
+        return replace(self, n_jobs=1, progress=False, device="cpu", client=None)
 
     def rng(self, *stream: int) -> np.random.Generator:
         """Return a generator that depends on the seed and on `stream` alone."""

@@ -10,6 +10,7 @@ import numpy as np
 
 from clustval.clusterers.estimator import find_clusterer
 from clustval.data.dataset import Clustering, Dataset, Statistic, Takes, Undefined
+from clustval.data.partition import Partition
 from clustval.indices.registry import Index, Request, Score
 from clustval.runtime.registry import keyword_defaults
 from clustval.runtime.settings import NoisePolicy
@@ -49,6 +50,14 @@ def score_candidates(
             final = _across_candidates(request, list(column))
             scores[str(request)] = [_in_given_units(each, request.index, data) for each in final]
     return scores
+
+
+def score_one(
+    data: Dataset, partition: Partition, requests: Sequence[Request], details: bool = True
+) -> dict[str, Score]:
+    """Return each index's score of one partition."""
+    scores = score_candidates(data, [Candidate("", partition)], requests, details)
+    return {name: score for name, (score,) in scores.items()}
 
 
 def score_table(table: Contingency, request: Request) -> Score:

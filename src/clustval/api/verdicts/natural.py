@@ -88,7 +88,8 @@ def _verdict(search: Search, finding: Finding) -> Verdict:
     places: Sequence[int | None] = finding.levels if finding.has_clusters else [None]
     levels: list[Candidate] = []
     for level in map(candidate, places):  # copies may merge clusters, and so make two levels one
-        levels += [level] * (not levels or level.k not in (1, *(each.k for each in levels)))
+        if not levels or level.k not in (1, *(each.k for each in levels)):
+            levels.append(level)
     others = (candidate(place) for place in finding.best_by_k)
     runner_up = next((each for each in others if each.k not in (1, levels[0].k)), None)
     predictor, k = predictor_of(places[0]), levels[0].k

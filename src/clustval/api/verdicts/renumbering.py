@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from clustval.data.partition import Partition
+from clustval.judge.assigning.assigner import Assigner
 from clustval.judge.assigning.lineage import inherited
-from clustval.judge.assigning.model import Model
 from clustval.results.assigning import Assigning
 from clustval.results.verdict import Verdict
 from clustval.runtime.arrays import Floats, Ints
@@ -17,7 +17,7 @@ from clustval.runtime.caller import name_of
 from clustval.runtime.errors import InputError
 
 
-def earlier_model(like: Any) -> Model:
+def earlier_model(like: Any) -> Assigner:
     earlier = getattr(like, "verdict_", like)
     if not isinstance(earlier, Assigning):
         raise InputError(
@@ -27,7 +27,7 @@ def earlier_model(like: Any) -> Model:
     return earlier._model
 
 
-def renumbered(verdict: Verdict, earlier: Model, X: Any) -> Verdict:
+def renumbered(verdict: Verdict, earlier: Assigner, X: Any) -> Verdict:
     try:
         before = earlier.assign(X, compares=False)
     except InputError as error:
@@ -41,7 +41,7 @@ def renumbered(verdict: Verdict, earlier: Model, X: Any) -> Verdict:
     has_holes = numbers.max() >= len(numbers)  # `nesting` could not be indexed by them
     return replace(
         verdict,
-        levels=[first, *verdict.levels[1:] * (not has_holes)],
+        levels=[first] if has_holes else [first, *verdict.levels[1:]],
         explanation=[*verdict.explanation, lineage.sentence],
         lineage=lineage,
         _predictor=replace(predictor, anchor_labels=numbers[predictor.anchor_labels]),

@@ -10,6 +10,7 @@ from clustval.data.partition import Partition
 from clustval.judge.labelling.anchors import thin_reaches
 from clustval.judge.preparing.preprocessing import Preprocessing, for_segments
 from clustval.judge.preparing.sample import Sample
+from clustval.judge.reasons import transformations
 from clustval.judge.segmenting.brief import Brief
 from clustval.judge.segmenting.cutting import cut_stability
 from clustval.judge.segmenting.segments import Segments
@@ -40,6 +41,7 @@ def segment_verdict(search: Search, brief: Brief) -> Verdict:
         )
     predictor, (best, *others) = segments.predictor, segments.trials
     labels, certainty, reaches = predictor.locate(data.points)
+    limits = thin_reaches(labels, np.nan_to_num(reaches), finding.pool.graph.dimension)
     rows = sample.rows[: len(search.sample.rows)]  # the indices take all pairs of them
     own, values = labels[rows], segments.values[: len(rows)]
     rivals = (each.cut.labels(values) for each in others)
@@ -49,8 +51,7 @@ def segment_verdict(search: Search, brief: Brief) -> Verdict:
         confidence=best.reproducibility,
         runner_up=None,
         certainty=certainty,
-        outliers=reaches
-        > thin_reaches(labels, np.nan_to_num(reaches), finding.pool.graph.dimension),
+        outliers=reaches > limits,
         explanation=[_why_cut(search, brief), *_merits(segments)],
         notes=[*search.notes, *_preparation(search, preprocessing)],
         comparison=compared(data, rows, predictor.space, [own, *rivals]),
@@ -89,13 +90,10 @@ def _merits(segments: Segments) -> list[str]:
 
 
 def _preparation(search: Search, chosen: Preprocessing) -> list[str]:
-    names, notes = search.sample.names, []
     if search.relevance is None:
         return []
-    if (chosen.divisors != 1).any():
-        notes.append("The columns were standardised.")
-    if logged := [names[column] for column in chosen.used[chosen.log_units > 0]]:
-        notes.append(f"Logarithms were taken of {listed(logged)}.")
+    names = search.sample.names
+    notes = transformations(chosen, names)
     kept = {names[column] for column in chosen.used}
     if idle := dict.fromkeys(name for name in names if name not in kept):
         notes.append(f"Set aside: {listed(idle)}.")

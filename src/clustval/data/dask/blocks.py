@@ -28,6 +28,7 @@ class DaskBlocks:
         has_axes = hasattr(type(collection), "ndim")
         if not has_axes or (collection := without_channel(collection)).ndim not in (1, 2):
             raise InputError(f"{what} must be a Dask array, frame or series of rows.")
+        self.collection = collection
         self.what, self.lengths, self.is_shuffled = what, [math.nan], is_shuffled(collection)
         if self.is_shuffled:
             self.parts = partitions_in_fixed_order(collection)
@@ -73,6 +74,12 @@ class DaskBlocks:
         ]
         return da.concatenate(chunks)
 
+    def labelled(self, label: Callable[[Any], Ints]) -> Any:
+        """Return label(piece) as a Dask array or, if the rows have no lasting order, a series."""
+        if self.is_shuffled:
+            return label_series(self.collection, label)
+        return self.joined(partial(run_packed, packed(label)), np.int64)
+
 
 def dask_column(column: Any, what: str = "the labels") -> Any:
     """Return one value for each row as a flat Dask array."""
@@ -85,9 +92,11 @@ def dask_column(column: Any, what: str = "the labels") -> Any:
     return pieces.joined(partial(_flat, dtype=dtype), dtype)
 
 
-def label_series(frame: Any, label: Callable[[Any], Ints]) -> Any:
+def label_series(
+    frame: Any, label: Callable[[Any], Any], name: str = "cluster", dtype: Any = np.int64
+) -> Any:
     """Return label(piece) as a series of the frame, which follows its rows in any order."""
-    return frame.map_partitions(partial(_series, packed(label)), meta=("cluster", np.int64))
+    return frame.map_partitions(partial(_series, packed(label), name, dtype), meta=(name, dtype))
 
 
 def dask_memberships(memberships: Any) -> Any:
@@ -117,12 +126,10 @@ def _visit(function: Callable[..., Any], where: str, piece: Any, *rest: Any) -> 
         raise InputError(f"In {where}: {error}") from None
 
 
-def _series(label: bytes, piece: Any) -> Any:
+def _series(label: bytes, name: str, dtype: Any, piece: Any) -> Any:
     import pandas as pd
 
-    return pd.Series(
-        run_packed(label, piece) if len(piece) else [], piece.index, np.int64, "cluster"
-    )
+    return pd.Series(run_packed(label, piece) if len(piece) else [], piece.index, dtype, name)
 
 
 def _flat(piece: Any, dtype: Any) -> Any:

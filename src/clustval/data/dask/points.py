@@ -15,6 +15,7 @@ from clustval.data.not_distances import check_function
 from clustval.data.points import Points, parse_weights, unscaled
 from clustval.data.provenance import Provenance
 from clustval.data.scaling import (
+    SCALES,
     Scale,
     dominant_column,
     exact_coordinates,
@@ -40,7 +41,7 @@ def dask_points(
     names: tuple[str, ...] | None = None,
 ) -> Points:
     """Like `Points.parse`, but the rows and weights are Dask arrays."""
-    require_choice("scale", scale, (False, "standard", "minmax", "auto"))
+    require_choice("scale", scale, SCALES)
     parsed = Metric.parse(metric)
     if parsed.name in ("gower", "precomputed", *WHITENING) or parsed.is_boolean:
         raise InputError(f"The {parsed.name} metric needs the rows in memory. Pass X.compute().")
@@ -67,34 +68,36 @@ def dask_points(
             moments = _moments(low, high, values, weights)
             coordinates = standard_coordinates(low, high, *moments, provenance)
     rows = DenseRows(preview[:0])
-    model = Points(rows, parsed, None, coordinates, names, scale, provenance=provenance)
-    shown = model.like(preview)
+    template = Points(rows, parsed, None, coordinates, names, scale, provenance=provenance)
+    shown = template.like(preview)
     if parsed.function:
         check_function(parsed.function, shown.values)
-    working = mapped(lambda rows: model.like(rows).values, [values], np.float64, (shown.n_columns,))
-    storage = DaskRows(working, partial(_as_series, X, model) if pieces.is_shuffled else None)
+    working = mapped(
+        lambda rows: template.like(rows).values, [values], np.float64, (shown.n_columns,)
+    )
+    storage = DaskRows(working, partial(_as_series, X, template) if pieces.is_shuffled else None)
     notes = () if shown.dominant is None else tuple(shown.remarks)  # only the preview can tell
-    return replace(model, storage=storage, weights=weights, notes=notes)
+    return replace(template, storage=storage, weights=weights, notes=notes)
 
 
-def dask_weights(sample_weight: Any, model: Any) -> Any:
+def dask_weights(sample_weight: Any, template: Any) -> Any:
     """Validate weights, in memory or not, and cut them like a Dask array."""
     if not is_dask(sample_weight):
-        weights = parse_weights(sample_weight, len(model))
-        return None if weights is None else cut_like(weights, model)
+        weights = parse_weights(sample_weight, len(template))
+        return None if weights is None else cut_like(weights, template)
     column = dask_column(sample_weight, "sample_weight")
-    if len(column) != len(model):
+    if len(column) != len(template):
         found = counted(len(column), "weight")
-        raise InputError(f"sample_weight has {found} for {counted(len(model), 'row')}.")
-    weights = mapped(lambda chunk: _numbers(chunk)[:, 0], [cut_like(column, model)], np.float64)
+        raise InputError(f"sample_weight has {found} for {counted(len(template), 'row')}.")
+    weights = mapped(lambda chunk: _numbers(chunk)[:, 0], [cut_like(column, template)], np.float64)
     extremes = np.array(by_chunk(lambda chunk: (chunk.min(), chunk.max()), [weights]))
     if not 0 <= extremes.min() <= extremes.max() < np.inf or not extremes.any():
         raise InputError("Each sample_weight must be finite and 0 or more, and not all can be 0.")
     return weights
 
 
-def _as_series(frame: Any, model: Points, label: Callable[[Floats], Ints]) -> Any:
-    return label_series(frame, lambda piece: label(model.like(_numbers(piece)).values))
+def _as_series(frame: Any, template: Points, label: Callable[[Floats], Ints]) -> Any:
+    return label_series(frame, lambda piece: label(template.like(_numbers(piece)).values))
 
 
 def _numbers(piece: Any) -> Floats:

@@ -11,8 +11,9 @@ from clustval.runtime.arrays import Ints
 MAX_ROWS, FEWEST_ROWS, MAX_CELLS = 100_000, 5000, 2**24
 
 
-def sampled_rows(pieces: DaskBlocks, n_columns: int, rng: np.random.Generator) -> tuple[Ints, Any]:
+def sampled_rows(pieces: DaskBlocks, rng: np.random.Generator) -> tuple[Ints, Any]:
     """Return the numbers of some random rows, and those rows as an array or a pandas object."""
+    n_columns = int(np.prod(pieces.collection.shape[1:]))
     firsts = np.cumsum([0, *pieces.counted_rows()])
     size = min(firsts[-1], MAX_ROWS, max(FEWEST_ROWS, MAX_CELLS // max(n_columns, 1)))
     rows = np.sort(rng.choice(firsts[-1], size, replace=False))

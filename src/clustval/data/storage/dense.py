@@ -94,9 +94,8 @@ def _by_scipy(first: Floats, second: Floats, metric: Metric) -> Floats:
 def _lexicographic_ranks(values: Floats) -> Ints:
     order = values[:, 0].argsort()
     tied, runs, keys = np.arange(len(values)), np.zeros(len(values), np.int64), values[order, 0]
-    for column in chain(
-        values.T[1:], [np.arange(len(values))]
-    ):  # each sorts only what is still tied
+    # Each further column sorts only what is still tied.
+    for column in chain(values.T[1:], [np.arange(len(values))]):
         starts = np.ones(len(tied) + 1, np.bool_)
         starts[1:-1] = (keys[1:] != keys[:-1]) | (runs[1:] != runs[:-1])
         if starts.all():

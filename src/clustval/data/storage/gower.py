@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from clustval.data.labels import size_ranks
 from clustval.data.matrix import refuse_path
 from clustval.data.metric import Metric
 from clustval.data.scaling import Coordinates
@@ -83,7 +84,7 @@ def _code(name: object, column: Any, counts: Bools | slice) -> Floats:
         raise InputError(f"Column {name!r} holds neither numbers nor categories.") from None
     # Numbered by frequency, since ties are broken by coordinates, and names must not matter.
     frequencies = np.bincount(codes[counts] + 1, minlength=len(levels) + 1)[1:]
-    return np.append(np.argsort(-frequencies, kind="stable").argsort(), GAP)[codes]
+    return np.append(size_ranks(frequencies), GAP)[codes]
 
 
 def _shares_of_range(name: object, numbers: Floats, counts: Bools | slice) -> Floats:

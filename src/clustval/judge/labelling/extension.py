@@ -3,7 +3,7 @@
 import numpy as np
 
 from clustval.data.dataset import Dataset
-from clustval.data.labels import UNASSIGNED
+from clustval.data.labels import UNASSIGNED, size_ranks
 from clustval.geometry.neighbors.graph import NeighborGraph, nearest_rows
 from clustval.judge.labelling.anchors import NEIGHBORS, Anchors, thin_reaches
 from clustval.judge.labelling.missed_groups import NO_GROUP, MissedGroups
@@ -66,7 +66,7 @@ class SampleExtension:
         if is_lost.any():
             labels[is_lost] = labels[~is_lost][self._nearest_among(~is_lost, is_lost)]
             sizes = np.bincount(labels, counts)
-        numbers = np.argsort(-sizes, kind="stable").argsort()
+        numbers = size_ranks(sizes)
         dimension = self.graph.dimension if self.has_means else None
         return NearestLabelPredictor(self.space, self.anchors, numbers[labels], dimension)
 

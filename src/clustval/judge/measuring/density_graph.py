@@ -1,6 +1,5 @@
 """A sample as the judge sees it: main axes, a neighbour graph, and density at three scales."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -53,8 +52,7 @@ class DensityGraph:
     """
 
     def __init__(self, values: Floats, settings: Settings, flags: Floats | None = None) -> None:
-        # The sample is small, so its searches gain nothing from threads or devices.
-        local = replace(settings, n_jobs=1, progress=False, device="cpu", client=None)
+        local = settings.serial()
         self.frame = Frame.around(values)
         unparted = self.frame.place(values)
         placed = _parted(unparted, local)

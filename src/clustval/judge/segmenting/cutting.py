@@ -72,7 +72,7 @@ def ranked_trials(
 
     Within the leader's own error the fewest segments win, or a near tie would fall to the seed.
     """
-    local = replace(settings, n_jobs=1, progress=False, device="cpu", client=None)
+    local = settings.serial()
 
     def first(k: int) -> Trial | None:
         cut = best_cut(plain_dataset(values, local), k, least_share, STARTS, local.rng(k))
@@ -86,6 +86,10 @@ def ranked_trials(
         for number in range(done, max(FIRST_SPLITS, 2 * done)):
             trial.agreements.append(_agreement(values, trial.k, least_share, local, number))
 
+    def has_splits_left(trial: Trial) -> bool:
+        affordable = TRIAL_WORK / (values[:MAX_SPLIT_ROWS].size * trial.k)
+        return len(trial.agreements) < min(MAX_SPLITS, affordable)
+
     contenders = trials = [each for each in settings.map(first, ks, "Cutting segments") if each]
     while contenders:
         list(settings.map(split_again, contenders))
@@ -94,12 +98,7 @@ def ranked_trials(
         close = [
             t for t in trials if best.merit - t.merit < CONTENDER * np.hypot(best.error, t.error)
         ]
-        contenders = [
-            each
-            for each in close * (len(close) > 1)
-            if len(each.agreements)
-            < min(MAX_SPLITS, TRIAL_WORK / (values[:MAX_SPLIT_ROWS].size * each.k))
-        ]
+        contenders = list(filter(has_splits_left, close)) if len(close) > 1 else []
     return _fewest_first(trials)
 
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from clustval.judge.assigning.assigner import Assigned, Assigner
 from clustval.judge.assigning.drift import SHARES_LEVEL, UNFAMILIAR_LEVEL, has_moved
-from clustval.judge.assigning.model import Assigned, Model
 from clustval.results.plain import plain
 from clustval.runtime.arrays import Bools, Ints
 from clustval.runtime.errors import counted
@@ -27,7 +27,7 @@ class AssignmentContents:
     certainty: Any
     unfamiliar: Any
     shifted: dict[str, str]
-    _model: Model
+    _model: Assigner
     _sizes: Ints
     _n_unfamiliar: int
     _noun: str
@@ -35,7 +35,7 @@ class AssignmentContents:
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, model: Model, assigned: Assigned, noun: str, names: list[str]) -> Self:
+    def of(cls, model: Assigner, assigned: Assigned, noun: str, names: list[str]) -> Self:
         labels, certainty, unfamiliar, shifts = assigned
         counts = np.bincount(labels + 1, minlength=model.names.max() + 2)
         sizes, n_unfamiliar = counts[model.names + 1], int(np.count_nonzero(unfamiliar))
@@ -73,7 +73,7 @@ class AssignmentContents:
             f"{new[code]:.0%} of the rows."
             for code in np.flatnonzero(self._has_moved)
         ]
-        return [*shifts, *self._strangers(), *moves]
+        return [*shifts, *self._unfamiliar_changes(), *moves]
 
     @property
     def shares(self) -> "pd.DataFrame":
@@ -113,12 +113,9 @@ class AssignmentContents:
         before, now = self._model.sizes, self._sizes
         return has_moved(before, before.sum(), now, now.sum(), SHARES_LEVEL)
 
-    def _strangers(self) -> list[str]:
-        usual, n_then, n_now = (
-            self._model.unfamiliar_share,
-            self._model.sizes.sum(),
-            self._sizes.sum(),
-        )
+    def _unfamiliar_changes(self) -> list[str]:
+        usual = self._model.unfamiliar_share
+        n_then, n_now = self._model.sizes.sum(), self._sizes.sum()
         then, now = np.array([round(usual * n_then)]), np.array([self._n_unfamiliar])
         if now <= usual * n_now or not has_moved(then, n_then, now, n_now, UNFAMILIAR_LEVEL):
             return []

@@ -25,7 +25,7 @@ NOISE_TREATMENTS = {
 
 @dataclass(frozen=True, eq=False, repr=False)
 class EvaluationContents(Mapping[str, float]):
-    """A `Evaluation` without its display. The fields are described there."""
+    """An `Evaluation` without its display. The fields are described there."""
 
     data: Dataset
     partition: Partition

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from clustval.describing.records import Description
-from clustval.judge.assigning.model import Model
+from clustval.judge.assigning.assigner import Assigner
 from clustval.results.plain import plain
 
 
@@ -12,7 +12,7 @@ from clustval.results.plain import plain
 class SavedModelContents:
     """A `SavedModel` without its display. The fields are described there."""
 
-    _model: Model
+    _model: Assigner
     kind: str
     confidence: float
     headline: str

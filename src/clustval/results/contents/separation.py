@@ -15,8 +15,7 @@ from clustval.judge.preparing.sample import Sample
 from clustval.judge.reasons import PREPARATIONS
 from clustval.runtime.arrays import Bools, Floats, Ints
 from clustval.runtime.chunks import gathered
-from clustval.selection.candidates import Candidate
-from clustval.selection.scoring import score_candidates
+from clustval.selection.scoring import score_one
 
 # The bands of Kaufman and Rousseeuw (1990), in our words.
 BANDS = {0.7: "well", 0.5: "fairly well", 0.25: "weakly", -np.inf: "hardly"}
@@ -108,8 +107,7 @@ def _spaces(part: Dataset) -> list[tuple[str, Dataset]]:
 
 
 def _silhouette(space: Dataset, labels: Ints) -> float:
-    candidates, requests = [Candidate("", Partition(labels))], [Request.parse("silhouette")]
-    return score_candidates(space, candidates, requests, details=False)["silhouette"][0].value
+    return score_one(space, Partition(labels), [Request.parse("silhouette")])["silhouette"].value
 
 
 def _has_gaps(space: Dataset, labels: Ints) -> bool:

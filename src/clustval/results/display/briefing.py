@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from clustval.describing.naming import UNDESCRIBED
 from clustval.judge.finding import CLEAR
 from clustval.report.records import Section
 from clustval.report.wording import percent
@@ -26,7 +25,7 @@ def briefing(verdict: VerdictContents) -> Section:
 def _found(verdict: VerdictContents) -> list[str]:
     clusters, rows = verdict.description.clusters, counted(len(verdict.data), "row")
     opening = f"The {rows} fall into {verdict.k:,} clusters of similar rows"
-    if _is_cut(verdict):
+    if verdict.is_cut:
         opening = (
             "The data have no dependable groups of the number and size that were asked for, so "
             f"the {rows} were cut into {verdict.k:,} segments"
@@ -35,11 +34,13 @@ def _found(verdict: VerdictContents) -> list[str]:
     shown = clusters if len(clusters) <= MAX_NAMED else largest[:NAMED_OF_MANY]
     names = listed(f"\u201c{each.name}\u201d ({percent(each.share)})" for each in shown)
     sentences = [f"{opening}{':' if shown is clusters else '. The largest are'} {names}."]
-    return sentences + [verdict.description.weightiest] * bool(verdict.description.weightiest)
+    if weightiest := verdict.description.weightiest:
+        sentences.append(weightiest)
+    return sentences
 
 
 def _trust(verdict: VerdictContents) -> list[str]:
-    if _is_cut(verdict):
+    if verdict.is_cut:
         overall = "The borders are lines of convenience, like those between clothing sizes."
         if verdict.confidence < LIKELY:
             overall += " Other rows of the same kind would put them in quite other places."
@@ -60,7 +61,7 @@ def _trust(verdict: VerdictContents) -> list[str]:
         sentences.append(
             f"When the analysis was repeated on part of the rows, {how_many} clusters came back."
         )
-        if n_stable == verdict.k and verdict.confidence < CLEAR and not _is_cut(verdict):
+        if n_stable == verdict.k and verdict.confidence < CLEAR and not verdict.is_cut:
             sentences.append("So the doubt is whether fewer or more clusters would be truer.")
     shaky = (stability >= UNSTABLE_BELOW) & (stability < STABLE_FROM)
     for marks, words in (
@@ -77,7 +78,7 @@ def _trust(verdict: VerdictContents) -> list[str]:
 
 
 def _meaning_of_figure(verdict: VerdictContents) -> str:
-    if _is_cut(verdict):
+    if verdict.is_cut:
         return "The reproducibility says how alike the cuts of two separate halves of the rows are."
     return "The confidence says how closely answers like this one match groups that are known."
 
@@ -88,9 +89,9 @@ def _advice(verdict: VerdictContents) -> list[str]:
         sentences = ["Do not act on these clusters yet: ask for fewer, or gather more rows."]
     elif unstable.any():
         sentences = ["Work with the stable clusters, and make no plans on those marked unstable."]
-    elif verdict.confidence >= CLEAR and not _is_cut(verdict):
+    elif verdict.confidence >= CLEAR and not verdict.is_cut:
         sentences = ["Check below that the clusters make sense to you, and put them to use."]
-    elif verdict.has_sharp_borders or _is_cut(verdict):
+    elif verdict.has_sharp_borders or verdict.is_cut:
         sentences = ["Use the clusters if they make sense to you, as one good way among others."]
     else:
         sentences = ["Use the clusters as broad types: a row near a border may belong to either."]
@@ -100,7 +101,7 @@ def _advice(verdict: VerdictContents) -> list[str]:
         k = verdict.runner_up.k
         how = either(f"verdict.at({k})", f"--k {k}")
         sentences.append(f"Compare them with the next best answer, of {k:,} clusters: {how}.")
-    if all(UNDESCRIBED in each.sentence for each in verdict.description.clusters):
+    if verdict.description.is_blank:
         how = either("describe=", "--describe")
         sentences.append(f"To learn what they are, add the rows' texts or names with {how}.")
     return sentences
@@ -125,10 +126,6 @@ def _instead(verdict: VerdictContents) -> list[str]:
         f"same, say how many, as with {either('k=range(3, 7)', '--k 3:6')}: you will get the most "
         "useful cuts, each described. Or try again with only the columns that matter to you."
     ]
-
-
-def _is_cut(verdict: VerdictContents) -> bool:
-    return verdict.kind == "segments"
 
 
 def _which(verdict: VerdictContents, marks: np.ndarray) -> str:

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from clustval.data.dataset import Dataset
+from clustval.data.labels import size_ranks
 from clustval.data.partition import Partition
 from clustval.describing.description import Describer
 from clustval.describing.layout import Drawn
 from clustval.describing.maps import Map, draw_map
+from clustval.describing.profiles import divided
 from clustval.describing.records import Description
 from clustval.indices.registry import Request, Score
 from clustval.report.clusters import MAX_NAMED_CLUSTERS, Projection, Silhouettes
@@ -25,8 +27,7 @@ from clustval.results.display.base import new_figure
 from clustval.results.display.descriptions import Grouping
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.errors import counted
-from clustval.selection.candidates import Candidate
-from clustval.selection.scoring import score_candidates
+from clustval.selection.scoring import score_one
 from clustval.statistics.contingency import shared_rows
 
 if TYPE_CHECKING:
@@ -108,7 +109,7 @@ class ClusterSummary:
             parents = cut_tree(ward(self._drawn.centers(self.labels, k)), round(1.2 * k**0.5))[:, 0]
             origin = "which gather similar clusters for ease of reading"
         parents = np.unique(parents, return_inverse=True)[1]
-        parents = np.argsort(-np.bincount(parents, self.sizes), kind="stable").argsort()[parents]
+        parents = size_ranks(np.bincount(parents, self.sizes))[parents]
         letters = list(ascii_uppercase[: parents.max() + 1])
         groups = Describer(self.data, np.append(parents, -1)[self.labels], letters).description()
         return Grouping(parents, groups, origin)
@@ -162,9 +163,7 @@ class ClusterSummary:
         )
         k = len(self.shown)
         totals = np.bincount(labels + 1, weights, k + 1)[1:]
-        means = np.bincount(labels + 1, weights * widths, k + 1)[1:] / np.where(
-            totals, totals, np.nan
-        )
+        means = divided(np.bincount(labels + 1, weights * widths, k + 1)[1:], totals)
         groups = [widths[labels == place] for place in range(k)]
         return Silhouettes(groups, means, np.average(widths, weights=weights), shares, self.names)
 
@@ -256,6 +255,5 @@ class ClusterSummary:
         is_sample = len(rows) < np.count_nonzero(self.data.weights)
         if is_sample and len(rows) < FEWEST_PER_CLUSTER * self.partition.k:
             return Score.undefined("a sample holds too few rows of each cluster")
-        candidate = Candidate("", Partition(self.partition.codes[rows]))
-        requests = [Request.parse("silhouette")]
-        return score_candidates(part, [candidate], requests, details=True)["silhouette"][0]
+        partition = Partition(self.partition.codes[rows])
+        return score_one(part, partition, [Request.parse("silhouette")])["silhouette"]

@@ -25,9 +25,9 @@ from clustval.data.provenance import ColumnKind, Provenance
 from clustval.data.scaling import Coordinates
 from clustval.data.storage.dense import DenseRows
 from clustval.data.storage.sparse import SparseRows
+from clustval.judge.assigning.assigner import Assigner
 from clustval.judge.assigning.corners import Corners
 from clustval.judge.assigning.drift import Margins
-from clustval.judge.assigning.model import Model
 from clustval.judge.labelling.predictor import CenterPredictor, NearestLabelPredictor, Space
 from clustval.judge.measuring.frame import Frame
 from clustval.judge.preparing.preprocessing import Form, Preprocessing
@@ -58,7 +58,7 @@ CLASSES: Mapping[str, Any] = {
     "main axes": MainAxes,
     "margins": Margins,
     "metric": Metric,
-    "model": Model,
+    "model": Assigner,
     "points": Points,
     "preprocessing": Preprocessing,
     "provenance": Provenance,

@@ -27,7 +27,7 @@ class Assigned(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class Assigner:
     """A verdict's clusters, ready for other rows.
 
     Attributes
@@ -51,7 +51,7 @@ class Model:
     margins: Margins | None
 
     @classmethod
-    def of(cls, data: Dataset, labels: Ints, predictor: NearestLabelPredictor) -> "Model":
+    def of(cls, data: Dataset, labels: Ints, predictor: NearestLabelPredictor) -> "Assigner":
         points = data.points
         require_placeable(points)
         names, sizes = np.unique(labels[labels >= 0], return_counts=True)
