@@ -8,13 +8,14 @@ import shutil
 import subprocess
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 # On one thread, processor time is the wall time of a quiet machine, and steadier on a busy one.
 CLOCK = time.process_time
+MERIT_SLACK = 0.01
 
 
 @dataclass(frozen=True)
@@ -40,17 +41,28 @@ def timed(function, clock=CLOCK, patience=1.0):
     return best, result
 
 
-def race(work, ours, peer_name, peer, target=None, rtol=1e-6):
+def race(work, ours, peer_name, peer, target=None, rtol=1e-6, merit=None):
     """Time two functions, check that their values agree (unless rtol is None) and give the ratio.
 
+    Where the two may rightly differ, `merit` rates each result in place of that check.
     Ours is called once beforehand, so that compiling is not timed.
     """
     ours()
     our_time, our_value = timed(ours)
     peer_time, peer_value = timed(peer)
+    row = ratio_row(work, our_time, peer_name, peer_time, target)
+    if merit is not None:
+        worse = shortfall(merit(our_value), merit(peer_value))
+        return replace(row, result=row.result + worse, met=row.met and not worse)
     if rtol is not None:
         np.testing.assert_allclose(our_value, peer_value, rtol=rtol, err_msg=work)
-    return ratio_row(work, our_time, peer_name, peer_time, target)
+    return row
+
+
+def shortfall(our_merit, peer_merit):
+    """Return a remark if our result is the worse one, since its speed then proves little."""
+    is_worse = our_merit < peer_merit - MERIT_SLACK
+    return f" (but worse: {our_merit:.2f} against {peer_merit:.2f})" * bool(is_worse)
 
 
 def ratio_row(work, our_time, peer_name, peer_time, target=None):

@@ -1,15 +1,19 @@
 """The Python packages that compute what an index or a clusterer does, with like settings."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
+import fast_hdbscan
 import fastcluster
 import genieclust
 import hdbscan
 import igraph
+import kmedoids
 import numpy as np
 import skfuzzy
 from genieclust import cluster_validity as validity
 from genieclust import compare_partitions as partitions
+from scipy import sparse
 from scipy.cluster import hierarchy
 from sklearn import cluster, metrics, mixture, neighbors
 
@@ -19,13 +23,34 @@ NO_COLUMNS = ("wide", "float32", "sparse")
 FEW_CLUSTERS = ("sparse", "many clusters")
 
 
+def agreement(case, labels):
+    return metrics.adjusted_rand_score(case.labels, labels)
+
+
+def explained(X, labels):
+    """The share of the scatter that lies between the clusters, which k-means maximises."""
+    X, sizes = sparse.csr_array(X, dtype=float), np.bincount(labels)
+    members = sparse.csr_array((np.ones(len(labels)), (labels, np.arange(len(labels)))))
+    of_mean = np.square(X.sum(axis=0)).sum() / len(labels)
+    of_centers = ((members @ X).power(2).sum(axis=1) / sizes.clip(1)).sum()
+    return (of_centers - of_mean) / (X.power(2).sum() - of_mean)
+
+
+def medoid_gain(X, labels):
+    """By what share the best medoids of these clusters lie nearer to the rows than a single one."""
+    distances = metrics.pairwise_distances(X)
+    blocks = (distances[np.ix_(labels == each, labels == each)] for each in np.unique(labels))
+    return 1 - sum(each.sum(axis=0).min() for each in blocks) / distances.sum(axis=0).min()
+
+
 class Race(NamedTuple):
-    """`peers` maps a package to its function. `options` go to ours."""
+    """`peers` maps a package to its function. `options` go to ours. `merit` rates the labels."""
 
     rows: int
     peers: dict
     options: dict = {}  # noqa: RUF012
     skips: tuple = ("sparse",)
+    merit: Callable = agreement
 
 
 def dunn(between, within, factor=1):
@@ -77,7 +102,25 @@ def leiden(X, k):
 
 def modularity(X, y):
     graph, weights = linked(X)
-    return graph.modularity(y.tolist(), weights)
+    return graph.modularity(list(y), weights)
+
+
+def hdbscans(size):
+    """Only in scikit-learn does `min_samples` count the row itself, as ours does."""
+    options = {"min_cluster_size": size, "min_samples": size - 1}
+    return {
+        "scikit-learn": lambda X, k: cluster.HDBSCAN(size, copy=True).fit_predict(X),
+        "hdbscan": lambda X, k: hdbscan.HDBSCAN(**options, core_dist_n_jobs=1).fit_predict(X),
+        "fast_hdbscan": lambda X, k: fast_hdbscan.HDBSCAN(**options).fit_predict(X),
+    }
+
+
+def faster_pam(X, k):
+    return kmedoids.fasterpam(metrics.pairwise_distances(X), k, random_state=0, n_cpu=1).labels
+
+
+def cmeans(X, k):
+    return skfuzzy.cmeans(X.T, k, 2, 0, FUZZY_ROUNDS, seed=0)[1].argmax(axis=0)
 
 
 INDEX_RACES = {
@@ -118,7 +161,13 @@ INDEX_RACES = {
 
 CLUSTERER_RACES = {
     "kmeans": Race(
-        8000, {"scikit-learn": fitted(cluster.KMeans, n_init=10, random_state=0)}, skips=()
+        8000,
+        {"scikit-learn": fitted(cluster.KMeans, n_init=10, random_state=0)},
+        skips=(),
+        merit=lambda case, labels: explained(case.X, labels),
+    ),
+    "kmedoids": Race(
+        3000, {"kmedoids": faster_pam}, merit=lambda case, labels: medoid_gain(case.X, labels)
     ),
     # Our n_init counts runs of k-means, before one fit. scikit-learn's counts whole fits.
     "gmm": Race(
@@ -133,10 +182,16 @@ CLUSTERER_RACES = {
         {"n_init": 1, "max_iter": 100, "tol": 1e-4},
         skips=FEW_CLUSTERS,
     ),
-    "leiden": Race(4000, {"scikit-learn and igraph": leiden}, {"resolution": 1}, skips=()),
+    "leiden": Race(
+        4000,
+        {"scikit-learn and igraph": leiden},
+        {"resolution": 1},
+        skips=(),
+        merit=lambda case, labels: modularity(case.X, labels),
+    ),
     "fcm": Race(
         8000,
-        {"scikit-fuzzy": lambda X, k: skfuzzy.cmeans(X.T, k, 2, 0, FUZZY_ROUNDS)},
+        {"scikit-fuzzy": cmeans},
         {"n_init": 1, "max_iter": FUZZY_ROUNDS, "tol": 0, "keep_collapsed": True},
     ),
     "spectral": Race(
@@ -152,18 +207,12 @@ CLUSTERER_RACES = {
         500,
         {
             "scikit-learn": lambda X, k: cluster.AffinityPropagation(
-                damping=0.9, max_iter=1000, convergence_iter=100
+                damping=0.9, max_iter=1000, convergence_iter=100, random_state=0
             ).fit_predict(X)
         },
     ),
     "dbscan": Race(8000, {"scikit-learn": dbscan}),
-    "hdbscan": Race(
-        4000,
-        {
-            "scikit-learn": lambda X, k: cluster.HDBSCAN(copy=True).fit_predict(X),
-            "hdbscan": lambda X, k: hdbscan.HDBSCAN(core_dist_n_jobs=1).fit_predict(X),
-        },
-    ),
+    "hdbscan": Race(4000, hdbscans(5)),
     "single": linkage(
         "single",
         fastcluster=cut(fastcluster.linkage_vector, "single"),

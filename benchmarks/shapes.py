@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from benchmarks.harness import blobs
@@ -47,6 +48,18 @@ def pairs(n):
     rng = np.random.default_rng(0)
     labels = rng.permutation(n) % (n // 2)
     return Case(rng.uniform(-10, 10, (n // 2, 8))[labels] + rng.normal(size=(n, 8)), labels)
+
+
+def survey(n, levels):
+    """Twenty columns, of so many categories in turn. Each of five groups has its usual answers."""
+    rng = np.random.default_rng(0)
+    labels, columns = rng.integers(5, size=n), {}
+    for place, count in enumerate(np.resize(levels, 20)):
+        usual, other = rng.integers(count, size=5)[labels], rng.integers(count, size=n)
+        names = [f"answer {code}" for code in range(count)]
+        codes = np.where(rng.random(n) < 0.7, usual, other)
+        columns[f"q{place}"] = pd.Categorical.from_codes(codes, names)
+    return pd.DataFrame(columns), labels
 
 
 def uneven(n):

@@ -42,6 +42,7 @@ def in_r(X, y, call, result):
         return run_r(
             f"table <- as.matrix(read.csv('{path.as_posix()}', header = FALSE))\n"
             "X <- table[, -1]; y <- as.integer(table[, 1]); pdf(NULL)\n"
+            "for (package in c('clusterCrit', 'NbClust')) loadNamespace(package)\n"
             f"took <- system.time(found <- {call})\n"
             f"cat('\\n', jsonlite::toJSON(list(sum(took[1:2]), {result}), digits = NA, "
             "auto_unbox = TRUE))"

@@ -11,10 +11,12 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist, squareform
 from sklearn import cluster, mixture
+from stepmix.stepmix import StepMix
 
 import clustval as cv
 from benchmarks.harness import blobs, data_folder, memory_row, race, ratio_row, run_r, timed
-from benchmarks.peers import fitted
+from benchmarks.peers import ONE_FIT, explained, fitted, hdbscans
+from benchmarks.shapes import survey
 from clustval.api.options import open_data
 from clustval.clusterers.registry import CLUSTERERS
 from replication.harness import Folder
@@ -25,6 +27,8 @@ def rows():
     yield dbscan_sweep()
     yield from hierarchies()
     yield from sweeps()
+    yield from densities()
+    yield from mixtures()
     yield from hard_inputs()
     for method in ("single", "ward"):
         yield memory_row(
@@ -38,9 +42,9 @@ def rows():
         yield propagation_sweep(Folder(data_folder()).load("suite/sipu-r15")[0])
 
 
-def partitions(X, name, ks):
+def partitions(X, name, ks, **options):
     """The clustering of a sweep without its scoring. A k that cannot be reached gives None."""
-    partition_at = CLUSTERERS[name].start(open_data(X, {"n_jobs": 1})[0], {})
+    partition_at = CLUSTERERS[name].start(open_data(X, {"n_jobs": 1})[0], options)
     found = dict.fromkeys(ks)
     for k in ks:
         with suppress(cv.InputError):
@@ -102,11 +106,11 @@ def hard_inputs():
     for X in (embeddings, embeddings.astype(np.float32)):
         yield race(
             f"k-means, 40 overlapping clusters, two starts, 10,000 x 384 {X.dtype}",
-            partial(cv.cluster, X, "kmeans", 40, n_init=2, n_jobs=1),
+            lambda X=X: cv.cluster(X, "kmeans", 40, n_init=2, n_jobs=1).codes,
             "scikit-learn",
-            partial(cluster.KMeans(40, n_init=2, random_state=0).fit, X),
+            partial(cluster.KMeans(40, n_init=2, random_state=0).fit_predict, X),
             target=2,
-            rtol=None,
+            merit=partial(explained, X),
         )
     single = fitted(genieclust.Genie, gini_threshold=1)  # anew each time: a used one keeps its tree
     for d in (4, 7):
@@ -122,28 +126,71 @@ def hard_inputs():
 
 
 def sweeps():
+    """Each side fits one mixture from one run of k-means, or makes three runs on eigenvectors."""
     warnings.filterwarnings("ignore", "Graph is not fully connected")
-    X, ks = blobs(2000, 2, 10)[0], range(2, 21)
-    peers = {
-        "gmm": partial(mixture.GaussianMixture, tol=1e-4, random_state=0),
-        "spectral": partial(cluster.SpectralClustering, affinity="nearest_neighbors", n_init=3),
-    }
-    for name, make in peers.items():
-        yield race(
-            f"{name}, k = 2..20, 2,000 x 2",
-            partial(partitions, X, name, ks),
-            "scikit-learn",
-            lambda make=make: [make(k).fit_predict(X) for k in ks],
-            rtol=None,
-        )
-    wide, _ = blobs(20_000, 2, 10)
+    (X, truth), ks = blobs(2000, 2, 10), range(2, 21)
+    fit = partial(mixture.GaussianMixture, **ONE_FIT)
     yield race(
-        "hdbscan, 20,000 x 2",
-        lambda: cv.cluster(wide, "hdbscan", min_cluster_size=20, n_jobs=1).coverage,
+        "gmm, k = 2..20, 2,000 x 2",
+        lambda: [p.info["log_likelihood"] for p in partitions(X, "gmm", ks, n_init=1).values()],
         "scikit-learn",
-        lambda: np.mean(cluster.HDBSCAN(20, copy=True).fit_predict(wide) >= 0),
-        rtol=0.01,
+        lambda: [len(X) * fit(k).fit(X).lower_bound_ for k in ks],
+        merit=lambda likelihoods: np.mean(likelihoods) / len(X),
     )
+    spectral = fitted(
+        cluster.SpectralClustering, affinity="nearest_neighbors", n_init=3, random_state=0
+    )
+    yield race(
+        "spectral, k = 2..20, 2,000 x 2",
+        lambda: [each.codes for each in partitions(X, "spectral", ks).values()],
+        "scikit-learn",
+        lambda: [spectral(X, k) for k in ks],
+        merit=lambda labelings: np.mean([cv.agreement(truth, labels) for labels in labelings]),
+    )
+
+
+def densities():
+    for n, d in [(20_000, 2), (20_000, 10)]:
+        X, truth = blobs(n, d, 10)
+        for peer_name, peer in hdbscans(20).items():
+            peer(X[:500], None)  # fast_hdbscan compiles
+            yield race(
+                f"hdbscan, {n:,} x {d}",
+                lambda X=X: cv.cluster(X, "hdbscan", min_cluster_size=20, n_jobs=1).codes,
+                peer_name,
+                partial(peer, X, None),
+                merit=partial(cv.agreement, truth),
+            )
+
+
+def mixtures():
+    for shape, (X, truth) in {"apart": blobs(1000, 128, 10), "overlapping": near_blobs()}.items():
+        k = int(truth.max()) + 1
+        yield race(
+            f"gmm, one start, 1,000 x 128, {k} clusters {shape}",
+            lambda X=X, k=k: cv.cluster(X, "gmm", k, n_init=1, n_jobs=1).codes,
+            "scikit-learn",
+            partial(fitted(mixture.GaussianMixture, **ONE_FIT), X, k),
+            target=2,
+            merit=partial(cv.agreement, truth),
+        )
+    answers, truth = survey(20_000, levels=(2, 3, 4, 5, 6))
+    codes = np.column_stack([column.cat.codes for _, column in answers.items()])
+    options = {"n_init": 10, "max_iter": 500, "abs_tol": 1e-6, "random_state": 0, "progress_bar": 0}
+    yield race(
+        "latent_classes, ten starts, 20,000 x 20 categories",
+        lambda: cv.cluster(answers, "latent_classes", 5, n_jobs=1).codes,
+        "StepMix",
+        lambda: StepMix(5, measurement="categorical", **options).fit(codes).predict(codes),
+        target=2,
+        merit=partial(cv.agreement, truth),
+    )
+
+
+def near_blobs():
+    rng = np.random.default_rng(0)
+    labels = rng.integers(3, size=1000)
+    return rng.normal(0, 0.3, (3, 128))[labels] + rng.normal(size=(1000, 128)), labels
 
 
 def propagation_sweep(X):

@@ -12,7 +12,7 @@ K, ROUNDS = 10, 20
 def rows():
     yield fit(100_000, 2, 2.0, target=15)
     yield fit(100_000, 16, 2.0, target=7)
-    for n, fuzzifier in [(100_000, 1.7), (500, 2.0), (500, 1.7)]:
+    for n, fuzzifier in [(100_000, 1.7), (1000, 2.0), (1000, 1.7)]:
         yield from (fit(n, d, fuzzifier, target=3) for d in (2, 16))
     yield from (all_indices(d, fuzzifier) for d in (2, 16) for fuzzifier in (2.0, 1.7))
     yield memory_row(

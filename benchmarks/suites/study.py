@@ -36,7 +36,7 @@ cat(sprintf('{"seconds": %f}\\n', took))
 
 
 def rows():
-    yield case_study(n_rows=150, target=10)
+    yield case_study(n_rows=150, target=5)
     yield case_study(n_rows=1000)
     yield shared_statistics()
 

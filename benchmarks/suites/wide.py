@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 import clustval as cv
-from benchmarks.harness import Row, megabytes, seconds, timed
+from benchmarks.harness import Row, megabytes, seconds, shortfall, timed
 from benchmarks.peers import CLUSTERER_RACES, INDEX_RACES, radius
 from benchmarks.shapes import SHAPES, case
 from clustval.clusterers.registry import CLUSTERERS
@@ -24,6 +25,18 @@ PATIENCE = 0.02
 LEEWAY = 1.5  # ten times the rows no longer fit the same cache
 SURVEY_ROWS = 2000
 GAP_REFERENCES = 2
+SHORTEST_RACE = 1e-3  # seconds, below which a call is mostly the checking of its input
+# What calls on 200 x 4 may take, in milliseconds: a fifth more than in version 0.1.0.
+SMALL_CALLS = {
+    "silhouette": 0.43,
+    "calinski_harabasz": 0.26,
+    "davies_bouldin": 0.36,
+    "dunn": 0.39,
+    "adjusted_rand": 0.077,
+    "single": 0.29,
+    "ward": 0.24,
+    "silhouette of a frame": 1.08,
+}
 
 case = cache(case)
 
@@ -42,6 +55,7 @@ def rows():
     yield from clusterer_growth()
     yield from slowest_indices()
     yield from races()
+    yield small_calls()
 
 
 def index_growth():
@@ -119,25 +133,47 @@ def races():
         yield race_row(name, race, partial(scoring, index), arguments)
     for name, race in CLUSTERER_RACES.items():
         ours = partial(clustering, CLUSTERERS[name], **race.options)
-        yield race_row(name, race, ours, lambda data: (data.X, data.k))
+        yield race_row(name, race, ours, lambda data: (data.X, data.k), race.merit)
 
 
-def race_row(name, race, prepare, arguments):
+def race_row(name, race, prepare, arguments, merit=None):
     """Give the ratio to the fastest peer on each shape, and the times where it is least."""
     results = []
     for shape in (each for each in SHAPES if each not in race.skips):
         data = case(shape, race.rows)
-        ours, measure = warm_time(prepare(data)), warm_time if shape == "small" else quick_time
-        theirs, peer = min(
-            (measure(partial(function, *arguments(data))), peer)
+        calls = {
+            peer: partial(function, *arguments(data))
             for peer, function in race.peers.items()
             if shape != "sparse" or peer.startswith("scikit-learn")
-        )
-        results.append((theirs / ours, shape, size(data), ours, f"{peer}, {seconds(theirs)}"))
-    least, shape, dimensions, ours, peer = min(results)
-    ratios = ", ".join(f"{each} {times(ratio)}" for ratio, each, *_ in results)
-    work = f"{name}; at worst {shape}, {dimensions}"
-    return Row(work, seconds(ours), peer, ratios, "2x", least >= 2)
+        }
+        ours = warm_time(our_call := prepare(data))
+        theirs, peer = min((warm_time(call), peer) for peer, call in calls.items())
+        if max(ours, theirs) < SHORTEST_RACE:
+            continue
+        worse = merit and shortfall(merit(data, our_call().codes), merit(data, calls[peer]()))
+        peer = f"{peer}, {seconds(theirs)}"
+        results.append((theirs / ours, shape, worse or "", size(data), ours, peer))
+    least, shape, _, dimensions, ours, peer = min(results)
+    ratios = ", ".join(f"{each} {times(ratio)}{worse}" for ratio, each, worse, *_ in results)
+    work, is_as_good = f"{name}; at worst {shape}, {dimensions}", not any(e[2] for e in results)
+    return Row(work, seconds(ours), peer, ratios, "2x", least >= 2 and is_as_good)
+
+
+def small_calls():
+    data = case("small", 0)
+    frame = pd.DataFrame(data.X, columns=list("abcd"))
+    calls = {name: scoring(INDICES[name], data) for name in SMALL_CALLS if name in INDEX_RACES}
+    calls |= {name: clustering(CLUSTERERS[name], data) for name in ("single", "ward")}
+    calls["silhouette of a frame"] = partial(cv.score, frame, data.labels, n_jobs=1)
+    took = {name: 1000 * timed(calls[name], patience=0.2)[0] for name in SMALL_CALLS}
+    slower = [name for name, most in SMALL_CALLS.items() if took[name] > most]
+    return Row(
+        f"calls too short to race, {size(data)}",
+        ", ".join(f"{name} {time:.2g} ms" for name, time in took.items()),
+        result=f"slower: {', '.join(slower)}" if slower else "none is slower",
+        target="as in 0.1.0, within a fifth",
+        met=not slower,
+    )
 
 
 def scoring(index, data):
@@ -181,13 +217,9 @@ def size(data):
     return "{:,} x {:,}".format(*data.X.shape)
 
 
-def quick_time(function):
-    return timed(function, patience=PATIENCE)[0]
-
-
 def warm_time(function):
     function()
-    return quick_time(function)
+    return timed(function, patience=PATIENCE)[0]
 
 
 def with_peak(function):
