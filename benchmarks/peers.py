@@ -62,7 +62,7 @@ def dunn(between, within, factor=1):
 
 def external(in_sklearn=None, in_genieclust=None):
     peers = {"scikit-learn": in_sklearn, "genieclust": in_genieclust}
-    return Race(200_000, {name: peer for name, peer in peers.items() if peer}, skips=NO_COLUMNS)
+    return Race(1_000_000, {name: peer for name, peer in peers.items() if peer}, skips=NO_COLUMNS)
 
 
 def fitted(make, **options):

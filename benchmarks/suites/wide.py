@@ -25,6 +25,7 @@ PATIENCE = 0.02
 LEEWAY = 1.5  # ten times the rows no longer fit the same cache
 SURVEY_ROWS = 2000
 GAP_REFERENCES = 2
+RESAMPLING = {"algorithm": "kmeans", "n_splits": 1, "n_resamples": 2, "max_parts": 2}
 SHORTEST_RACE = 1e-3  # seconds, below which a call is mostly the checking of its input
 # What calls on 200 x 4 may take, in milliseconds: a fifth more than in version 0.1.0.
 SMALL_CALLS = {
@@ -187,10 +188,12 @@ def scoring(index, data):
         return partial(cv.sweep, X, "kmeans", [3, 4], [request], n_init=1, n_jobs=1)
     if index.kind == "fuzzy":
         labels = cv.cluster(X, "fcm", data.k, n_init=1, max_iter=2)
+    options = {name: value for name, value in RESAMPLING.items() if name in index.defaults}
+    request = cv.index(index.name, **options) if "algorithm" in options else index.name
 
     def score():
         with suppress(cv.UndefinedIndexError):
-            return cv.score(X, labels, index.name, n_jobs=1)
+            return cv.score(X, labels, request, n_jobs=1)
 
     return score
 
