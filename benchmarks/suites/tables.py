@@ -13,7 +13,7 @@ from clustval.tables import encode, read_table
 
 LIMIT = 1
 LEVELS = (40, 45, 50, 55, 60)
-MEMORY_MB = 1000
+LIBRARY_MB, COMMAND_MB = 1000, 1500  # a command also holds the file and its table
 
 
 def rows():
@@ -47,13 +47,14 @@ def many_categories():
             "`clustval choose`": f"assert not run(['choose', X, '--labels-out', {out!r}])",
             "`clustval score`": f"assert not run({score})",
         }.items():
-            small, large = (repr(few), repr(whole)) if "run(" in statement else ("F[:1000]", "F")
+            is_command = "run(" in statement
+            small, large = (repr(few), repr(whole)) if is_command else ("F[:1000]", "F")
             setup = (
                 "import pandas as pd, clustval as cv; from clustval.cli import run\n"
                 f"F = pd.read_pickle({str(saved)!r}); X = {small}\n{statement}\nX = {large}"
             )
             work += ", 1,000,000 x 20 columns of 40 to 60 categories, 1% gaps"
-            yield memory_row(work, setup, statement, MEMORY_MB)
+            yield memory_row(work, setup, statement, COMMAND_MB if is_command else LIBRARY_MB)
 
 
 def one_reading_thread():

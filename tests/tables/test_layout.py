@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from clustval.runtime.errors import InputError
+from clustval.tables import read_table
 
 GAP = np.nan
 
@@ -111,3 +112,12 @@ def test_infinity_is_refused_unless_declared_missing(read):
 def test_the_users_own_marks_for_gaps(read):
     table = read("x,kind\n1,a\n99,b\n4,refused\n5,a\n6,b\n", missing=["99", "refused"])
     assert table.features.isna().sum().tolist() == [1, 1]
+
+
+@pytest.mark.parametrize("row", [999, 1000, 1001])
+def test_a_long_row_is_refused_wherever_the_parser_starts_a_chunk(tmp_path, monkeypatch, row):
+    monkeypatch.setattr("clustval.tables.formats.delimited._CHUNK_CELLS", 0)  # 1,000 rows each
+    lines = [f"{at}.5,{at % 7}.25{',9' * (at == row)}" for at in range(1, 1100)]
+    (path := tmp_path / "long.csv").write_text("\n".join(["a,b", *lines]))
+    with pytest.raises(InputError, match=f"Row {row:,} of the data has more cells"):
+        read_table(path)

@@ -80,7 +80,9 @@ def _write_text(frame: pd.DataFrame, path: Path, source: Source, has_tabs: bool)
     numeric = {name for name, dtype in source.body.dtypes.items() if dtype.kind in "iuf"}
     for place, name in enumerate(distinct_names(frame.columns)):
         if name not in numeric and frame.dtypes.iloc[place].kind in "OU":
-            cells = list(map(inert, frame.iloc[:, place]))
+            if _is_harmless(cells := frame.iloc[:, place].tolist()):
+                continue
+            cells = list(map(inert, cells))
             has_return = has_return or any(isinstance(each, str) and "\r" in each for each in cells)
             frame.isetitem(place, pd.Series(cells, dtype=object))
     frame.to_csv(
@@ -94,6 +96,14 @@ def _write_text(frame: pd.DataFrame, path: Path, source: Source, has_tabs: bool)
         lineterminator="\r\n" if has_return else None,
         compression={"method": "infer", "compresslevel": 6},
     )
+
+
+def _is_harmless(cells: list[Any]) -> bool:
+    """Whether a column is text with no carriage return and no cell that starts as a formula."""
+    if set(map(type, cells)) != {str}:
+        return False
+    text = "\0".join(["", *cells])
+    return "\r" not in text and not re.search(r"\0\s*[-+=@]", text)
 
 
 def inert(cell: Any) -> Any:

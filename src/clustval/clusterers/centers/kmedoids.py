@@ -52,9 +52,10 @@ def _seeds(matrix: Floats, weights: Floats, k: int, rng: np.random.Generator) ->
     seeds: list[int] = []
     nearest, chances = np.full(len(matrix), np.inf), weights
     while len(seeds) < k:
-        if not chances.any():
+        ends = chances.cumsum()  # rng.choice takes longer to check the chances than to draw
+        if not ends[-1]:
             raise too_few_distinct(len(seeds), k)
-        rows = rng.choice(len(matrix), SEED_TRIALS, p=chances / chances.sum())
+        rows = (ends / ends[-1]).searchsorted(rng.random(SEED_TRIALS), side="right")
         trials = np.minimum(matrix[rows], nearest)
         best = int((trials @ weights).argmin())
         seeds.append(rows[best])
