@@ -12,12 +12,14 @@ from clustval.judge.measuring.gaussian_kernels import BINS, deepest_dip, smoothe
 from clustval.judge.preparing.columns import WILD_SHARE, Columns
 from clustval.judge.preparing.relations import Relations
 from clustval.runtime.arrays import Bools, Floats, Ints
+from clustval.runtime.threads import blocks
 
 FALSE_LINKS = 0.2  # columns per table that pass for linked by chance
 MAX_CELLS = 2**20  # in the tests of pairs, which take fewer rows of a wider table
 FEWEST_TESTED_ROWS = 500
 MAX_BINS = 1000  # of all columns together, in the test of independence
 MAX_PARTNERS = 3000  # columns with which each is correlated
+COLUMNS_AT_ONCE = 4096
 SCREENED = 40  # partners that show whether nearly all columns are linked
 FEWEST_MODAL_LEVELS = 7  # with fewer, a dip is as likely a gap in a list of codes
 GOLDEN_RATIO = (1 + 5**0.5) / 2
@@ -150,13 +152,15 @@ def _correlated(
 
     tested = np.flatnonzero(is_tested)
     partners = tested[:: len(tested) // (n_partners + 1) + 1]
-    products = np.abs(scores.T @ scores[:, partners])
-    products[np.equal.outer(columns.sources, columns.sources[partners])] = 0
     # Rare flags make the products heavy-tailed, so they are left to the test on bins.
     is_rare = np.abs(scores).max(axis=0) ** 2 > max(16, len(scores) / 100)
-    products[np.outer(is_rare, is_rare[partners])] = 0
-    bar = -ndtri(chance / 4) * np.sqrt(len(scores))
-    return is_tested & (products.max(axis=1, initial=0) > bar)
+    theirs, strongest = scores[:, partners], np.empty(len(is_tested))
+    for some in blocks(len(is_tested), COLUMNS_AT_ONCE):
+        products = np.abs(scores[:, some].T @ theirs)
+        products[np.equal.outer(columns.sources[some], columns.sources[partners])] = 0
+        products[np.outer(is_rare[some], is_rare[partners])] = 0
+        strongest[some] = products.max(axis=1, initial=0)
+    return is_tested & (strongest > -ndtri(chance / 4) * np.sqrt(len(scores)))
 
 
 def _dependent(columns: Columns, is_tested: Bools, chance: float) -> Bools:
