@@ -41,6 +41,12 @@ def test_the_written_types_are_those_of_the_values():
     assert numba_type(written) == typeof((np.arange(3), frozen, True, None))
 
 
+def test_each_listed_kernel_exists_and_takes_its_arguments():
+    for variant in precompiling.variants("all"):
+        function = getattr(variant.kernel, "py_func", variant.kernel)
+        assert function.__code__.co_argcount == len(variant.signature), variant.name
+
+
 def test_what_another_process_compiles_is_loaded_here(variants):
     with precompiling._helpers(1) as (helper,):
         precompiling._hand_over(helper, iter(variants))
