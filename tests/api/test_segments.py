@@ -89,6 +89,12 @@ def test_a_brief_that_cannot_be_met_says_why(brief, message):
         cv.choose(X, **brief)
 
 
+def test_a_least_size_in_rows_is_set_against_all_rows_and_not_the_sample(monkeypatch):
+    monkeypatch.setattr("clustval.api.verdicts.natural.NATURAL_FROM", 2)
+    verdict = cv.choose(groups([500, 500, 500])[0], k=3, min_size=200, sample_size=150)
+    assert "may have 3 groups of their own" in verdict.explanation[0]
+
+
 def test_the_numbers_do_not_depend_on_the_order_of_the_rows(segments):
     order = np.random.default_rng(1).permutation(300)
     shuffled = cv.choose(spending().iloc[order], k=range(3, 6), min_size=0.1)

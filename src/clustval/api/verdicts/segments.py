@@ -66,8 +66,9 @@ def _why_cut(search: Search, brief: Brief) -> str:
     finding = search.finding
     if not finding.has_clusters:
         return "The data show no groups of their own, so the borders are a matter of convenience."
-    k = finding.candidate(finding.winner).k
-    if brief.is_met(search.data.take(search.sample.rows), finding.candidate(finding.winner).labels):
+    winner = finding.candidate(finding.winner)
+    k, sizes = winner.k, winner.sizes
+    if k in (brief.ks or [k]) and sizes.min() >= brief.least_share(search.data) * sizes.sum():
         return (
             f"The data may have {k} groups of their own, but a cut is more dependable than those."
         )
