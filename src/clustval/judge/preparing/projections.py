@@ -57,9 +57,8 @@ class Unrolling:
         if not len(self.firsts):
             return points.values
         values, circles = points.values.copy(), _circles(points.values, self.firsts, self.origins)
-        values[:, self.firsts] = ((np.angle(circles) - self.cuts) % (2 * np.pi)).round(
-            9
-        ) * self.radii
+        angles = (np.angle(circles) - self.cuts) % (2 * np.pi)
+        values[:, self.firsts] = angles.round(9) * self.radii
         return values[:, self.kept]
 
 
