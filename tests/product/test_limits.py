@@ -93,6 +93,11 @@ def test_segments_that_cost_too_much_are_refused(limit, message, monkeypatch):
         cv.choose(noise(20_000) ** 3, k=4, min_size=0.249, sample_size=100, memory="1MB")
 
 
+def test_a_diagnosis_of_too_many_clusters_is_refused():
+    with pytest.raises(cv.InputError, match="3,001 clusters, and the limit is 3,000"):
+        cv.diagnose(noise(3001), np.arange(3001))
+
+
 def test_a_huge_file_that_is_no_model_is_not_read(tmp_path):
     with open(path := tmp_path / "rows.csv", "wb") as file:
         file.truncate(2**32)

@@ -22,6 +22,8 @@ from clustval.runtime.caller import setting
 from clustval.runtime.chunks import refuse_dask
 from clustval.runtime.errors import InputError, counted, require_choice
 
+MAX_CLUSTERS = 3000  # each is tested on its own, and against its neighbours
+
 
 @public
 def diagnose(
@@ -63,6 +65,12 @@ def diagnose(
         str(name): open_partition(X, each, data, f"{name!r} has" if len(given) > 1 else "")
         for name, each in given.items()
     }
+    for name, partition in partitions.items():
+        if partition.k > MAX_CLUSTERS:
+            raise InputError(
+                f"{name!r} has {partition.k:,} clusters, and the limit is {MAX_CLUSTERS:,}. "
+                "Diagnose the rows of some of them, or score them all by the silhouette."
+            )
     examined = ExaminedRows.draw(data, list(partitions.values()), _used_rows(data, partitions))
     findings = {name: examine(examined, each, origin) for name, each in partitions.items()}
     agreements = dict(zip(findings, mean_agreements(list(findings.values()))))
