@@ -65,7 +65,7 @@ def _why_clusters(winner: ScoredCandidate) -> str:
     is_apart = foreign < APART
     has_dip = ~is_apart & ((valley < VALLEY) | (foreign < DIPPING))
     counts = {
-        ("stands apart, with a gap around it", "stand apart, with gaps around them"): is_apart,
+        ("stands apart behind a gap", "stand apart behind gaps"): is_apart,
         ("touches another across a dip in density", "touch across dips in density"): has_dip,
         ("overlaps another", "overlap their neighbours"): ~is_apart & ~has_dip,
     }
