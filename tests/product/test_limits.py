@@ -47,6 +47,9 @@ def test_a_clusterer_gives_the_cost_and_an_alternative(name, shape):
     [
         (["gamma", "c_index", "tau", "g_plus"], (200_001, 1), 2, "sample_size"),
         (["ssdd"], (200_001, 1), 2, "ancv"),
+        (["pac"], (200_001, 1), 2, "silhouette"),
+        (["prediction_strength"], (6002, 1), 3001, "silhouette"),
+        (["stadion"], (100_001, 1), 1000, "silhouette"),
         (["dbcv"], (1_010_000, 1), 2, "ancv"),
         (["det_ratio", "trace_wib"], (5003, 5001), 2, "calinski_harabasz"),
         (["s_dbw", "cdbw"], (6002, 1), 3001, "silhouette"),

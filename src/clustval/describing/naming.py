@@ -121,7 +121,9 @@ def _sentence(cluster: ClusterDescription, total: str, by_columns: bool, has_any
     elif cluster.markers:
         first, *others = cluster.markers
         shares = f"in {percent(first.inside)} of its cells and {percent(first.outside)} of others"
-        what = f"marked by the genes {listed([f'{first.name} ({shares})', *(e.name for e in others)])}"
+        what = (
+            f"marked by the genes {listed([f'{first.name} ({shares})', *(e.name for e in others)])}"
+        )
     elif traits or (traits := cluster.other_traits):
         what = f"typically {listed(traits[:MAX_SAID])}"
     else:

@@ -26,6 +26,7 @@ STRONG_PREDICTION = 0.8
 CONSENSUS_SHARE, AMBIGUOUS = 0.8, (0.1, 0.9)
 NOISE_LEVELS = 10
 BLOCK_PAIRS = 2**25
+MAX_CONSENSUS_ROWS, MAX_CLUSTERS, MAX_CENTER_CELLS = 200_000, 3000, 10**8
 WORD = 63  # resamples to an integer, whose sign stays clear
 
 
@@ -50,6 +51,7 @@ def prediction_strength(
     """
     require_whole("n_splits", n_splits, least=1)
     data, k = clustering.data, clustering.n_clusters
+    _require_at_most(k, MAX_CLUSTERS, "clusters")
 
     def half(number: int) -> Ints:
         return np.array_split(shuffled(data, number // 2), 2)[number % 2]
@@ -64,6 +66,14 @@ def prediction_strength(
         strengths.append((ordered_pairs(table, 1) / pairs.clip(min=1)).min())
     value = float(np.mean(strengths))
     return Score(value, passes=value >= STRONG_PREDICTION)
+
+
+def _require_at_most(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise Undefined(
+            f"there are {count:,} {what}, and the limit is {limit:,}; cluster a sample, or use "
+            "silhouette or cip"
+        )
 
 
 def _predicted(known: Dataset, labels: Ints, others: Dataset) -> Ints:
@@ -89,6 +99,7 @@ def pac(clustering: Clustering, *, algorithm: Any = None, n_resamples: int = 50)
     """
     require_whole("n_resamples", n_resamples, least=2)
     data, k, n = clustering.data, clustering.n_clusters, len(clustering.data)
+    _require_at_most(n, MAX_CONSENSUS_ROWS, "rows")
 
     def most(number: int) -> Ints:
         return shuffled(data, number)[: round(CONSENSUS_SHARE * n)]
@@ -139,7 +150,10 @@ def stadion(
     """
     require_whole("n_resamples", n_resamples, least=1)
     require_whole("max_parts", max_parts, least=2)
-    data, method = clustering.data, require_algorithm(algorithm)
+    data = clustering.data
+    _require_at_most(clustering.n_clusters, MAX_CLUSTERS, "clusters")
+    _require_at_most(len(data) * clustering.n_clusters, MAX_CENTER_CELLS, "rows times clusters")
+    method = require_algorithm(algorithm)
     widths = np.linspace(0, np.sqrt(data.points.values.var(axis=0).sum()), NOISE_LEVELS)
     if not widths.any():
         raise Undefined("all points coincide")

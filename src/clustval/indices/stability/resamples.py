@@ -9,7 +9,8 @@ from clustval.geometry.distances.between import squares_to_centers
 from clustval.indices.gap.references import STREAM, Algorithm
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.errors import NoPartitionError
-from clustval.statistics.centers.scatter import Scatter
+from clustval.runtime.threads import blocks
+from clustval.statistics.centers.scatter import BLOCK_CELLS, Scatter
 from clustval.statistics.noise import assign_to_nearest
 
 
@@ -68,7 +69,9 @@ def centers_of(data: Dataset, labels: Ints) -> Floats:
 
 
 def nearest_centers(data: Dataset, centers: Floats) -> Ints:
-    return squares_to_centers(data.points.storage, centers)(slice(0, len(data))).argmin(axis=1)
+    measure = squares_to_centers(data.points.storage, centers)
+    spans = blocks(len(data), BLOCK_CELLS // len(centers))
+    return np.concatenate([measure(rows).argmin(axis=1) for rows in spans])
 
 
 def ordered_pairs(counts: Ints, axis: int | tuple[int, ...]) -> Floats:

@@ -29,6 +29,7 @@ NEARLY_ALL = 0.9
 DIP_SMOOTHING = 2.5  # bins
 BAND_LEVELS = 3  # times as many values as bands, in the column that they were cut from
 FAR = 4  # deviations of a column, between a rare group and all other rows
+MAX_BANDS = 500  # coarse columns: among more, one band cannot matter, and each costs a pass
 BAND_SLIPS = 0.01  # share of the rows that may lie in the wrong band
 
 
@@ -119,7 +120,8 @@ def _bands(columns: Columns, scores: Floats) -> Bools:
     """Mark the coarse columns that are ranges of the finer number which they follow most."""
     is_band = np.zeros(len(columns.sources), bool)
     coarse = np.flatnonzero(columns.is_coarse & (columns.n_levels > 1))
-    for source in np.unique(columns.sources[coarse]):
+    sources = np.unique(columns.sources[coarse])
+    for source in sources if len(sources) <= MAX_BANDS else ():
         own = np.flatnonzero(columns.sources == source)
         n_bands = max(len(own), columns.n_levels[own[0]])
         finer = np.flatnonzero(columns.n_levels >= BAND_LEVELS * n_bands + 2)
