@@ -27,7 +27,7 @@ diagnose = partial(cv.diagnose, n_jobs=1)
 
 
 def rows():
-    yield one_cloud("k-means or Leiden", usual_cuts, (200, 500, 1000), "at most 5%")
+    yield one_cloud("k-means or Leiden", usual_cuts, (200, 1000, 2000), "at most 5%")
     yield one_cloud("Ward, HDBSCAN or a Gaussian mixture", other_cuts, (700,))
     if find_spec("umap"):
         yield one_cloud("k-means or HDBSCAN in its UMAP", cuts_in_map, (700,))

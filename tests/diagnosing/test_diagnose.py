@@ -128,3 +128,12 @@ def test_many_parts_are_counted():
     points = 20 * np.eye(6)[np.arange(243) % 6] + np.random.default_rng(0).normal(size=(243, 6))
     reason = cv.diagnose(points, np.zeros(243, int)).clusters["reason"][0]
     assert reason == "It holds 6 separate parts of 40 to 41 rows."
+
+
+def test_close_rings_are_kept_but_a_cut_between_little_clumps_is_not():
+    angles, ring = np.linspace(0, 2 * np.pi, 400, endpoint=False), np.arange(400) % 2
+    rings = np.column_stack([np.cos(angles), np.sin(angles)]) * (1 + 0.13 * ring[:, None])
+    assert cv.diagnose(rings, ring).k == 2
+    rng = np.random.default_rng(0)
+    clumps = rng.normal(size=(150, 3)).repeat(6, axis=0) + rng.normal(0, 0.01, (900, 3))
+    assert cv.diagnose(clumps, clumps[:, 0].reshape(-1, 6)[:, 0].repeat(6) > 0).k == 1

@@ -35,6 +35,8 @@ CONVINCING = 1e-3  # a p-value that the other test need not better
 FEW_LINKS = 1.0  # added to both counts of a ratio, so that it takes many links to make it small
 THIN = 0.06  # the share of a side's links that a cut through its middle severs
 PINCHED, SPARSER = 0.15, 1.15  # a neck, and a ratio of distances, that no mere bend has
+CLOSE_NEIGHBORS, ONE_CONTACT = 5, 55  # the far ones that can reach across a gap in a line
+CLUMPED = 0.25  # rows in little clumps have close neighbours so much nearer, and cracks everywhere
 LEAST_SPREAD = 0.1  # since a few twins can agree by chance
 
 
@@ -100,6 +102,8 @@ class Border:
 
     @cached_property
     def valley_p_value(self) -> float:
+        if (length := self._crack_length()) > ONE_CONTACT:
+            return float((1 - (CLOSE_NEIGHBORS / LINKED_NEIGHBORS) ** 2) ** length)
         if len(self.rows) < FEWEST_TESTED_ROWS or self._valley[0] <= 0 or self.floor > SHALLOW:
             return 1.0
         depth = self._valley[0]
@@ -112,13 +116,33 @@ class Border:
         )
         return 1.0 if is_bend else p_value
 
+    def _crack_length(self) -> int:
+        """Count the far neighbours across the border if no close one is, as between two rings.
+
+        Even along a line, the share of close ones in a cut is the square of their share in all.
+        """
+        if self.has_many_axes or len(self.data) <= LINKED_NEIGHBORS:
+            return 0
+        across, distances = self._across(LINKED_NEIGHBORS)
+        close, far = np.median(distances[:, [CLOSE_NEIGHBORS - 1, -1]], axis=0)
+        if across[:, :CLOSE_NEIGHBORS].any() or close <= CLUMPED * far:
+            return 0
+        # A handful of stray rows has all its far neighbours elsewhere.
+        sides = [
+            each for each in (self.is_second, ~self.is_second) if each.sum() >= FEWEST_SIDE_ROWS
+        ]
+        return max((int(across[each].sum()) for each in sides), default=0)
+
+    def _across(self, count: int) -> tuple[Bools, Floats]:
+        """Return whether each row's neighbours lie on the other side, and how far they are."""
+        nearest, distances = (each[self.rows] for each in neighbor_graph(self.data, count))
+        sides = np.full(len(self.data), -1)
+        sides[self.rows] = self.is_second
+        return sides[nearest] == ~self.is_second[:, None], distances
+
     def _is_bent(self) -> bool:
         """Whether the rows at the border lie as close to their neighbours as the others do."""
-        nearest, distances = (each[self.rows] for each in neighbor_graph(self.data, 10))
-        first, second = self.rows[~self.is_second], self.rows[self.is_second]
-        across = np.where(
-            self.is_second[:, None], np.isin(nearest, first), np.isin(nearest, second)
-        )
+        across, distances = self._across(10)
         if not across.any():
             return False
         radii = distances[:, -1]

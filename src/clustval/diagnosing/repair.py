@@ -23,6 +23,7 @@ FEW_GROUPS = 3  # among so few, a chance valley between two pieces would pass fo
 ENTANGLED = 0.04  # the strength of links from which two clusters are one, even if they differ
 DEEP = 0.3  # a valley with so low a floor parts even those
 TESTED_NEIGHBORS = 2
+FAIR_SHARE = 0.2  # of the links across a border, which two pieces need to speak for it
 FEWEST_PART_ROWS, LEAST_PART_SHARE = 10, 0.04
 SPLIT_FLOOR, SPLIT_NECK = 0.45, 0.35  # two like Gaussians, 3.7 deviations apart, have such a floor
 SPLIT_CROSSING, LOOSE_CROSSING = 0.1, 0.01  # links across a cut, over those of chance
@@ -137,7 +138,10 @@ class Merging:
             return _gap_p_value(border, pairs)
         if is_loose and len(self.groups) > FEW_GROUPS:
             # A merged group may be too varied to show a valley that its nearest piece does.
-            return 2 * self._border(*self._touching(a, b)).p_value(pairs, pairs)
+            near, far = self._touching(a, b)
+            shared = self.piece_links.between[near].get(far, 0.0)
+            if shared >= FAIR_SHARE * self.links.between[a][b]:
+                return 2 * self._border(near, far).p_value(pairs, pairs)
         return 1.0
 
     def _border(self, a: int, b: int) -> Border:
