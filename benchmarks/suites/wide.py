@@ -221,8 +221,9 @@ def size(data):
 
 
 def warm_time(function):
+    """Twice, or one collection of garbage could decide a race."""
     function()
-    return timed(function, patience=PATIENCE)[0]
+    return min(timed(function, patience=PATIENCE)[0] for _ in range(2))
 
 
 def with_peak(function):
