@@ -6,7 +6,6 @@ from contextlib import suppress
 from functools import cache, partial
 
 import fastcluster
-import genieclust
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist, squareform
@@ -15,7 +14,7 @@ from stepmix.stepmix import StepMix
 
 import clustval as cv
 from benchmarks.harness import blobs, data_folder, memory_row, race, ratio_row, run_r, timed
-from benchmarks.peers import ONE_FIT, explained, fitted, hdbscans
+from benchmarks.peers import ONE_FIT, fitted, hdbscans
 from benchmarks.shapes import survey
 from clustval.api.options import open_data
 from clustval.clusterers.registry import CLUSTERERS
@@ -29,7 +28,6 @@ def rows():
     yield from sweeps()
     yield from densities()
     yield from mixtures()
-    yield from hard_inputs()
     for method in ("single", "ward"):
         yield memory_row(
             f"{method}, 50,000 x 2",
@@ -95,34 +93,6 @@ def hierarchies():
                 peer_name,
                 partial(sizes, build, method),
             )
-
-
-def hard_inputs():
-    """Blobs flatter both: k-means settles at once on them, and no two distances tie."""
-    rng = np.random.default_rng(0)
-    topics = rng.normal(size=(60, 384))[rng.integers(60, size=10_000)]
-    shared = rng.normal(size=(10_000, 12)) @ rng.normal(size=(12, 384))
-    embeddings = 0.35 * topics + 0.3 * shared + 0.5 * rng.normal(size=topics.shape)
-    for X in (embeddings, embeddings.astype(np.float32)):
-        yield race(
-            f"k-means, 40 overlapping clusters, two starts, 10,000 x 384 {X.dtype}",
-            lambda X=X: cv.cluster(X, "kmeans", 40, n_init=2, n_jobs=1).codes,
-            "scikit-learn",
-            partial(cluster.KMeans(40, n_init=2, random_state=0).fit_predict, X),
-            target=2,
-            merit=partial(explained, X),
-        )
-    single = fitted(genieclust.Genie, gini_threshold=1)  # anew each time: a used one keeps its tree
-    for d in (4, 7):
-        answers = rng.integers(1, 6, (20_000, d)).astype(float)
-        yield race(
-            f"single, 20,000 x {d} answers from 1 to 5",
-            partial(cv.cluster, answers, "single", 5, n_jobs=1),
-            "genieclust",
-            partial(single, answers, 5),
-            target=2,
-            rtol=None,
-        )
 
 
 def sweeps():

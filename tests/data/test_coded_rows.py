@@ -56,12 +56,16 @@ def test_coded_rows_are_the_dense_ones(survey):
     assert kept.working_provenance.gaps.tolist() == dense.working_provenance.gaps.tolist()
 
 
-def test_choose_finds_the_groups_and_places_new_rows(survey):
+def test_choose_finds_the_groups_and_places_new_rows(survey, monkeypatch):
     frame, labels = survey
     verdict = cv.choose(frame, sample_size=300, **SMALL)
     assert isinstance(verdict.data.points.storage, coded.CodedRows)
     assert cv.agreement(verdict.labels, labels) > 0.9
     assert verdict.predict(frame[10:60]).tolist() == verdict.labels[10:60].tolist()
+    whole = verdict.evaluate("cip")["cip"]
+    monkeypatch.setattr(coded, "MAX_DENSE_BYTES", 10**6)  # so that only blocks are laid out
+    monkeypatch.setattr("clustval.judge.preparing.projections.BLOCK_ROWS", 1000)
+    assert verdict.evaluate("cip")["cip"] == pytest.approx(whole)
 
 
 def test_a_refusal_names_the_memory_that_lifts_it(survey):
