@@ -9,26 +9,30 @@ nav:
   - Start:
       - index.md
       - examples.md
-      - choose.md
-      - diagnose.md
-      - segments.md
-      - which-index.md
       - moving.md
-  - Use:
+  - Trust an answer:
+      - choose.md
+      - which-index.md
+      - replication.md
+  - Bring data:
       - files.md
       - tables.md
       - data.md
+  - Act on it:
+      - segments.md
+      - diagnose.md
       - reports.md
+  - Go further:
       - clusterers.md
       - fuzzy.md
       - grid.md
       - study.md
+  - Scale up:
+      - performance.md
+      - limits.md
       - dask.md
       - gpu.md
   - Look up:
       - api.md
       - indices.md
-      - limits.md
-      - performance.md
-      - replication.md
       - architecture.md
