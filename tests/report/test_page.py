@@ -76,6 +76,7 @@ def test_the_users_text_stays_text(blobs, page_of):
     found = cv.compare(as_table(frame), {HOSTILE: names, "other": labels // 2}, "cip")
     found = replace(found, recommended=found.best("cip"))
     page, plots = page_of(found)
+    assert page.index("The candidates") < page.index("The clusters")
     for html in (page, found._repr_html_()):
         assert "<script" not in html
         assert "&lt;script&gt;" in html

@@ -77,7 +77,9 @@ class ComparisonDisplay(Display):
         grids = (
             choices.grids()[::-1] if self.comparison.has_many_indices else [choices.value_grid()]
         )
-        return [*sections, Section("The candidates", introduction, (), pictures, grids)]
+        candidates = Section("The candidates", introduction, (), pictures, grids)
+        # Whoever brings clusterings wants their ranking, which many cards would bury.
+        return [*sections, candidates] if self.comparison.is_over_k else [candidates, *sections]
 
     def record(self) -> dict[str, str]:
         candidates, record = self.comparison.candidates, {}
