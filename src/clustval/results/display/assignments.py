@@ -24,8 +24,8 @@ class AssignmentDisplay(Display):
     def summary(self) -> Summary:
         grid = self._grid()
         if len(grid.rows) > MAX_PRINTED:
-            caption = f"These are the first {MAX_PRINTED} of {len(grid.rows):,}."
-            grid = replace(grid, rows=grid.rows[:MAX_PRINTED], caption=caption)
+            caption = f"These are the first {MAX_PRINTED} of {len(grid.rows):,}. {grid.caption}"
+            grid = replace(grid, rows=grid.rows[:MAX_PRINTED], caption=caption.strip())
         return replace(self.opening(), grids=[grid])
 
     def opening(self) -> Summary:
@@ -71,7 +71,8 @@ class AssignmentDisplay(Display):
             for place, (label, size, before, now, moved) in enumerate(self.shares.itertuples())
         ]
         header = [self.assignment._noun, "rows", "before", "now"]
+        caption = "A marked share has moved." if any(row[3].is_chosen for row in rows) else ""
         if names := self.assignment._names:
             named = [[*row, Cell(name)] for row, name in zip(rows, names)]
-            return Grid([*header, "name"], named, prose=(0, len(header)))
-        return Grid(header, rows)
+            return Grid([*header, "name"], named, caption, prose=(0, len(header)))
+        return Grid(header, rows, caption)
