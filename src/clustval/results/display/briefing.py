@@ -80,7 +80,9 @@ def _trust(verdict: VerdictContents) -> list[str]:
 def _meaning_of_figure(verdict: VerdictContents) -> str:
     if verdict.is_cut:
         return "The reproducibility says how alike the cuts of two separate halves of the rows are."
-    return "The confidence says how closely answers like this one match groups that are known."
+    return (
+        "The confidence is how well such answers agree with the true groups, where those are known."
+    )
 
 
 def _advice(verdict: VerdictContents) -> list[str]:
