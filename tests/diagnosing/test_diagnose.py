@@ -137,3 +137,12 @@ def test_close_rings_are_kept_but_a_cut_between_little_clumps_is_not():
     rng = np.random.default_rng(0)
     clumps = rng.normal(size=(150, 3)).repeat(6, axis=0) + rng.normal(0, 0.01, (900, 3))
     assert cv.diagnose(clumps, clumps[:, 0].reshape(-1, 6)[:, 0].repeat(6) > 0).k == 1
+
+
+def test_labels_are_tested_in_the_preparation_that_they_fit(blobs):
+    points, labels = blobs(300)
+    unlike_units = np.column_stack([points, 1000 * np.random.default_rng(1).normal(size=300)])
+    found = cv.diagnose(unlike_units, labels)
+    assert found.clusters["advice"].tolist() == ["keep"] * 3
+    assert "were tested there" in found.notes[-1]
+    assert cv.diagnose(unlike_units, labels, scale=False).k < 3

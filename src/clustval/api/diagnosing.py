@@ -12,9 +12,10 @@ from clustval.api.sweeping import labelings_by_name
 from clustval.api.verdicts.search import Search
 from clustval.data.dataset import Dataset
 from clustval.data.partition import Partition
-from clustval.diagnosing.advice import examine, mean_agreements
+from clustval.diagnosing.advice import Findings, examine, mean_agreements
 from clustval.diagnosing.clusterability import run_tests
 from clustval.diagnosing.origin import Origin
+from clustval.diagnosing.preparation import prepared
 from clustval.diagnosing.rows import ExaminedRows
 from clustval.results.clusterability import Clusterability
 from clustval.results.diagnosis import Diagnosis
@@ -23,6 +24,7 @@ from clustval.runtime.chunks import refuse_dask
 from clustval.runtime.errors import InputError, counted, require_choice
 
 MAX_CLUSTERS = 3000  # each is tested on its own, and against its neighbours
+TIE = 0.01  # in agreement, within which the labeling that needs the least repair is taken
 
 
 @public
@@ -31,7 +33,8 @@ def diagnose(
 ) -> Diagnosis:
     """Say for each cluster whether to keep, merge, split or dissolve it, and repair the labels.
 
-    Give the columns, the metric and the scale in which the clusters were found.
+    Give the columns and the metric in which the clusters were found. Without `scale`, a table is
+    tested in a preparation of `choose` if the labels fit that far better.
 
     Parameters
     ----------
@@ -71,11 +74,15 @@ def diagnose(
                 f"{name!r} has {partition.k:,} clusters, and the limit is {MAX_CLUSTERS:,}. "
                 "Diagnose the rows of some of them, or score them all by the silhouette."
             )
-    examined = ExaminedRows.draw(data, list(partitions.values()), _used_rows(data, partitions))
+    used, labelings = _used_rows(data, partitions), list(partitions.values())
+    space, changes = prepared(data, labelings)
+    examined = ExaminedRows.draw(space, labelings, used)
     findings = {name: examine(examined, each, origin) for name, each in partitions.items()}
     agreements = dict(zip(findings, mean_agreements(list(findings.values()))))
-    best = max(findings, key=lambda name: (agreements[name], -len(findings[name].advice)))
-    notes = data.points.remarks
+    least = max(agreements.values()) - TIE  # NaN for a single labeling
+    close = [name for name in findings if not agreements[name] < least]
+    best = max(close, key=lambda name: (_kept_share(findings[name]), agreements[name]))
+    notes = [*data.points.notes, *changes] if changes else data.points.remarks
     if examined.is_part:
         notes.append(
             f"The tests saw {counted(len(examined.rows), 'row')}. Each other row follows the "
@@ -122,6 +129,10 @@ def _are_several(labels: Any, X: Any) -> bool:
 
 def _name_of(labels: Any) -> str:
     return labels if isinstance(labels, str) else str(getattr(labels, "name", None) or "labels")
+
+
+def _kept_share(found: Findings) -> float:
+    return sum(each.action == "keep" for each in found.advice) / len(found.advice)
 
 
 def _used_rows(data: Dataset, partitions: Mapping[str, Partition]) -> Any:

@@ -81,8 +81,8 @@ class LabelledOutput(Output):
     Parameters
     ----------
     labels_out
-        Also write the table with each row's cluster, and how sure that is: .csv, .tsv, .xlsx,
-        .parquet or, from such a file, .h5ad.
+        Also write the table with each row's cluster, and whether that is in doubt: .csv, .tsv,
+        .xlsx, .parquet or, from such a file, .h5ad.
     """
 
     labels_out: str | None = None

@@ -21,6 +21,7 @@ from clustval.tables.formats.workbook import read_workbook
 from clustval.tables.source import FileOptions, Source
 from clustval.tables.table import Marks, Names, Table, as_names, find_columns, typed_table
 
+_MODEL = re.compile(rb"PK\x03\x04(?s:.{26})model\.json")
 _READERS: dict[bytes, Callable[[bytes, FileOptions], Source]] = {
     rb"PK\x03\x04|\xd0\xcf\x11\xe0": read_workbook,
     rb"PAR1[\x00-\x1f]": read_parquet,

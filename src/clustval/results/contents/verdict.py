@@ -138,7 +138,7 @@ class VerdictContents:
         if self.confidence >= CLEAR:
             how = ", clearly apart"
         elif self.confidence >= LIKELY and self.has_sharp_borders:
-            how = " that stand apart, though their number is uncertain"
+            how = " that hardly overlap, though their number is uncertain"
         elif self.confidence >= LIKELY:
             how = " that overlap, so the borders are uncertain"
         else:

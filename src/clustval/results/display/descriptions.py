@@ -63,7 +63,8 @@ def description_grid(
         "name": [Cell(each.name) for each in clusters],
     }
     k = len(description.clusters)
-    caption = f"These are the first {len(clusters)} of {k:,}." if len(clusters) < k else ""
+    rest = f" The report and {either('.clusters', '--json')} have more." * (most < MAX_CLUSTERS)
+    caption = f"These are the first {len(clusters)} of {k:,}.{rest}" if len(clusters) < k else ""
     return Grid(list(columns), list(zip(*columns.values())), caption, (0, len(columns) - 1))
 
 

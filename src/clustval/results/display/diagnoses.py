@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 MAX_PRINTED, MAX_DRAWN, MAX_LISTED = 40, 60, 1000
 NULLS = {
     "search": "p is the chance of so clear a border if the two sides were one Gaussian cloud that "
-    "a search had cut, corrected for the number of clusters.",
+    "a search had cut, corrected for the number of clusters. Clusters that share many neighbours "
+    "are merged whatever p is.",
     "outside": "p is the chance of so few links across a border if its labels were shuffled, "
     "corrected for the number of clusters.",
 }
