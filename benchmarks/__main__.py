@@ -32,10 +32,10 @@ def main():
     for name in arguments.suites or names:
         suite = importlib.import_module(f"benchmarks.suites.{name}")
         heading, lines = page.heading(suite.__doc__), []
-        print(f"\n{heading}\n\n{page.HEADER}")
+        print(f"\n{heading}\n\n{page.PRINTED_HEADER}")
         for row in suite.rows():
             lines.append(page.line(row))
-            print(lines[-1], flush=True)
+            print(page.printed_line(row), flush=True)
         if arguments.write and lines:
             page.PATH.write_text(
                 page.with_table(page.PATH.read_text("utf-8"), heading, lines), "utf-8"

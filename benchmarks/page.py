@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 PATH = Path(__file__).parents[1] / "docs" / "performance.md"
-HEADER = "| Work | clustval | Peer | Result | Target |\n|---|---|---|---|---|"
+HEADER = "| Work | clustval | Peer | Result |\n|---|---|---|---|"
+PRINTED_HEADER = "| Work | clustval | Peer | Result | Target |\n|---|---|---|---|---|"
 
 
 def heading(docstring):
@@ -12,8 +13,12 @@ def heading(docstring):
 
 
 def line(row):
-    target = row.target + (" (**missed**)" if row.met is not None and not row.met else "")
-    return f"| {row.work} | {row.ours} | {row.peer} | {row.result} | {target} |"
+    return f"| {row.work} | {row.ours} | {row.peer} | {row.result} |"
+
+
+def printed_line(row):
+    """The targets are for those who work on clustval, and stay out of the manual."""
+    return f"{line(row)} {row.target}{' (missed)' * (row.met is not None and not row.met)} |"
 
 
 def with_table(text, heading, lines):

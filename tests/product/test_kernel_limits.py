@@ -57,9 +57,15 @@ def test_tied_merges_do_not_depend_on_memory(method):
 
 def test_long_lists_of_neighbours_are_sought_in_short_calls(monkeypatch):
     asked = []
-    monkeypatch.setattr(search, "search_tree", lambda *given: asked.append(len(given[5])))
-    neighbor_graph(cv.Dataset(Points.parse(np.arange(2500.0))), 2000)
-    assert sum(asked) == 2500
+    run = search.NeighborSearch._run
+
+    def noted(self, work, picks, size):
+        asked.append(size)
+        return run(self, work, picks, size)
+
+    monkeypatch.setattr(search.NeighborSearch, "_run", noted)
+    found = neighbor_graph(cv.Dataset(Points.parse(np.arange(2500.0))), 2000)
+    assert found.distances[0].tolist() == list(range(1, 2001))
     assert max(asked) < 500
 
 

@@ -198,3 +198,8 @@ def test_the_whole_job_from_the_command_line(verdict, tmp_path, monkeypatch, cap
     assert len(json.loads(capsys.readouterr().out)["lineage"]["kept"]) >= 3
     assert run(["choose", "old.csv", "--save", "old.csv"]) == 2
     assert run(["assign", "old.csv", "m"]) == 2
+
+
+def test_a_model_in_place_of_a_table_is_named(saved):
+    with pytest.raises(cv.InputError, match="saved model, not a table"):
+        cv.read_table(saved)

@@ -12,7 +12,7 @@ from clustval.api.sweeping import labelings_by_name
 from clustval.api.verdicts.search import Search
 from clustval.data.dataset import Dataset
 from clustval.data.partition import Partition
-from clustval.diagnosing.advice import Findings, examine, mean_agreements
+from clustval.diagnosing.advice import examine, mean_agreements, most_agreed
 from clustval.diagnosing.clusterability import run_tests
 from clustval.diagnosing.origin import Origin
 from clustval.diagnosing.preparation import prepared
@@ -24,7 +24,6 @@ from clustval.runtime.chunks import refuse_dask
 from clustval.runtime.errors import InputError, counted, require_choice
 
 MAX_CLUSTERS = 3000  # each is tested on its own, and against its neighbours
-TIE = 0.01  # in agreement, within which the labeling that needs the least repair is taken
 
 
 @public
@@ -79,9 +78,7 @@ def diagnose(
     examined = ExaminedRows.draw(space, labelings, used)
     findings = {name: examine(examined, each, origin) for name, each in partitions.items()}
     agreements = dict(zip(findings, mean_agreements(list(findings.values()))))
-    least = max(agreements.values()) - TIE  # NaN for a single labeling
-    close = [name for name in findings if not agreements[name] < least]
-    best = max(close, key=lambda name: (_kept_share(findings[name]), agreements[name]))
+    best = most_agreed(findings, agreements)
     notes = [*data.points.notes, *changes] if changes else data.points.remarks
     if examined.is_part:
         notes.append(
@@ -129,10 +126,6 @@ def _are_several(labels: Any, X: Any) -> bool:
 
 def _name_of(labels: Any) -> str:
     return labels if isinstance(labels, str) else str(getattr(labels, "name", None) or "labels")
-
-
-def _kept_share(found: Findings) -> float:
-    return sum(each.action == "keep" for each in found.advice) / len(found.advice)
 
 
 def _used_rows(data: Dataset, partitions: Mapping[str, Partition]) -> Any:

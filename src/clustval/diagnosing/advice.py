@@ -1,5 +1,6 @@
 """What to do with each cluster of one labeling, and the labels that result."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Literal, NamedTuple
@@ -21,6 +22,7 @@ Action = Literal["keep", "merge", "split", "dissolve"]
 
 FEWEST_ROWS = 5
 SCATTERED = 0.1  # the share of its rows that a cluster must hold on to
+NEAR_TIE = 0.01  # in agreement
 
 
 class Advice(NamedTuple):
@@ -54,6 +56,17 @@ class Findings:
     def k(self) -> int:
         """The number of clusters after repair."""
         return int(self.repaired.max()) + 1
+
+
+def most_agreed(findings: Mapping[str, Findings], agreements: Mapping[str, float]) -> str:
+    """Name the labeling whose repair agrees best or, in a near tie, that needs the least repair."""
+    least = max(agreements.values()) - NEAR_TIE  # NaN for a single labeling
+
+    def merit(name: str) -> tuple[float, float]:
+        kept = np.mean([each.action == "keep" for each in findings[name].advice])
+        return float(kept), agreements[name]
+
+    return max((name for name in findings if not agreements[name] < least), key=merit)
 
 
 def mean_agreements(findings: list[Findings]) -> list[float]:

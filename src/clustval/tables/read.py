@@ -130,6 +130,8 @@ def read_source(path: PathLike, options: FileOptions, wanted: Iterable[object] =
 def _reader(content: bytes) -> Callable[[bytes, FileOptions], Source]:
     if content.startswith(HDF5_START):
         raise InputError("An .h5ad file is read in parts, so it must be neither piped nor gzipped.")
+    if _MODEL.match(content):
+        raise InputError("It is a saved model, not a table. `assign` takes it, and then the table.")
     if _OTHER_FORMATS.match(content):
         raise InputError(f"{UNKNOWN_FORMAT}.")
     matches = (reader for start, reader in _READERS.items() if re.match(start, content))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from clustval.diagnosing.advice import Findings
+from clustval.diagnosing.advice import Findings, most_agreed
 from clustval.report.cluster_graphs import ACTION_COLOURS, ClusterGraph, ClusterTree, Nodes
 from clustval.report.records import Cell, Grid, Picture, Section, Summary
 from clustval.report.wording import NOTHING, clipped, p_value, percent
@@ -90,7 +90,7 @@ class DiagnosisDisplay(Display):
             )
         if not self.has_several:
             return reasons
-        is_best = agreements[name] == max(agreements.values())
+        is_best = name == most_agreed(self.diagnosis.findings, agreements)
         why = ", whose repair agrees best with those of the others" * is_best
         return [f"This is {clipped(name)}{why}.", *reasons]
 
