@@ -20,7 +20,7 @@ JOBS = {
         ["python", "-c", WRITE_EXAMPLE],
         ["clustval", "choose", "build/customers.csv", "--report", "build/segments.html"],
     ],
-    "test": [["pytest", "-q", "-n", "auto", "--dist", "loadfile"]],
+    "test": [["clustval", "compile"], ["pytest", "-q", "-n", "auto", "--dist", "loadfile"]],
     "lint": [
         ["ruff", "check"],
         ["ruff", "format", "--check"],

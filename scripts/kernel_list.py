@@ -68,13 +68,14 @@ def everything(folder):
     X, labels = blobs(30_000, 40, 12)
     for index in ("silhouette", "dunn", "davies_bouldin"):
         cv.score(X, labels, index), cv.score(X[:, :8], labels, index)
-    cv.score(X[:1000], labels[:1000], "wcnn", n_neighbors=500)
-    cv.score(X[:1000], labels[:1000], "wcnn", n_neighbors=500, metric="manhattan")
+    for metric in ("euclidean", "manhattan"):
+        cv.score(X[:1200], labels[:1200] % 2, "wcnn", n_neighbors=500, metric=metric)
     cv.cluster(blobs(3000, 200)[0], "kmeans", 8, n_init=1)
     cv.choose(X.astype(np.float32), sample_size=500).assign(X)
     cv.choose(cv.datasets.example(), k=7, min_size=0.1).assign(cv.datasets.example())
     cv.evaluate(few[0], cv.cluster(few[0], "fcm", 3), "all", truth=few[1])
     cv.clusterability(few[0])
+    cv.cluster(np.random.default_rng(0).integers(1, 6, (20_000, 7)), "single", 3)
 
 
 JOBS = {"score": score, "choose": choose, "all": everything}

@@ -173,3 +173,9 @@ def test_compiling_is_announced_once_and_only_when_it_happens(capsys):
         with announced_compiling(tell):
             double(1), double(np.float64(1))
         assert capsys.readouterr().err.splitlines() == expected
+
+
+def test_several_labelings_may_follow_one_option(command):
+    apart = command("compare", "labelled.csv", "--labels", "good", "--labels", "bad")
+    assert apart.status == 0
+    assert command("compare", "labelled.csv", "--labels", "good,bad").out == apart.out

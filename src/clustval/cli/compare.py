@@ -27,10 +27,10 @@ def compare(
     Parameters
     ----------
     labels
-        A column, a file or FILE:COLUMN, once for each clustering; or one file that has them all.
+        A column, a file or FILE:COLUMN for each clustering, as in a,b; or one file that has all.
     """
     runs, indices = _runs(labels), parse_indices(index)
-    with output.working(file, computing.sample_weight, *labels):
+    with output.working(file, computing.sample_weight, *runs.values()):
         table, (weights, *columns) = reading.load(file, computing.sample_weight, *runs.values())
         found = cv.compare(table, dict(zip(runs, columns)), indices, **computing.keywords(weights))
         output.show(settled(found, indices), file)

@@ -23,12 +23,12 @@ def diagnose(
     Parameters
     ----------
     labels
-        A column, a file or FILE:COLUMN. Repeat it for several, or give a file that has them all.
+        A column, a file or FILE:COLUMN. For several, write a,b or give a file that has them all.
     origin
         Whether a search found the labels in these rows, or they are classes from outside.
     """
-    with output.working(file, computing.sample_weight, *labels):
-        runs = labelings_named(labels)
+    runs = labelings_named(labels)
+    with output.working(file, computing.sample_weight, *runs.values()):
         table, (weights, *columns) = reading.load(file, computing.sample_weight, *runs.values())
         found = cv.diagnose(
             table, dict(zip(runs, columns)), origin=origin, **computing.keywords(weights)

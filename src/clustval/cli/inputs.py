@@ -93,8 +93,11 @@ def labelings_named(labels: list[str]) -> dict[str, str]:
     """Return where each clustering is, by its name. A file given alone stands for its columns."""
     from clustval.tables import labelings_in
 
-    runs = dict(zip(labels, labels))
-    return labelings_in(labels[0]) if len(runs) == 1 and os.path.isfile(labels[0]) else runs
+    if len(set(labels)) > 1:
+        return dict(zip(labels, labels))
+    if os.path.isfile(labels[0]):
+        return labelings_in(labels[0])
+    return {each: each for each in _items(labels) or labels}
 
 
 def load_model(path: str) -> Any:

@@ -123,6 +123,8 @@ def parse_ks(k: int | Iterable[int]) -> list[int]:
     ks = list(islice(k, MAX_KS + 1)) if isinstance(k, Iterable) and not isinstance(k, str) else [k]
     if len(ks) > MAX_KS:
         raise InputError(f"k asks for over {MAX_KS:,} clusterings.")
+    if isinstance(k, str):
+        raise InputError(f"k takes a number, or several as in range(3, 7), and not the text {k!r}.")
     for each in ks:
         require_whole("k", each, least=1)
     if not ks:

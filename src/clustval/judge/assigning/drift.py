@@ -20,6 +20,7 @@ TAILS, MAX_PAIRED_COLUMNS = np.array([0.05, 0.01]), 100
 LEAST_CHANGE, LEAST_EFFECT = 0.03, 0.15  # of a share; and Cohen's h, which is stricter near a half
 OTHER_UNIT = 1.5  # a ratio of typical sizes from which all quartiles are asked if they share it
 EVEN_RATIOS = 2.0
+NEARLY_POWER = 0.15  # so that 950 times reads as 1,000
 
 
 class Shift(NamedTuple):
@@ -128,7 +129,8 @@ class Margins:
         ratios = _sizes(values[~np.isnan(values)]) / self.sizes[:, column]
         factor = ratios[1] if ratios[1] > 1 else 1 / ratios[1]
         if factor >= OTHER_UNIT and ratios.max() < min(EVEN_RATIOS, factor**0.5) * ratios.min():
-            times, way = float(f"{factor:.2g}"), "larger" if ratios[1] > 1 else "smaller"
+            power, way = 10 ** round(np.log10(factor)), "larger" if ratios[1] > 1 else "smaller"
+            times = power if abs(factor / power - 1) < NEARLY_POWER else float(f"{factor:.2g}")
             return f"is about {times:,.10g} times {way} than before, as if its unit had changed"
         return above(f"is above {_rounded(self.edges[line, column])}")
 
