@@ -176,6 +176,6 @@ def test_compiling_is_announced_once_and_only_when_it_happens(capsys):
 
 
 def test_several_labelings_may_follow_one_option(command):
-    apart = command("compare", "labelled.csv", "--labels", "good", "--labels", "bad")
+    apart = command("compare", "labelled.csv", "--labels", "good", "--labels", "poor")
     assert apart.status == 0
-    assert command("compare", "labelled.csv", "--labels", "good,bad").out == apart.out
+    assert command("compare", "labelled.csv", "--labels", "good,poor").out == apart.out
