@@ -141,7 +141,7 @@ def test_nearest_rows_to_new_points(small_blocks, launches, monkeypatch):
 @pytest.mark.parametrize(("min_samples", "ties"), [(1, "coordinates"), (3, "rows")])
 def test_spanning_tree(min_samples, ties, small_blocks, launches):
     X = tied(28)
-    X[::2] += 5.3  # off the lattice, and too far for the lists: the last edge needs a search
+    X[::2] += 5  # too far for the lists of neighbours, so the last edge needs a search
     cpu, gpu = on_both(X)
     assert_same(spanning_tree(cpu, min_samples, ties), spanning_tree(gpu, min_samples, ties))
     assert launches["search_rows"] > 1
