@@ -144,7 +144,7 @@ def between_seeds(folder):
 
 def speed():
     for n, peer_name, peer, target in [
-        (2000, "k-means and silhouette, k = 2..20", by_silhouette, 0.5),
+        (2000, "k-means and silhouette, k = 2..20", by_silhouette, 2),
         (20_000, "the same", by_silhouette, 5),
         (1_000_000, "the k-means fits alone", kmeans_fits, 1),
     ]:

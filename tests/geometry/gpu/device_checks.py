@@ -144,7 +144,8 @@ def test_spanning_tree(min_samples, ties, small_blocks, launches):
     X[::2] += 5  # too far for the lists of neighbours, so the last edge needs a search
     cpu, gpu = on_both(X)
     assert_same(spanning_tree(cpu, min_samples, ties), spanning_tree(gpu, min_samples, ties))
-    assert launches["search_rows"] > 1
+    lists = min_samples > 1  # else these rows' nearest are looked up on their lattice
+    assert launches["search_rows"] > lists
 
 
 def test_ancv_uploads_its_rows_once(small_blocks, launches, monkeypatch):
