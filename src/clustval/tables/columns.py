@@ -69,7 +69,7 @@ def number_column(cells: pd.Series, decimal: str | None, may_be_empty: bool = Fa
     """Read a column as numbers, whatever it looks like."""
     cells = _plain(cells)
     numbers = read_numbers(cells.astype(float) if cells.dtype == bool else cells, decimal, True)
-    if numbers is None or (numbers.values.isna().all() and not may_be_empty):
+    if numbers is None or (not may_be_empty and numbers.values.isna().all()):
         raise InputError(f"Column {cells.name!r} has no numbers.")
     return Column(numbers.values, Role.NUMBER, numbers.note, numbers.doubt)
 

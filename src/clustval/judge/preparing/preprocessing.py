@@ -58,7 +58,8 @@ class Preprocessing:
 
     def scaled(self, values: Floats) -> Floats:
         """Return the columns `used`, each prepared on its own."""
-        prepared = np.subtract(values.take(self.used, axis=1), self.origins, order="C")
+        used = values if len(self.used) == values.shape[1] else values.take(self.used, axis=1)
+        prepared = np.subtract(used, self.origins, order="C")
         if (is_logged := self.log_units > 0).any():
             logs = _asinh(prepared / np.where(is_logged, self.log_units, 1))
             np.copyto(prepared, logs, where=is_logged)
