@@ -44,7 +44,9 @@ def test_sparse_rows_score_as_dense_ones(survey, scale):
     options = {"scale": scale, "columns": list(frame)}
     sparse, dense = (cv.evaluate(frame, labels, INDICES, **options, **each) for each in (SMALL, {}))
     assert isinstance(sparse.data.points.storage, SparseRows)
-    assert [sparse[name] for name in INDICES] == pytest.approx([dense[name] for name in INDICES])
+    # Gaps are filled in other blocks, where BLAS may round a tie between donors the other way.
+    expected = pytest.approx([dense[name] for name in INDICES], rel=1e-4)
+    assert [sparse[name] for name in INDICES] == expected
     assert sparse.notes == dense.notes
 
 
