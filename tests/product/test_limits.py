@@ -109,7 +109,10 @@ def test_a_huge_file_that_is_no_model_is_not_read(tmp_path):
     path.unlink()
 
 
-def test_a_file_that_save_must_not_replace_is_refused_before_the_work(command, monkeypatch):
+def test_a_file_that_save_must_not_replace_is_refused_before_the_work(
+    command, monkeypatch, tmp_path
+):
+    monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(cv, "choose", None)
     Path("notes.txt").write_text("mine")
     assert "it is not a saved model" in command("choose", "points.csv", "--save=notes.txt").err
