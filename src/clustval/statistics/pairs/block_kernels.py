@@ -49,12 +49,22 @@ def reduce_tile(tile: Floats, start: int, reduction: Reduction) -> None:
 
 @summing_kernel
 def reduce_directly(
-    values: Floats, columns: Floats, start: int, reduction: Reduction, is_manhattan: bool
+    values: Floats,
+    columns: Floats,
+    start: int,
+    n_own: int,
+    reduction: Reduction,
+    is_manhattan: bool,
 ) -> None:
-    """Reduce a block, given by column, against all rows from `start`, by subtracting."""
+    """Reduce a block, given by column, against all rows from `start`, by subtracting.
+
+    The first `n_own` of those are the block's own. Such a row gets its distances to the later
+    steps in `far`, and the rest in `near`, so that they too are measured once.
+    """
     for row in range(start, len(values)):
         cell, weight, running = _open(row, reduction)
-        for i in range(0, len(reduction.block_weights), STEP):
+        own_step = (row - start) // STEP * STEP if row - start < n_own else -1
+        for i in range(max(own_step, 0), len(reduction.block_weights), STEP):
             a = b = simd.filled(0.0)
             for axis in range(values.shape[1]):
                 x = load(columns, (axis, i)) - values[np.uint64(row), axis]
@@ -67,6 +77,8 @@ def reduce_directly(
                 a, b = simd.sqrt(a), simd.sqrt(b)
             running = _add(a, i, cell, weight, running, reduction)
             running = _add(b, i + LANES, cell, weight, running, reduction)
+            if i == own_step:
+                running = _open(row, reduction)[2]
         _close(row, running, reduction)
 
 

@@ -51,9 +51,13 @@ class PairBlocks:
             centered = points.values - (middle(points.values) if origin is None else origin)
             self.centered = centered, np.vecdot(centered, centered)
 
-    def reduce(self, block: slice, start: int = 0) -> tuple[Floats, Floats]:
-        """Return `near` and `far` (see `block_kernels`) for a block against rows from `start`."""
+    def reduce(self, block: slice, start: int | None = None) -> tuple[Floats, Floats]:
+        """Return `near` and `far` (see `block_kernels`) for a block against all rows.
+
+        A block within one cell may be given a `start`, and then meets only the rows from there.
+        """
         width = block.stop - block.start
+        n_own, start = width if start == block.start else 0, start or 0
         is_manhattan = self.dense_metric == "manhattan"
         is_direct = is_manhattan or self.points.n_columns <= MAX_DIRECT_COLUMNS
         own = np.arange(block.start, block.stop + -width % (kernels.STEP if is_direct else LANES))
@@ -71,7 +75,9 @@ class PairBlocks:
             values = self.points.values
             columns = aligned_zeros(values.shape[1], len(own) + LANES)  # or they share cache sets
             columns[:, :-LANES] = values.take(own, axis=0).T
-            kernels.reduce_directly(values, columns, start, reduction, is_manhattan)
+            kernels.reduce_directly(values, columns, start, n_own, reduction, is_manhattan)
+            if n_own:
+                combine(near[:, self.cells[start], :n_own], far[:, block])
         else:
             values = self.points.values
             kernels.reduce_by_products(values, values.take(own, axis=0), start, reduction)
@@ -194,7 +200,7 @@ def reduce_run(
         later = rows.stop if meets_itself else run.stop
         combine(far[:, later:], beyond[:, later:])
         nears.append(near)
-    return np.concatenate(nears, axis=2), far[:, run.stop :]
+    return np.concatenate(nears, axis=2) if others else near, far[:, run.stop :]
 
 
 def _scan_on_device(

@@ -310,14 +310,14 @@ def _measure(clusters: SortedClusters, layers: int, task: _Task) -> tuple[Ints, 
     near, fars = np.empty((layers, 0, height)), list[Floats]()
     for piece in blocks(len(rows), _piece_rows(clusters), height) or [slice(0)]:
         stop_if_abandoned()
-        some, their_cells = (np.append(each[:height], each[piece]) for each in (rows, cells))
+        some, their_cells = (np.concatenate([each[:height], each[piece]]) for each in (rows, cells))
         pairs = PairBlocks(clusters.points.take(clusters.order[some]), their_cells, layers, origin)
         earlier, meets_itself = near, task.is_mirrored and not fars
         near, far = reduce_run(pairs, width, slice(0, height), meets_itself)
         if fars:  # cells rise, so a piece has all those of the one before
             combine(near[:, : earlier.shape[1]], earlier)
         fars.append(far)
-    return rows[height:], near, np.hstack(fars)
+    return rows[height:], near, np.concatenate(fars, axis=1)
 
 
 def _piece_rows(clusters: SortedClusters) -> int:
