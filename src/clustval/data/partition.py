@@ -119,7 +119,7 @@ class Partition:
     @property
     def coverage(self) -> float:
         """The share of rows that have a cluster."""
-        return float(self.sizes.sum() / len(self))
+        return int(self.sizes.sum()) / len(self.codes)
 
     def __len__(self) -> int:
         return len(self.codes)

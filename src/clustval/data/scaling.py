@@ -142,10 +142,10 @@ def dominant_column(values: Floats) -> int | None:
     The unit is not the cause among principal components, nor where the column is wide for the
     gaps between its groups. Standardising those would drown the groups in the other columns.
     """
-    sample = values[spaced_rows(len(values))]
-    offsets = sample - sample[0]
+    offsets = values.take(spaced_rows(len(values)), axis=0) - values[0]
     offsets /= np.abs(offsets).max() or 1.0
-    spread = offsets.std(axis=0)
+    centered = offsets - np.einsum("ij->j", offsets) / len(offsets)
+    spread = np.sqrt(np.einsum("ij,ij->j", centered, centered) / len(offsets))
     others, widest = np.sort(spread[spread > 0])[:-1], int(spread.argmax())
     if not len(others) or spread[widest] <= (limit := _DOMINANCE * others[(len(others) - 1) // 2]):
         return None

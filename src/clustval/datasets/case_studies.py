@@ -21,7 +21,8 @@ def _noisy_blobs(rng: Generator, k: int) -> tuple[Floats, Ints]:
     dense, stray = np.arange(k).repeat(sizes - sizes // 2), np.arange(k).repeat(sizes // 2)
     centres, widths = rng.uniform(-10, 10, (k, 2)), 0.33 * rng.uniform(1, 10, (k, 1))
     blobs = centres[dense] + widths[dense] * rng.normal(size=(len(dense), 2))
-    strays = blobs.min(axis=0) + np.ptp(blobs, axis=0) * rng.random((len(stray), 2))
+    low, high = blobs.min(axis=0), blobs.max(axis=0)
+    strays = low + (high - low) * rng.random((len(stray), 2))
     return np.concatenate([blobs, strays]), np.concatenate([dense, stray])
 
 

@@ -4,7 +4,7 @@ Each of the n points lies at distance e from its own centre, and f from the near
 the distance between two of the k centres, and Mmin and Mmax are its extremes.
 """
 
-from math import inf
+from math import inf, isnan
 
 import numpy as np
 
@@ -42,10 +42,10 @@ def davies_bouldin(scatter: Scatter, distances: CenterDistances, *, q: float = 1
         overlap = (radii[rows, None] + radii) / gaps
         np.fill_diagonal(overlap[:, rows], 0.0)
         worst[rows] = overlap.max(axis=1)
-    if np.isnan(worst).any():
+    if isnan(value := float(worst.sum()) / len(worst)):
         name = scatter.clustering.name(int(np.isnan(worst).argmax()))
         raise Undefined(f"{name} and another consist of one and the same point")
-    return Score(float(worst.mean()), per_cluster=worst)
+    return Score(value, per_cluster=worst)
 
 
 @index(

@@ -1,7 +1,5 @@
 """Indices that set each point's own cluster against the nearest other."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from clustval.data.dataset import Clustering, Cost, Takes
@@ -45,7 +43,8 @@ def silhouette(pairs: NearSums) -> Score:
 def silhouette_cluster_mean(pairs: NearSums) -> Score:
     """Mean over clusters of their mean silhouette, so that each cluster counts alike."""
     score = silhouette(pairs)
-    return replace(score, value=float(score.per_cluster.mean()))
+    means = score.per_cluster
+    return Score(float(means.sum()) / len(means), score.per_point, means)
 
 
 @index(best="max", bounds=(-1, 1), source="Hruschka, de Castro and Campello (2004)")

@@ -14,10 +14,11 @@ from clustval.statistics.pairs.sums import NearSums, PairSums
 
 def needs_estimate(index: Index, data: Dataset) -> bool:
     """Whether a sample was asked for, and the exact value would measure all pairs of rows."""
-    size = data.settings.sample_size
+    if (size := data.settings.sample_size) is None:
+        return False
     if data.points.storage.needs not in PairSums.takes:  # so even few rows are drawn from it
-        return size is not None and reads_only_sums(index)
-    if size is None or len(data) <= size:
+        return reads_only_sums(index)
+    if len(data) <= size:
         return False
     return index.measures_all_pairs(has_tree=data.points.euclidean_values is not None)
 

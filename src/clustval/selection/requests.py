@@ -43,7 +43,7 @@ def refusal(index: Index, points: Points) -> str | None:
     """Say why the index cannot take this kind of data, if it cannot."""
     if points.metric.name != "euclidean" and Takes.ANY_METRIC not in index.takes:
         return f"it is defined for Euclidean coordinates, not for the {points.metric.name} metric"
-    if Takes.SPARSE in points.storage.needs & ~index.takes:
+    if _lacks(index, points, Takes.SPARSE):
         return f"it needs dense coordinates; {points.how_to_densify}"
     if index.degree is None and points.unit != 1:
         return "it depends on the unit, and these numbers are too extreme for it; rescale them"
@@ -52,9 +52,13 @@ def refusal(index: Index, points: Points) -> str | None:
 
 def dask_refusal(index: Index, data: Dataset) -> str | None:
     """Say why the index cannot take rows that lie in a Dask collection, if they do."""
-    if Takes.DASK not in data.points.storage.needs & ~index.takes or needs_estimate(index, data):
+    if not _lacks(index, data.points, Takes.DASK) or needs_estimate(index, data):
         return None
     if reads_only_sums(index):
         return "it measures all pairs of rows, so for a Dask X set sample_size to estimate it"
     need = "all pairs of rows" if index.measures_all_pairs() else "all rows at once"
     return f"it needs {need}, and X is a Dask collection; pass X.compute() if that fits in memory"
+
+
+def _lacks(index: Index, points: Points, need: Takes) -> bool:
+    return need in points.storage.needs and need not in index.takes

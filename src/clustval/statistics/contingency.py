@@ -245,6 +245,6 @@ def _match(rows: Ints, columns: Ints, gains: Floats) -> float:
 
 
 def _count_pairs(sizes: Ints) -> int:
-    twice = (sizes @ (sizes - 1)).item()
+    twice = sizes.dot(sizes - 1).item()
     pairs: int = twice // 2 if sizes.dtype.kind == "i" else twice / 2
     return pairs

@@ -10,7 +10,7 @@ from scipy.stats import rankdata
 from clustval.data.dataset import Dataset
 from clustval.indices.external.pair_counting import adjusted_rand, fowlkes_mallows, jaccard, rand
 from clustval.indices.registry import Request, Score
-from clustval.runtime.arrays import Floats
+from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.errors import InputError, UndefinedIndexError
 from clustval.runtime.settings import Settings
 from clustval.selection.candidates import Candidate, Method, make_candidates
@@ -121,16 +121,21 @@ def _against_truth(candidate: Candidate, study_set: StudySet) -> dict[str, float
     For `agreement` an unassigned row is a cluster of its own, so that calling a whole class noise
     earns nothing. The regression's targets count all such rows as one more group.
     """
-    labels = candidate.partition.codes
-    unassigned = labels < 0
-    apart = np.where(unassigned, candidate.k + unassigned.cumsum(), labels)
-    tables = [Contingency.of(level[level >= 0], apart[level >= 0]) for level in study_set.levels]
+    labels = apart = candidate.partition.codes
+    if candidate.coverage < 1:
+        apart = np.where(labels < 0, candidate.k + np.cumsum(labels < 0), labels)
+    tables = [_where_labelled(level, apart) for level in study_set.levels]
     agreements = list(map(adjusted_rand, tables))
     best = agreements.index(max(agreements))
     table, level, scores = tables[best], study_set.levels[best], {"agreement": agreements[best]}
-    if unassigned.any():
-        table = Contingency.of(level[level >= 0], labels[level >= 0])
+    if apart is not labels:
+        table = _where_labelled(level, labels)
     return scores | {name: formula(table) for name, formula in TARGETS.items()}
+
+
+def _where_labelled(level: Ints, labels: Ints) -> Contingency:
+    is_labelled = level >= 0
+    return Contingency.of(level[is_labelled], labels[is_labelled])
 
 
 def _picks(

@@ -85,13 +85,31 @@ class Scatter(Statistic):
         super().__init__(clustering)
         self.n_columns = clustering.data.points.n_columns
         _, self.centers, self.squares = _moments(clustering.data.points.storage, clustering)
-        offsets = self.centers - self.centers[0]
-        self.mean = self.centers[0] + self.sizes @ offsets / self.n_points
-        self.within_by_cluster = self.squares.sum(axis=1)
-        self.between_by_column = self.sizes @ (self.centers - self.mean) ** 2
-        self.within = float(self.within_by_cluster.sum())
-        self.between = float(self.between_by_column.sum())
-        self.total = self.within + self.between
+
+    @cached_property
+    def mean(self) -> Floats:
+        first: Floats = self.centers[0]
+        return first + self.sizes @ (self.centers - first) / self.n_points
+
+    @cached_property
+    def within_by_cluster(self) -> Floats:
+        return self.squares.sum(axis=1)
+
+    @cached_property
+    def between_by_column(self) -> Floats:
+        return self.sizes @ (self.centers - self.mean) ** 2
+
+    @cached_property
+    def within(self) -> float:
+        return float(self.within_by_cluster.sum())
+
+    @cached_property
+    def between(self) -> float:
+        return float(self.between_by_column.sum())
+
+    @property
+    def total(self) -> float:
+        return self.within + self.between
 
     @cached_property
     def center_gaps(self) -> Floats:

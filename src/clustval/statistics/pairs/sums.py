@@ -59,7 +59,8 @@ class _PairStatistic(Statistic):
 
     def __init__(self, clustering: Clustering) -> None:
         super().__init__(clustering)
-        self.prepare([clustering], [type(self)])
+        if _Pass not in clustering.cache or not clustering.cache[_Pass].serves(type(self)):
+            self.prepare([clustering], [type(self)])
         self._pass: _Pass = clustering.cache[_Pass]
 
     @classmethod

@@ -39,9 +39,9 @@ class DistanceBin:
 
 def whole_range(labelings: Sequence[Ints]) -> DistanceBin:
     """Return the bin of all distances. Their sum is left unknown."""
-    sizes = map(np.bincount, labelings)
-    within = [int(each @ (each - 1)) // 2 for each in sizes]
-    return DistanceBin(0.0, math.inf, math.comb(len(labelings[0]), 2), math.nan, within)
+    n = len(labelings[0])
+    within = [(int(sizes.dot(sizes)) - n) // 2 for sizes in map(np.bincount, labelings)]
+    return DistanceBin(0.0, math.inf, math.comb(n, 2), math.nan, within)
 
 
 def cut_into_bins(

@@ -23,15 +23,16 @@ class PairList:
     """The pairs of rows that share a label, or without labels all pairs."""
 
     def __init__(self, data: Dataset, labels: Ints | None = None) -> None:
-        self.settings, self.points = data.settings, data.points
-        self.stops = np.full(len(data), len(data))
-        if labels is not None:
-            order = labels.argsort(kind="stable")
-            self.points = data.points.take(order)
-            self.stops = np.bincount(labels).cumsum()[labels[order]]
+        self.settings, self.points, n = data.settings, data.points, len(data)
+        if labels is None:
+            self.stops = np.full(n, n)
+        else:
+            sizes = np.bincount(labels)
+            self.points = data.points.take(labels.argsort(kind="stable"))
+            self.stops = sizes.cumsum().repeat(sizes)
         values = self.points.euclidean_values
         self.columns = None if values is None else np.ascontiguousarray(values.T, np.float64)
-        self.partners = self.stops - np.arange(1, len(data) + 1)
+        self.partners = self.stops - np.arange(1, n + 1)
         self.count = int(self.partners.sum())
 
     def sorted(self, low: float, high: float, count: int) -> Floats:
