@@ -3,10 +3,11 @@
 import importlib
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
-from numba import typeof
+from numba import njit, typeof
 
 import clustval as cv
 from clustval.runtime import precompiling
@@ -83,11 +84,24 @@ def test_ctrl_c_ends_the_helpers_at_once(variants, monkeypatch):
 def test_a_worker_starts_no_processes_of_its_own(variants, monkeypatch, parent, is_shared):
     shared = []
     monkeypatch.setattr("multiprocessing.parent_process", lambda: parent)
-    monkeypatch.setattr(precompiling, "compile_all", lambda waiting, _: shared.extend(waiting))
+    monkeypatch.setattr(precompiling, "_sharing", lambda each, _: nullcontext(shared.extend(each)))
     monkeypatch.setattr(precompiling, "FEWEST_TO_SHARE", 1)
     monkeypatch.setattr(precompiling, "_begun", set())
     precompiling.prepare("choose", Settings(n_jobs=2))
     assert bool(shared) == is_shared
+
+
+def test_helpers_start_before_the_block_and_end_with_its_error(variants, monkeypatch):
+    started, start = [], subprocess.Popen
+    monkeypatch.setattr(
+        subprocess, "Popen", lambda *a, **k: started.append(start(*a, **k)) or started[-1]
+    )
+    monkeypatch.setattr("multiprocessing.parent_process", lambda: None)
+    monkeypatch.setattr(precompiling, "FEWEST_TO_SHARE", 1)
+    monkeypatch.setattr(precompiling, "_begun", set())
+    with pytest.raises(cv.InputError), precompiling.preparing("score", Settings(n_jobs=2)):
+        cv.read_table("no such file.csv")
+    assert started[0].wait(60) != 0
 
 
 def test_a_low_silhouette_does_not_compile_all_of_choose(monkeypatch):
@@ -120,3 +134,11 @@ def test_a_kernel_inside_another_takes_keywords_and_constants():
 
     assert both(1.5) == 168
     assert not scaled.signatures
+
+
+def test_kernels_and_other_users_of_numba_can_call_the_same_functions():
+    def smallest(x):
+        return min(np.logaddexp(x, x), np.ones(2)[1])
+
+    for compiled in (kernel(smallest), njit(smallest), kernel(smallest)):
+        assert (compiled(0.0), compiled(9.0)) == pytest.approx((np.log(2), 1))

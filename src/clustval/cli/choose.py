@@ -46,7 +46,8 @@ def choose(
         if save is not None:
             output.check_model_path(save, file, computing.sample_weight)
         earlier = load_model(like) if like else None
-        table, (weights,) = reading.load(file, computing.sample_weight)
+        with computing.preparing("choose"):
+            table, (weights,) = reading.load(file, computing.sample_weight)
         verdict = cv.choose(
             table, k=ks, min_size=least, like=earlier, **computing.keywords(weights)
         )

@@ -1,12 +1,16 @@
 """The options that commands share, and the small languages inside them."""
 
 import re
+from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
 from clustval.runtime.errors import InputError
+
+if TYPE_CHECKING:
+    from clustval.runtime.precompiling import Job
 
 File = Annotated[
     str, Parameter(allow_leading_hyphen=True, help="The table, or - for standard input.")
@@ -71,6 +75,13 @@ class Computing:
         if self.scale == "none":
             keywords["scale"] = False
         return keywords
+
+    def preparing(self, job: "Job") -> AbstractContextManager[None]:
+        """On a first run, have other processes compile during the block."""
+        from clustval.runtime.precompiling import preparing
+        from clustval.runtime.settings import Settings
+
+        return preparing(job, Settings(n_jobs=self.n_jobs, progress=self.progress))
 
 
 def parse_ks(text: str) -> list[int]:

@@ -48,7 +48,7 @@ class Output:
         """Refuse paths that cannot be written, then explain any wait for the compiler."""
         from clustval.cli.first_run import announced_compiling
 
-        self._check(_files(inputs))
+        self._check(inputs)
         with announced_compiling(tell):
             yield
 
@@ -66,11 +66,11 @@ class Output:
             display.write(self.report, title, shlex.join(["clustval", *sys.argv[1:]]))
             tell(f"Wrote {self.report}.")
 
-    def _check(self, inputs: list[str]) -> None:
-        from clustval.tables import check_destination
-
+    def _check(self, inputs: Iterable[str | None]) -> None:
         if self.report is not None:
-            check_destination(self.report, inputs, (".html", ".htm"))
+            from clustval.tables import check_destination
+
+            check_destination(self.report, _files(inputs), (".html", ".htm"))
 
 
 @Parameter(name="*", group=OUTPUT)
@@ -107,12 +107,12 @@ class LabelledOutput(Output):
             raise InputError(f"Cannot write {path}: another output has that name.")
         check_archive_path(path, _files(inputs))
 
-    def _check(self, inputs: list[str]) -> None:
-        from clustval.tables import check_output
-
+    def _check(self, inputs: Iterable[str | None]) -> None:
         super()._check(inputs)
         if self.labels_out is not None:
-            check_output(self.labels_out, inputs)
+            from clustval.tables import check_output
+
+            check_output(self.labels_out, _files(inputs))
 
 
 def settled(comparison: "Comparison", indices: Any) -> "Comparison":

@@ -1,5 +1,7 @@
 """The `score` command. Its docstring is its help."""
 
+from contextlib import nullcontext
+
 import clustval as cv
 from clustval.cli.inputs import Reading
 from clustval.cli.options import Computing, File, Indices, parse_indices
@@ -41,19 +43,11 @@ def score(
     indices = parse_indices(index or (SOFT_INDICES if columns else None))
     wanted = (labels, truth, computing.sample_weight, *columns)
     with output.working(file, *wanted):
-        table, (found, reference, weights, *shares) = reading.load(file, *wanted)
+        with computing.preparing("score") if indices is None else nullcontext():
+            table, (found, reference, weights, *shares) = reading.load(file, *wanted)
         if columns:
             import numpy as np
 
             found = cv.Partition(memberships=np.array(shares).T, fuzzifier=fuzzifier)
-        if indices is None:
-            _compile_ahead(computing)
         keywords = computing.keywords(weights)
         output.show(cv.evaluate(table, found, indices, truth=reference, **keywords), file)
-
-
-def _compile_ahead(computing: Computing) -> None:
-    from clustval.runtime.precompiling import prepare
-    from clustval.runtime.settings import Settings
-
-    prepare("score", Settings(n_jobs=computing.n_jobs, progress=computing.progress))

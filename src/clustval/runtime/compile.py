@@ -37,5 +37,5 @@ def inner_step(function: Function) -> Function:
 def _compile(function: Function, **options: Any) -> Function:
     if numba.config.DISABLE_JIT:
         return function
-    options |= {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    options |= {"nogil": True, "error_model": "numpy"}
     return cast(Function, kept_on_disk(KernelDispatcher(function, {}, options)))

@@ -18,6 +18,7 @@ from typing import Any
 
 from numba import config
 from numba.core import caching
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 _ROOT = Path(__file__).parents[2]
@@ -69,6 +70,12 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
 
     class _impl_class(caching.CompileResultCacheImpl):  # type: ignore[misc]
         _locator_classes = (*caching.CompileResultCacheImpl._locator_classes, _ReadOnlyLocator)
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """numba would first import all that it can compile, which is a fifth of a short run."""
+        rtsys.initialize(target_context)
+        with suppress(OSError):
+            return self._load_overload(sig, target_context)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ import sys
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -82,33 +82,47 @@ def missing(job: Job) -> list[Variant]:
 
 
 def prepare(job: Job, settings: Settings) -> None:
-    """Before a job's first run on a machine, share out its compiling.
+    """Before a job's first run on a machine, share out its compiling."""
+    with preparing(job, settings):
+        pass
 
-    A worker of joblib or Dask does not: each of its siblings would start as many processes.
+
+def preparing(job: Job, settings: Settings) -> AbstractContextManager[None]:
+    """Like `prepare`, but the other processes start at once, and this one joins after the block.
+
+    A worker of joblib or Dask starts none: each of its siblings would start as many.
     """
     if job not in _begun and settings.n_jobs != 1 and multiprocessing.parent_process() is None:
         _begun.add(job)
         waiting = [each for each in missing(job) if can_keep(each.kernel)]
         if len(waiting) >= FEWEST_TO_SHARE and settings.threads > 1:
-            compile_all(waiting, settings)
+            return _sharing(waiting, settings)
+    return nullcontext()
 
 
 def compile_all(waiting: list[Variant], settings: Settings) -> None:
+    with _sharing(waiting, settings):
+        pass
+
+
+@contextmanager
+def _sharing(waiting: list[Variant], settings: Settings) -> Iterator[None]:
     n_others = min(settings.threads, MAX_PROCESSES, len(waiting) or 1) - 1
-    deque(settings.track(_compiled(deque(waiting), n_others), "Compiling", len(waiting)), 0)
-
-
-def _compiled(queue: deque[Variant], n_others: int) -> Iterator[Variant]:
-    """Yield each variant once this process or another has taken it on."""
-    taken: deque[Variant] = deque()
+    queue, taken = deque(waiting), deque[Variant]()
     # The helpers end first, so that after Ctrl-C no thread waits for a kernel.
     with ThreadPoolExecutor(n_others + 1) as threads, _helpers(n_others) as helpers:
         handing = [threads.submit(_hand_over, each, _taken(queue, taken)) for each in helpers]
-        for variant in _taken(queue, taken):
-            variant.compile()
-            while taken:
-                yield taken.popleft()
+        yield
+        deque(settings.track(_compiled(queue, taken), "Compiling", len(waiting)), 0)
         wait(handing)
+
+
+def _compiled(queue: deque[Variant], taken: deque[Variant]) -> Iterator[Variant]:
+    """Compile what is left, and yield each variant once this process or another has taken it on."""
+    for variant in _taken(queue, taken):
+        variant.compile()
+        while taken:
+            yield taken.popleft()
 
 
 def _taken(queue: deque[Variant], taken: deque[Variant]) -> Iterator[Variant]:
