@@ -55,7 +55,9 @@ def test_coded_rows_are_the_dense_ones(survey):
     assert isinstance(kept.storage, coded.CodedRows)
     rows = np.arange(N_ROWS)[::-3]
     np.testing.assert_array_equal(kept.take(rows).values, dense.take(rows).values)
-    assert kept.working_provenance.gaps.tolist() == dense.working_provenance.gaps.tolist()
+    np.testing.assert_array_equal(
+        *(each.working_provenance.lay_out_gaps() for each in (kept, dense))
+    )
 
 
 def test_choose_finds_the_groups_and_places_new_rows(survey, monkeypatch):

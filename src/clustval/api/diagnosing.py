@@ -14,12 +14,12 @@ from clustval.data.dataset import Dataset
 from clustval.data.partition import Partition
 from clustval.diagnosing.advice import examine, mean_agreements, most_agreed
 from clustval.diagnosing.clusterability import run_tests
-from clustval.diagnosing.origin import Origin
 from clustval.diagnosing.preparation import prepared
 from clustval.diagnosing.rows import ExaminedRows
 from clustval.results.clusterability import Clusterability
 from clustval.results.diagnosis import Diagnosis
 from clustval.runtime.caller import setting
+from clustval.runtime.choices import Origin
 from clustval.runtime.chunks import refuse_dask
 from clustval.runtime.errors import InputError, counted, require_choice
 

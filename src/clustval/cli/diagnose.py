@@ -1,11 +1,10 @@
 """The `diagnose` and `clusterability` commands. Their docstrings are their help."""
 
-from typing import Literal
-
 import clustval as cv
 from clustval.cli.inputs import Reading, labelings_named
 from clustval.cli.options import Computing, File
 from clustval.cli.output import LabelledOutput, Output
+from clustval.runtime.choices import Origin
 
 
 def diagnose(
@@ -13,7 +12,7 @@ def diagnose(
     /,
     *,
     labels: list[str],
-    origin: Literal["auto", "search", "outside"] = "auto",
+    origin: Origin = "auto",
     output: LabelledOutput = LabelledOutput(),
     reading: Reading = Reading(),
     computing: Computing = Computing(),

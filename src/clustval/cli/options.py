@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
+from clustval.runtime.choices import MAX_KS
 from clustval.runtime.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,7 +20,6 @@ Indices = Annotated[
     list[str] | None,
     Parameter(help="An index, as in cip or ancv:n_neighbors=5, or all. Repeat it for several."),
 ]
-MAX_KS = 100_000
 KEYWORDS = {"true": True, "false": False, "none": None}
 
 

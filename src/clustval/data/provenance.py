@@ -62,10 +62,9 @@ class Provenance:
         is_first = np.diff(self.source_numbers, prepend=-1) > 0
         return (is_first | ~self.are(ColumnKind.INDICATOR)).cumsum() - 1
 
-    @property
-    def gaps(self) -> Bools | None:
-        """The cells of the matrix that were filled, or None if none was."""
-        return None if self.filled is None else self.filled[:, self.variable_numbers]
+    def lay_out_gaps(self, columns: Bools | Ints | slice = slice(None)) -> Bools | None:
+        """Return a new matrix of the filled cells in these columns, or None if none was filled."""
+        return None if self.filled is None else self.filled[:, self.variable_numbers[columns]]
 
     def are(self, kind: ColumnKind) -> Bools:
         """Mark the columns of this kind."""

@@ -10,11 +10,12 @@ import numpy as np
 from clustval.data.dataset import Clustering
 from clustval.data.partition import Partition
 from clustval.diagnosing.links import ClusterLinks, settled
-from clustval.diagnosing.origin import Origin, is_from_outside
+from clustval.diagnosing.origin import is_from_outside
 from clustval.diagnosing.repair import ClassMerging, Merging, Ruling, split
 from clustval.diagnosing.rows import ExaminedRows
 from clustval.indices.external.pair_counting import adjusted_rand
 from clustval.runtime.arrays import Bools, Floats, Ints
+from clustval.runtime.choices import Origin
 from clustval.statistics.contingency import Contingency
 from clustval.statistics.noise import assign_to_nearest
 

@@ -5,7 +5,7 @@ the other. It hardly ever puts a row where both disagree. Classes that overlap o
 """
 
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -14,8 +14,6 @@ from clustval.diagnosing.borders import main_axes
 from clustval.judge.measuring.frame import Frame
 from clustval.judge.preparing.projections import coordinates_of
 from clustval.runtime.arrays import Bools, Floats, Ints
-
-Origin = Literal["auto", "search", "outside"]
 
 MAX_ROWS, AXES = 3000, 10
 OUTVOTED = 6  # a stray has so many times more links to another cluster than to its own

@@ -5,15 +5,9 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from clustval.data.dataset import Dataset
 from clustval.data.partition import Partition
-from clustval.data.points import Points
-from clustval.data.storage.coded import CodedRows
 from clustval.judge.assigning.assigner import Assigner
-from clustval.judge.labelling.predictor import Space
-from clustval.judge.preparing.projections import row_blocks
 from clustval.results.assigning import Assigning
 from clustval.results.comparison import Comparison
 from clustval.results.contents.verdict import VerdictContents
@@ -82,7 +76,7 @@ class Verdict(VerdictContents, Assigning, Displayed):
             data, partition = self.comparison.data, Partition(self.labels[self.judged_rows])
         else:
             given = data.points
-            placed = _placed(given, self._predictor.space)
+            placed = self._predictor.space.place(given.take(slice(None)))
             notes = ("The values are in the prepared columns of the verdict.",)
             placed = placed.updated(
                 weights=given.weights,
@@ -138,10 +132,3 @@ class Verdict(VerdictContents, Assigning, Displayed):
             self.description.without_quotes(),
         )
         return saved.save(path)
-
-
-def _placed(points: Points, space: Space) -> Points:
-    if space.projection is None or not isinstance(points.storage, CodedRows):
-        return space.place(points.take(slice(None)))
-    parts = [space.place(points.take(rows)).values for rows in row_blocks(points, len(points))]
-    return Points.of_array(np.vstack(parts))

@@ -11,13 +11,13 @@ from clustval.clusterers.estimator import find_clusterer
 from clustval.clusterers.registry import Clusterer
 from clustval.data.dataset import Dataset
 from clustval.data.partition import Partition
+from clustval.runtime.choices import MAX_KS
 from clustval.runtime.errors import InputError, NoPartitionError, counted, listed
 from clustval.runtime.names import distinct_names
 from clustval.runtime.ranges import require_whole
 from clustval.runtime.registry import check_parameters
 
 MAX_DEFAULT_K = 100
-MAX_KS = 100_000
 
 
 @dataclass(frozen=True)

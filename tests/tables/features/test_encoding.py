@@ -23,7 +23,7 @@ def test_numbers_keep_their_units_and_categories_become_indicators():
     assert encoded.names == ("kind=b", "kind=a", "x")
     assert encoded.provenance.sources == ("kind", "kind", "x")
     assert encoded.provenance.are(ColumnKind.INDICATOR).tolist() == [True, True, False]
-    assert (encoded.provenance.gaps, encoding_notes(encoded.provenance)) == (None, [])
+    assert (encoded.provenance.lay_out_gaps(), encoding_notes(encoded.provenance)) == (None, [])
 
 
 def segments(rows, width=4, share=0.05):
@@ -42,7 +42,7 @@ def test_a_filled_row_stays_in_its_cluster(rows, width):
     encoded = encode(gapped)
     errors = np.abs(encoded.values[:, :width] - whole.iloc[:, :width].to_numpy())
     assert errors.max() < 6  # half the way to the next cluster
-    assert errors[~encoded.provenance.gaps[:, :width]].max() == 0
+    assert errors[~encoded.provenance.lay_out_gaps()[:, :width]].max() == 0
     kinds = np.array(encoded.names[width:])[encoded.values[:, width:].argmax(axis=1)]
     assert kinds.tolist() == [f"kind={kind}" for kind in whole["kind"]]
     assert encoding_notes(encoded.provenance)[0].startswith(

@@ -144,10 +144,9 @@ def _given_rows(points: Points, rows: Ints) -> Any:
 
 def _with_gaps(rows: NewRows, chosen: Ints | slice) -> Floats:
     assert rows.cells is not None
-    gaps = rows.points.provenance.gaps if rows.points.provenance else None
-    return (
-        rows.cells[chosen] if gaps is None else np.where(gaps[chosen], np.nan, rows.cells[chosen])
-    )
+    cells, provenance = rows.cells[chosen], rows.points.provenance
+    gaps = provenance.take(chosen).lay_out_gaps() if provenance else None
+    return cells if gaps is None else np.where(gaps, np.nan, cells)
 
 
 def _limits(reaches: Floats, codes: Ints, k: int) -> Floats:

@@ -9,6 +9,7 @@ import numpy as np
 from clustval.data.dataset import Dataset
 from clustval.data.labels import UNASSIGNED
 from clustval.data.points import Points
+from clustval.data.storage.coded import CodedRows
 from clustval.geometry.distances.between import between
 from clustval.geometry.neighbors.graph import NeighborGraph, nearest_rows
 from clustval.judge.labelling import center_kernels as kernels
@@ -37,6 +38,9 @@ class Space:
     def place(self, points: Points) -> Points:
         if self.projection is None:
             return points
+        if isinstance(points.storage, CodedRows):  # which are laid out only a block at a time
+            parts = (self.place(points.take(rows)) for rows in row_blocks(points, len(points)))
+            return Points.of_array(np.vstack([part.values for part in parts]))
         return Points.of_array(self.frame.place(self.preprocessing.apply(self.projection(points))))
 
     def nearest(

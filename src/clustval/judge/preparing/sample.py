@@ -93,7 +93,7 @@ def _columns(points: Points, unrolling: Unrolling) -> Columns:
     )
     is_first = np.diff(owners, prepend=-1) > 0
     sources, units = ((is_first | apart).cumsum() - 1 for apart in (~is_indicator, is_indicator))
-    gaps = None if provenance.gaps is None else provenance.gaps[:, kept]
+    gaps = provenance.lay_out_gaps(kept)
     columns = Columns.of_numbers(np.asarray(unrolling(points), np.float64))
     return replace(
         columns,

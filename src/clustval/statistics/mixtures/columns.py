@@ -43,13 +43,14 @@ class MixtureColumns(NamedTuple):
 def mixture_columns(data: Dataset, max_levels: int) -> MixtureColumns:
     """Sort the columns. Numbers that take at most `max_levels` values count as categories."""
     values, provenance, weights = data.points.values, data.points.working_provenance, data.weights
-    gaps = np.broadcast_to(False, values.shape) if provenance.gaps is None else provenance.gaps
+    if (gaps := provenance.lay_out_gaps()) is None:
+        gaps = np.broadcast_to(False, values.shape)
     is_plain = data.points.weights is None
     floors: dict[int, float] = {}
     levels: list[tuple[int, Bools]] = []
     for place, kind in enumerate(provenance.kinds):
         column = values[:, place]
-        seen = slice(None) if provenance.gaps is None else ~gaps[:, place]
+        seen = slice(None) if provenance.filled is None else ~gaps[:, place]
         distinct, masses = _tally(column[seen], None if is_plain else weights[seen])
         if len(distinct) < 2:
             continue
