@@ -6,7 +6,10 @@ from scipy.special import logsumexp, xlogy
 from scipy.stats import multivariate_normal, norm
 from sklearn.decomposition import FactorAnalysis
 
+from clustval.data.dataset import Dataset
+from clustval.data.points import Points
 from clustval.statistics.mixtures import model as models
+from clustval.statistics.mixtures.columns import mixture_columns
 from clustval.statistics.mixtures.em import fit_mixture, flat_background, score_partition
 from clustval.statistics.mixtures.gaussians import COVARIANCES, gaussians
 from clustval.statistics.mixtures.latent_classes import NUMBER, LatentClasses
@@ -152,3 +155,20 @@ def test_latent_classes_match_the_definition(kept):
     assert fit.log_likelihood == pytest.approx(weights @ logsumexp(logs, axis=0), rel=1e-10)
     np.testing.assert_allclose(fit.shares, shares, atol=1e-9)
     assert fit.n_parameters == 3 * sum([2, 2, 2, 1][column] for column in kept) + 2
+
+
+@pytest.mark.parametrize("is_weighted", [False, True])
+def test_a_columns_least_variance_is_that_of_its_rounding(is_weighted):
+    rng = np.random.default_rng(0)
+    fine = rng.normal(size=3000)
+    X = np.c_[fine, fine.round(1), fine.round(3), fine.clip(0), np.exp(3 * fine)]
+    weights = rng.integers(3, size=len(X)) if is_weighted else None
+    expected = []
+    for column in (X if weights is None else X.repeat(weights, axis=0)).T:
+        distinct, counts = np.unique(column, return_counts=True)
+        second, first = np.sort(counts)[-2:] / len(column)
+        spike = 2 * np.sqrt(np.pi) * column.std() * (first - second) ** 2
+        step = max(np.median(np.diff(distinct)), spike)
+        expected.append(max(step**2 / 12, 1e-6 * column.var()))
+    columns = mixture_columns(Dataset(Points.parse(X, sample_weight=weights)), 0)
+    np.testing.assert_allclose(columns.floors, expected, rtol=1e-10)

@@ -8,6 +8,7 @@ import numpy as np
 from clustval.data.dataset import Dataset, cached_on_data
 from clustval.data.provenance import ColumnKind
 from clustval.runtime.arrays import Bools, Floats, Ints
+from clustval.statistics.mixtures.column_kernels import merge_ties, variance_and_lead
 from clustval.statistics.mixtures.latent_classes import NUMBER, LatentClasses
 
 MAX_LEVELS = 7  # the longest of the usual rating scales
@@ -31,7 +32,7 @@ class MixtureColumns(NamedTuple):
 
     def latent_classes(self) -> LatentClasses:
         return LatentClasses(
-            np.hstack([self.numbers, self.levels]),
+            np.hstack([self.numbers, self.levels]) if len(self.sources) else self.numbers,
             np.append(np.full(len(self.floors), NUMBER), self.sources),
             gaps=np.hstack([self.number_gaps, self.level_gaps]),
             weights=self.weights,
@@ -54,13 +55,13 @@ def mixture_columns(data: Dataset, max_levels: int) -> MixtureColumns:
         distinct, masses = _tally(column[seen], None if is_plain else weights[seen])
         if len(distinct) < 2:
             continue
-        is_rating = len(distinct) <= min(max_levels, masses.sum() / ROWS_PER_LEVEL)
+        is_rating = len(distinct) <= max_levels and len(distinct) <= masses.sum() / ROWS_PER_LEVEL
         if kind is ColumnKind.INDICATOR:
             levels.append((place, column == distinct[-1]))
         elif kind is ColumnKind.NUMBER and is_rating:
             levels += [(place, column == value) for value in distinct[1:]]
         else:
-            floors[place] = _least_variance(distinct, masses / masses.sum())
+            floors[place] = _least_variance(distinct, masses)
     places, numbers = np.array([place for place, _ in levels], np.int64), list(floors)
     is_indicator = provenance.are(ColumnKind.INDICATOR)[places]
     return MixtureColumns(
@@ -77,20 +78,25 @@ def mixture_columns(data: Dataset, max_levels: int) -> MixtureColumns:
 def _tally(column: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
     """Return the values that have any weight, in order, and the weight of each."""
     if weights is None:
-        return np.unique(column, return_counts=True)
-    distinct, codes = np.unique(column[weights > 0], return_inverse=True)
-    return distinct, np.bincount(codes, weights[weights > 0])
+        ordered, masses = np.sort(column), np.ones(len(column))
+    else:
+        order = column.argsort()
+        ordered, masses = column[order], weights[order]
+    count = merge_ties(ordered, masses)
+    return ordered[:count], masses[:count]
 
 
-def _least_variance(distinct: Floats, shares: Floats) -> float:
+def _least_variance(distinct: Floats, masses: Floats) -> float:
     """Return the variance of rounding, below which a class would gain by mere ties.
 
     The step is the usual one between values. Where one value stands out, as zero often does, it is
     the step at which a rounded Gaussian would have as many ties.
     """
-    variance = float(shares @ np.square(distinct - shares @ distinct))
-    second, first = np.partition(shares, -2)[-2:]
-    spike = 2 * math.sqrt(math.pi * variance) * (first - second) ** 2
-    steps = np.sort(np.diff(distinct))
-    step = max(float(steps[len(steps) // 2] + steps[(len(steps) - 1) // 2]) / 2, spike)
-    return max(step * step / 12, LEAST_VARIANCE * variance, 1e-200)
+    variance, lead = variance_and_lead(distinct, masses)
+    spike = 2 * math.sqrt(math.pi * variance) * lead**2
+    step = max(spike, math.sqrt(12 * LEAST_VARIANCE * variance))
+    steps = distinct[1:] - distinct[:-1]
+    if 2 * np.count_nonzero(steps > step) >= len(steps):  # or their median is not worth a sort
+        steps.sort()
+        step = max(step, float(steps[len(steps) // 2] + steps[(len(steps) - 1) // 2]) / 2)
+    return max(step * step / 12, 1e-200)

@@ -42,12 +42,14 @@ class LatentClasses(Model):
         self.n_features = len(self.features(slice(0)))
 
     def _read_numbers(self, columns: Floats, seen: Bools) -> None:
-        columns = np.array(columns, np.float64, order="C")
+        """`columns` is a copy, which is centred in place."""
+        self.columns = columns = np.ascontiguousarray(columns, np.float64)
         columns[~seen] = 0.0
         counts = np.einsum("dn,n->d", seen, self.weights) + LEAST_SIZE
         self.center = np.einsum("dn,n->d", columns, self.weights) / counts
-        self.columns = np.subtract(columns, self.center[:, None], out=columns, where=seen)
-        self.variances = np.einsum("dn,dn,n->d", self.columns, self.columns, self.weights) / counts
+        columns -= self.center[:, None]
+        columns[~seen] = 0.0
+        self.variances = np.einsum("dn,dn,n->d", columns, columns, self.weights) / counts
         self.gapped = np.flatnonzero(~seen.all(axis=1))
         self.seen = seen[self.gapped]
         # The feature that counts each number's rows: the line of ones, or its own line of `seen`.
