@@ -7,10 +7,11 @@ keys are then nearly in the order sought, and insertion mends the rest.
 
 import numpy as np
 
-from clustval.geometry.neighbors.nearest_kernels import offer
+from clustval.geometry.neighbors.nearest_kernels import offer, square
 from clustval.geometry.tags import Tags
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.compile import kernel
+from clustval.runtime.simd import LANES, filled, load, sqrt, store
 from clustval.runtime.threads import blocks
 
 CACHED_CELLS = 2**15
@@ -70,3 +71,59 @@ def _read_keys(
                 row = by_place[np.uint64(line[place] & mask)]
                 reach = max(block[q, np.uint64(row)], asking.cores[q], cores[np.uint64(row)])
                 offer(rows, reaches, q, min(place, last), row, reach, ranks)
+
+
+@kernel
+def search_long_shortlists(
+    values: Floats,
+    tags: Tags,
+    queries: Floats,
+    asking: Tags,
+    shortlists: Ints,
+    rows: Ints,
+    reaches: Floats,
+) -> None:
+    """Like `nearest_kernels.search_shortlists`, with the same sums.
+
+    A sum in column order cannot be split over lanes, so each lane holds a query. Together they
+    measure the union of their shortlists, since long lists of nearby queries overlap.
+    """
+    _, cores, ranks = tags
+    width, end = shortlists.shape[1], rows.shape[1] - 1
+    slots, union = np.full(len(values), -1), np.empty(LANES * width, np.int64)
+    packet, lengths = np.zeros((values.shape[1], LANES)), np.empty((len(union) + 3, LANES))
+    for first in range(0, len(queries), LANES):
+        stop, count = min(first + LANES, len(queries)), 0
+        for q in range(first, stop):
+            for axis in range(len(packet)):
+                packet[axis, q - first] = queries[q, axis]
+            for place in range(width):
+                row = shortlists[q, place]
+                if row >= 0 and slots[row] < 0:
+                    slots[row], union[count] = count, row
+                    count += 1
+        _measure_packet(packet, values, union[:count], lengths)
+        for q in range(first, stop):
+            for place in range(width):
+                row = shortlists[q, place]
+                if row >= 0:
+                    reach = max(lengths[slots[row], q - first], asking.cores[q], cores[row])
+                    offer(rows, reaches, q, min(place, end), row, reach, ranks)
+        for slot in range(count):
+            slots[union[slot]] = -1
+
+
+@kernel
+def _measure_packet(packet: Floats, values: Floats, union: Ints, lengths: Floats) -> None:
+    last = len(union) - 1
+    # Four sums at once, since each addition waits for the one before.
+    for slot in range(0, last + 1, 4):
+        i, j = np.uint64(union[slot]), np.uint64(union[min(slot + 1, last)])
+        k, m = np.uint64(union[min(slot + 2, last)]), np.uint64(union[min(slot + 3, last)])
+        a = b = c = d = filled(0.0)
+        for axis in range(len(packet)):
+            x = load(packet, (axis, 0))
+            a, b = a + square(x - values[i, axis]), b + square(x - values[j, axis])
+            c, d = c + square(x - values[k, axis]), d + square(x - values[m, axis])
+        for step, squares in enumerate((a, b, c, d)):
+            store(lengths, (slot + step, 0), sqrt(squares))

@@ -16,7 +16,7 @@ from clustval.geometry.distances.between import between
 from clustval.geometry.distances.lower_bounds import SquareBounds
 from clustval.geometry.neighbors import nearest_kernels as kernels
 from clustval.geometry.neighbors.kd_tree_kernels import KdTree, build_kd_tree, find_homes
-from clustval.geometry.neighbors.long_lists import LongLists
+from clustval.geometry.neighbors.long_lists import LongLists, search_long_shortlists
 from clustval.geometry.neighbors.tree_search_kernels import search_tree, tag_nodes
 from clustval.geometry.tags import Tags
 from clustval.runtime.arrays import Floats, Ints
@@ -136,7 +136,8 @@ class NeighborSearch:
         rows, reaches = blank_answers(len(picks), self.size)
         values, queries = self.data.points.values, self.queries.values[picks]
         asking = take_tags(self.asking, picks)
-        kernels.search_shortlists(values, self.tags, queries, asking, shortlists, rows, reaches)
+        search = kernels.search_shortlists if self._long_lists is None else search_long_shortlists
+        search(values, self.tags, queries, asking, shortlists, rows, reaches)
         return rows, reaches
 
     def _suits_device(self, picks: Ints) -> bool:
@@ -186,7 +187,9 @@ class NeighborSearch:
             return True
         starts = (2 * np.arange(PROBES) + 1) * len(picks) // (2 * PROBES)
         probes = picks[np.add.outer(starts, np.arange(LANES)).ravel()]
-        return walk(probes) / len(probes) <= len(self.data) / cost + 32 * self.size
+        # A shortlisted row is measured again, and inserted out of order: as pairs in a leaf.
+        relisting = 4 + 1000 / (d + 4)
+        return walk(probes) / len(probes) <= len(self.data) / cost + relisting * self.size
 
     def _run(self, work: Callable[[Ints], object], picks: Ints, block: int) -> None:
         parts = [picks[part] for part in blocks(len(picks), block)]
