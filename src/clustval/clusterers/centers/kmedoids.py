@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clustval.clusterers.centers.kmedoids_kernels import rank_medoids, swap_pass
+from clustval.clusterers.centers.kmedoids_kernels import draw_seeds, rank_medoids, swap_pass
 from clustval.clusterers.registry import Cut, clusterer
 from clustval.data.dataset import Dataset, Takes
 from clustval.data.labels import by_first_appearance
@@ -48,17 +48,7 @@ def kmedoids(data: Dataset, *, n_init: int = 1, max_iter: int = 100) -> Cut:
 
 
 def _seeds(matrix: Floats, weights: Floats, k: int, rng: np.random.Generator) -> Ints:
-    """Draw rows in proportion to their cost so far, and take the best of a few each time."""
-    seeds: list[int] = []
-    nearest, chances = np.full(len(matrix), np.inf), weights
-    while len(seeds) < k:
-        ends = chances.cumsum()  # rng.choice takes longer to check the chances than to draw
-        if not ends[-1]:
-            raise too_few_distinct(len(seeds), k)
-        rows = (ends / ends[-1]).searchsorted(rng.random(SEED_TRIALS), side="right")
-        trials = np.minimum(matrix[rows], nearest)
-        best = int((trials @ weights).argmin())
-        seeds.append(rows[best])
-        nearest = trials[best]
-        chances = nearest * weights
-    return np.array(seeds)
+    seeds = np.empty(k, np.int64)
+    if (n_distinct := draw_seeds(matrix, weights, rng.random((k, SEED_TRIALS)), seeds)) < k:
+        raise too_few_distinct(n_distinct, k)
+    return seeds

@@ -1,11 +1,43 @@
-"""FasterPAM's swaps. `ranks` has each row's two nearest medoids, and `reaches` their distances."""
+"""The seeds of k-medoids, and FasterPAM's swaps.
+
+`ranks` has each row's two nearest medoids, and `reaches` their distances.
+"""
 
 import numpy as np
 
 from clustval.runtime.arrays import Floats, Ints
-from clustval.runtime.compile import kernel
+from clustval.runtime.compile import kernel, summing_kernel
+from clustval.runtime.simd import smaller
 
 LEAST_GAIN = 1e-12  # of the cost, so that rounding cannot swap to and fro
+
+
+@summing_kernel
+def draw_seeds(matrix: Floats, weights: Floats, draws: Floats, seeds: Ints) -> int:
+    """Draw rows in proportion to their cost so far, and take the best of a few each time.
+
+    Return how many were found, which is too few once no row has any cost.
+    """
+    n = len(matrix)
+    nearest, ends = np.full(n, np.inf), np.empty(n)
+    for step in range(len(seeds)):
+        total, least = 0.0, np.inf
+        for row in range(n):
+            total += weights[row] * nearest[row] if step else weights[row]
+            ends[row] = total
+        if total == 0:
+            return step
+        for draw in draws[step]:
+            trial, cost = 0, 0.0
+            for row in range(n - 1):  # np.searchsorted is slow to compile
+                trial += ends[row] <= draw * total
+            for row in range(n):
+                cost += weights[row] * smaller(nearest[row], matrix[trial, row])
+            if cost < least or least == np.inf:
+                seeds[step], least = trial, cost
+        for row in range(n):
+            nearest[row] = smaller(nearest[row], matrix[seeds[step], row])
+    return len(seeds)
 
 
 @kernel
