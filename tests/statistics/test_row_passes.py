@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
+from sklearn.metrics import davies_bouldin_score
 
 import clustval as cv
 from clustval.data.labels import encode_with_sizes
@@ -90,3 +91,9 @@ def test_a_matching_in_many_small_parts_is_the_best_one():
     np.add.at(shares, (classes, clusters), 1 / 5)
     best = shares[linear_sum_assignment(shares, maximize=True)].sum()
     assert cv.agreement(classes, clusters, "nca") == pytest.approx((best - 1) / 599)
+
+
+def test_davies_bouldin_takes_the_centres_in_several_blocks():
+    X, labels = np.random.default_rng(0).normal(size=(900, 3)), np.arange(900) % 300
+    expected = davies_bouldin_score(X, labels)
+    assert cv.score(X, labels, "davies_bouldin") == pytest.approx(expected, rel=1e-7)

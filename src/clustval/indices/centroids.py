@@ -37,11 +37,13 @@ def davies_bouldin(scatter: Scatter, distances: CenterDistances, *, q: float = 1
     """
     require_positive("q of davies_bouldin", q)
     radii = distances.radii if q == 1 else _power_means(distances, q)
-    worst = np.empty(scatter.n_clusters)
-    for rows, gaps in scatter.center_gaps_by_blocks():
-        overlap = (radii[rows, None] + radii) / gaps
-        np.fill_diagonal(overlap[:, rows], 0.0)
-        worst[rows] = overlap.max(axis=1)
+    worst = np.zeros(scatter.n_clusters)
+    for rows, gaps in scatter.center_gaps_by_blocks(upper=True):
+        overlap = (radii[rows, None] + radii[rows.start :]) / gaps
+        np.fill_diagonal(overlap, 0.0)
+        worst[rows] = np.maximum(worst[rows], overlap.max(axis=1))
+        if rows.stop < len(worst):
+            worst[rows.start :] = np.maximum(worst[rows.start :], overlap.max(axis=0))
     if isnan(value := float(worst.sum()) / len(worst)):
         name = scatter.clustering.name(int(np.isnan(worst).argmax()))
         raise Undefined(f"{name} and another consist of one and the same point")

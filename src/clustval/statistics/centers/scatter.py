@@ -120,16 +120,20 @@ class Scatter(Statistic):
             table[rows] = gaps
         return table
 
-    def center_gaps_by_blocks(self) -> Iterator[tuple[slice, Floats]]:
-        """Yield a few rows of `center_gaps` at a time, in bounded memory."""
+    def center_gaps_by_blocks(self, upper: bool = False) -> Iterator[tuple[slice, Floats]]:
+        """Yield a few rows of `center_gaps` at a time, in bounded memory.
+
+        With `upper`, a block lacks the columns before its first row.
+        """
         if self.n_clusters > MAX_PAIRED_CLUSTERS:
             raise Undefined(
                 f"it measures each two of {self.n_clusters:,} centres, and the limit is "
                 f"{MAX_PAIRED_CLUSTERS:,} clusters; calinski_harabasz has none"
             )
         for rows in blocks(self.n_clusters, GAP_CELLS // self.n_clusters):
-            gaps = np.empty((rows.stop - rows.start, self.n_clusters))
-            kernels.center_squares(self.centers[rows], self.centers, gaps)
+            others = self.centers[rows.start if upper else 0 :]
+            gaps = np.empty((rows.stop - rows.start, len(others)))
+            kernels.center_squares(self.centers[rows], others, gaps)
             yield rows, np.sqrt(gaps, out=gaps)
 
     @cached_property
