@@ -25,7 +25,7 @@ from clustval.results.evaluation import Evaluation
 from clustval.results.verdict import Verdict
 from clustval.runtime.errors import InputError
 from clustval.selection.candidates import Candidate
-from clustval.selection.scoring import score_candidates
+from clustval.selection.scoring import score_one
 from clustval.statistics.noise import repeat_rows, resolve
 
 if TYPE_CHECKING:
@@ -188,7 +188,7 @@ def _inside(
     """Draw the clustering as an index sees it: for a verdict, the rows that were judged."""
     data, rows = summary.prepared or (summary.data, slice(None))
     request, partition = Request.parse(index, **options), Partition(summary.partition.codes[rows])
-    ((score,),) = score_candidates(data, [Candidate("", partition)], [request], False).values()
+    (score,) = score_one(data, partition, [request], details=False).values()
     if score.reason:
         raise InputError(f"{index} has no value to show: {score.reason}.")
     if data.points.euclidean_values is None or data.points.n_columns < 2:

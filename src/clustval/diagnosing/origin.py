@@ -12,6 +12,7 @@ import numpy as np
 from clustval.data.dataset import Dataset
 from clustval.diagnosing.borders import main_axes
 from clustval.judge.measuring.frame import Frame
+from clustval.judge.measuring.overlaps import cluster_centers
 from clustval.judge.preparing.projections import coordinates_of
 from clustval.runtime.arrays import Bools, Floats, Ints
 
@@ -53,9 +54,8 @@ def _misfits(values: Floats, labels: Ints, asked: Bools) -> Iterator[list[Floats
     """
     axes = main_axes(values, AXES).astype(np.float64)
     members = [labels == cluster for cluster in range(labels.max() + 1)]
-    (offsets, centers), (axis_offsets, axis_centers) = (
-        _about_centers(each, members, labels) for each in (values, axes)
-    )
+    centers, axis_centers = (cluster_centers(each, labels) for each in (values, axes))
+    offsets, axis_offsets = values - centers[labels], axes - axis_centers[labels]
     pooled = np.square(offsets).mean(axis=0) + 1e-12
     axis_pooled = axis_offsets.T @ axis_offsets / len(axes) + 1e-12 * np.eye(axes.shape[1])
     values, axes = values[asked], axes[asked]
@@ -70,8 +70,3 @@ def _misfits(values: Floats, labels: Ints, asked: Bools) -> Iterator[list[Floats
             squares @ (1 / variances) + np.log(variances).sum() - 2 * np.log(size),
             distances + np.linalg.slogdet(covariance)[1] - 2 * np.log(size),
         ]
-
-
-def _about_centers(values: Floats, members: list[Bools], labels: Ints) -> tuple[Floats, Floats]:
-    centers = np.array([values[each].mean(axis=0) for each in members])
-    return values - centers[labels], centers
