@@ -114,10 +114,21 @@ def test_the_users_own_marks_for_gaps(read):
     assert table.features.isna().sum().tolist() == [1, 1]
 
 
-@pytest.mark.parametrize("row", [999, 1000, 1001])
-def test_a_long_row_is_refused_wherever_the_parser_starts_a_chunk(tmp_path, monkeypatch, row):
-    monkeypatch.setattr("clustval.tables.formats.delimited._CHUNK_CELLS", 0)  # 1,000 rows each
-    lines = [f"{at}.5,{at % 7}.25{',9' * (at == row)}" for at in range(1, 1100)]
-    (path := tmp_path / "long.csv").write_text("\n".join(["a,b", *lines]))
+@pytest.mark.parametrize("row", [512, 513, 514])
+def test_a_long_row_is_refused_wherever_the_parser_starts_a_chunk(tmp_path, row):
+    width = 1100  # at which pandas takes 512 rows at a time
+    lines = [",".join(["7"] * (width + (at == row))) for at in range(1, 520)]
+    header = ",".join(f"m{place}" for place in range(width))
+    (path := tmp_path / "long.csv").write_text("\n".join([header, *lines]))
     with pytest.raises(InputError, match=f"Row {row:,} of the data has more cells"):
         read_table(path)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_column_that_turns_to_text_after_the_first_chunk_is_read_whole(tmp_path):
+    width = 1100
+    lines = [",".join([f"{at}.5"] * width) for at in range(1030)]
+    lines[-2] = lines[-2].replace("1028.5", '"$1,028.50"', 1)
+    header = ",".join(f"m{place}" for place in range(width))
+    (path := tmp_path / "late.csv").write_text("\n".join([header, *lines]))
+    assert read_table(path).frame["m0"].tolist() == [at + 0.5 for at in range(1030)]

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from clustval.runtime.errors import InputError
-from clustval.tables import as_table, read_table
+from clustval.tables import as_table, gap_codes, read_table
 from clustval.tables.roles import Role
 
 ROWS = np.arange(100)
@@ -180,3 +180,16 @@ def test_a_value_repeated_far_outside_its_column_is_a_gap(values, marks, are_gap
     frame = pd.DataFrame({"x": np.append(values, marks)})
     assert as_table(frame).features["x"].isna().sum() == len(marks) * are_gaps
     assert not as_table(frame, numeric="x").features["x"].hasnans
+
+
+def test_the_screen_of_long_columns_loses_no_gap_code(monkeypatch):
+    rng, columns = np.random.default_rng(0), []
+    for code in (-999, -99, -9, -1, 0, 99, 9999, 123456):
+        for scale, low in ((1, 0), (1, 5), (10, 20), (100, 0), (1000, -5)):
+            values = (low + scale * rng.beta(1, 3, 9000)).round(2)
+            values[rng.choice(9000, 4)] = code
+            columns.append(values)
+    screened = [gap_codes.gap_codes(values, is_wide=False) for values in columns]
+    monkeypatch.setattr(gap_codes, "SAMPLE", 9000)
+    assert screened == [gap_codes.gap_codes(values, is_wide=False) for values in columns]
+    assert 10 < sum(map(bool, screened)) < 30

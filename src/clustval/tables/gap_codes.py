@@ -18,6 +18,7 @@ FEWEST_OTHER_ROWS = 15  # fewer show too little of the column's range
 CODE_DISTANCE, ANY_DISTANCE = 2, 3
 MAX_CODE_SHARE, MAX_ANY_SHARE = 0.5, 0.1
 FEWEST_REPEATS, FEWEST_OTHER_VALUES = 3, 4
+SAMPLE = 4096
 
 
 def gap_codes(values: Floats, is_wide: bool) -> tuple[float, ...]:
@@ -28,6 +29,8 @@ def gap_codes(values: Floats, is_wide: bool) -> tuple[float, ...]:
     """
     ends = values.min(), values.max()
     if not any(is_long_code(end) if is_wide else _may_be_code(end, values) for end in ends):
+        return ()
+    if len(values) > 2 * SAMPLE and not _has_far_end(values, *map(float, ends)):
         return ()
     levels, counts = np.unique(values, return_counts=True)
     cuts = sorted(product(range(MAX_CODES + 1), repeat=2), key=sum, reverse=True)
@@ -46,6 +49,18 @@ def _may_be_code(extreme: float, values: Floats) -> bool:
     if not np.isfinite(extreme):
         return False
     return _looks_like_code(extreme) or int(np.count_nonzero(values == extreme)) >= FEWEST_REPEATS
+
+
+def _has_far_end(values: Floats, least: float, greatest: float) -> bool:
+    """Spare a long column its sort: without its ends, it spans at least what a sample does."""
+    levels = np.unique(values[:: len(values) // SAMPLE])
+    if len(levels) <= 2 * MAX_CODES:
+        return True
+    low, high = float(levels[MAX_CODES]), float(levels[-1 - MAX_CODES])
+    reach = CODE_DISTANCE / 2 * (high - low)
+    is_low = low - least > reach or (least <= -99 and low > least / 10)
+    is_high = greatest - high > reach
+    return (is_low and _may_be_code(least, values)) or (is_high and _may_be_code(greatest, values))
 
 
 def is_long_code(value: float) -> bool:

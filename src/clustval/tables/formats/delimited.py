@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import warnings
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -25,7 +26,6 @@ _WORD = re.compile(r"(?!true$|false$)[^\W\d]", re.IGNORECASE)
 _GAP_SPELLINGS = sorted(
     {case(gap) for gap in GAP_MARKS | GAP_WORDS for case in (str, str.upper, str.title)} | {"NaN"}
 )
-_CHUNK_CELLS = 500_000
 # Before 3.1, pandas' default keeps 17 digits, and counts leading zeros among them.
 _PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
 EXACT_FLOATS = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
@@ -115,19 +115,18 @@ def _read(
 ) -> pd.DataFrame:
     stream = io.BytesIO(data)
     stream.seek(offset)
-    with pd.read_csv(
-        stream,
-        sep=r"\s+" if dialect.separator == " " else dialect.separator,
-        skipinitialspace=dialect.is_padded,
-        header=None,
-        names=range(n_columns),
-        skip_blank_lines=width > 1,
-        low_memory=False,
-        chunksize=max(1000, _CHUNK_CELLS // width),
-        **EXACT_FLOATS,
-        **typing,
-    ) as chunks:
-        return pd.concat(chunks, ignore_index=True)
+    # pandas types each chunk of rows by itself. Columns that come out mixed are read as text is.
+    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+        return pd.read_csv(
+            stream,
+            sep=r"\s+" if dialect.separator == " " else dialect.separator,
+            skipinitialspace=dialect.is_padded,
+            header=None,
+            names=range(n_columns),
+            skip_blank_lines=width > 1,
+            **EXACT_FLOATS,
+            **typing,
+        ).reset_index(drop=True)
 
 
 def _check_lengths(spare: pd.DataFrame, width: int, separator: str) -> None:

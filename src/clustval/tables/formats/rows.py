@@ -34,9 +34,12 @@ def data_rows(
     is_named = np.array([bool(tidy(name)) for name in layout.header])
     is_margin = _margins(filled, is_named)
     is_table = ~is_margin & (is_named | filled.any(axis=0))
-    is_aside = filled[:, is_margin].any(axis=1) & ~filled[:, is_table].any(axis=1)
-    is_blank = is_aside | _spacers(filled[:, is_table], verbatim)
-    columns = np.flatnonzero(filled[~is_aside].any(axis=0) | is_named)
+    in_table = filled[:, is_table]
+    is_aside = filled[:, is_margin].any(axis=1) & ~in_table.any(axis=1)
+    is_blank = is_aside | _spacers(in_table, verbatim)
+    is_used = is_named.copy()
+    is_used[~is_named] = filled[:, ~is_named][~is_aside].any(axis=0)
+    columns = np.flatnonzero(is_used)
     header = [layout.header[place] for place in columns]
     body = body.iloc[:, columns]
 

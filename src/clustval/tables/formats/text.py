@@ -39,8 +39,6 @@ def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
             return content.decode(encoding).removeprefix("\ufeff").encode(), encoding
         except LookupError as error:
             raise InputError(f"There is no text encoding {encoding!r}.") from error
-    if content.isascii() and b"\0" not in content[:1000]:  # which spares a decoded copy
-        return content, "utf_8"
     # With no chunk to score as prose: by that measure, prices in UTF-8 pass for cp1252.
     match = charset_normalizer.from_bytes(
         content, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
