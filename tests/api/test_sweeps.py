@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import clustval as cv
+from clustval.clusterers.centers import kmeans
 
 
 @pytest.mark.parametrize(("n", "d", "k"), [(150, 2, 3), (400, 20, 8), (25_000, 2, 5)])
@@ -123,3 +124,25 @@ def test_compare_takes_a_mapping_a_frame_or_a_list(blobs):
 def test_a_bad_sweep_names_its_cause(blobs, keywords, message):
     with pytest.raises(cv.InputError, match=message):
         cv.sweep(blobs()[0], **keywords)
+
+
+@pytest.mark.parametrize(
+    ("params", "expected"),
+    [({}, [10, 10, 2, 10]), ({"n_init": 3}, [3] * 4), ({"repair": False}, [10] * 4)],
+)
+def test_a_sweep_spares_starts_only_where_it_builds_on_the_last_fit(monkeypatch, params, expected):
+    started, draw = [], kmeans.plus_plus_seeds
+    monkeypatch.setattr(
+        kmeans, "plus_plus_seeds", lambda data, k, rng: started.append(k) or draw(data, k, rng)
+    )
+    ks = [19, 20, 21, 23]
+    cv.sweep(np.random.default_rng(0).random((90, 2)), k=ks, indices="silhouette", **params)
+    assert [started.count(k) for k in ks] == expected
+
+
+def test_a_sweep_finds_many_clusters_with_its_few_starts():
+    rng = np.random.default_rng(0)
+    labels = np.repeat(np.arange(36), rng.integers(5, 40, 36))
+    points = np.c_[labels // 6, labels % 6] + rng.normal(0, 0.05, (len(labels), 2))
+    found = cv.sweep(points, k=range(30, 38), indices="calinski_harabasz")
+    assert cv.agreement(labels, found.best("calinski_harabasz").labels) == 1

@@ -23,13 +23,22 @@ Draft = TypeVar("Draft")
 
 @dataclass(frozen=True)
 class Stages(Generic[Draft]):
-    """A `Cut` whose drafts depend on k alone. They are finished in rising order of k."""
+    """A `Cut` whose drafts depend on k alone. They are finished in rising order of k.
+
+    `next_draft` is a cheaper draft, for a k whose `finish` can build on the one at k - 1.
+    """
 
     draft: Callable[[Any], Draft]
     finish: Callable[[Draft], Any]
+    next_draft: Callable[[int], Draft] | None = None
 
     def __call__(self, k: int | None) -> Any:
         return self.finish(self.draft(k))
+
+    def in_series(self, ks: Sequence[int]) -> "Stages[Draft]":
+        """Return the stages for just these k, in this order."""
+        first, following, asked = self.draft, self.next_draft or self.draft, set(ks)
+        return Stages(lambda k: following(k) if k - 1 in asked else first(k), self.finish)
 
     def spread(self, ks: Sequence[int], settings: Settings) -> Cut:
         """Return a cut for just these k, in this order, whose drafts the cluster makes."""
@@ -85,8 +94,9 @@ class Clusterer:
         self.check(data)
         repeats = data.points.weights is not None and Takes.WEIGHTS not in self.takes
         cut = self._fit_copies(data, params) if repeats else self.fit(data, **params)
-        if ks and isinstance(cut, Stages) and data.can_be_sent:
-            cut = cut.spread([k for k in ks if 1 < k <= len(data)], data.settings)
+        if ks and isinstance(cut, Stages):
+            cut = cut.in_series(series := [k for k in ks if 1 < k <= len(data)])
+            cut = cut.spread(series, data.settings) if data.can_be_sent else cut
 
         def partition_at(k: int | None) -> Partition:
             if k is None and self.k == "required":

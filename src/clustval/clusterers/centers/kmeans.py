@@ -14,6 +14,8 @@ from clustval.runtime.ranges import require_whole
 
 # On more rows than these, the starts compete on a sample and only the winner sees all rows.
 TRIAL_ROWS, TRIAL_ROWS_PER_CLUSTER = 10_000, 100
+# A start's time grows with k, and beyond these k the fit at k - 1 is as good as the other eight.
+STARTS, NEXT_STARTS, SMALL_K = 10, 2, 20
 
 
 @clusterer(
@@ -26,7 +28,7 @@ TRIAL_ROWS, TRIAL_ROWS_PER_CLUSTER = 10_000, 100
 def kmeans(
     data: Dataset,
     *,
-    n_init: int = 10,
+    n_init: int | None = None,
     max_iter: int = 300,
     tol: float = 1e-4,
     init: str = "k-means++",
@@ -37,8 +39,9 @@ def kmeans(
     The best of `n_init` starts is kept. A start ends when a round moves at most the share `tol` of
     the rows. `repair` then moves a centre from the two clusters that are cheapest to merge into the
     loosest one while that helps, and in a sweep also tries the fit at k - 1 with one cluster split.
+    By default there are ten starts, and two where a sweep has that fit and k is over 20.
     """
-    require_whole("n_init", n_init, least=1)
+    require_whole("n_init", starts := STARTS if n_init is None else n_init, least=1)
     require_whole("max_iter", max_iter, least=1)
     require_choice("init", init, ("k-means++", "random"))
     previous: Means | None = None
@@ -46,20 +49,23 @@ def kmeans(
     def refine(centers: Floats) -> Means:
         return lloyd(data, centers, max_iter, tol)
 
-    def best_start(part: Dataset, k: int) -> Means:
+    def best_start(part: Dataset, k: int, count: int) -> Means:
         def run(start: int) -> Means:
             draw = plus_plus_seeds if init == "k-means++" else _random_seeds
             return lloyd(part, draw(part, k, data.settings.rng(k, start)), max_iter, tol)
 
-        return min(data.settings.map(run, range(n_init)), key=lambda fit: fit.cost)
+        return min(data.settings.map(run, range(count)), key=lambda fit: fit.cost)
 
-    def draft(k: int) -> Means:
+    def draft(k: int, count: int = starts) -> Means:
         trial = trial_rows(data, k)
         try:
-            fit = best_start(trial, k)
+            fit = best_start(trial, k, count)
         except NoPartitionError:
-            fit = best_start(trial := data, k)  # the sample lacked some rare distinct rows
+            fit = best_start(trial := data, k, count)  # the sample lacked some rare rows
         return fit if trial is data else refine(fit.centers)
+
+    def next_draft(k: int) -> Means:
+        return draft(k, NEXT_STARTS if n_init is None and repair and k > SMALL_K else starts)
 
     def finish(fit: Means) -> Partition:
         nonlocal previous
@@ -70,7 +76,7 @@ def kmeans(
         previous = fit
         return Partition(by_first_appearance(fit.labels))
 
-    return Stages(draft, finish)
+    return Stages(draft, finish, next_draft)
 
 
 def trial_rows(data: Dataset, k: int) -> Dataset:

@@ -12,7 +12,7 @@ from clustval.data.dataset import Dataset, cached_on_data
 from clustval.data.storage.base import Storage
 from clustval.data.storage.sparse import SparseRows
 from clustval.geometry.distances.center_kernels import own_center_squares
-from clustval.geometry.distances.nearest_center_kernels import MAX_DIRECT_COLUMNS
+from clustval.geometry.distances.nearest_center_kernels import GROUP, MAX_DIRECT_COLUMNS
 from clustval.geometry.spanning_tree.merges import too_few_distinct
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.threads import blocks, stop_if_abandoned
@@ -73,7 +73,7 @@ def _add_seeds(storage: Storage, data: Dataset, draws: Floats, seeds: Ints) -> N
     if is_wide(data, len(seeds)):
         add_wide_seeds(data, draws, seeds)
         return
-    values, columns, nearest = data.points.values, _columns(data), np.empty(len(data))
+    values, columns, nearest = data.points.values, _columns(data), np.empty(len(data) + GROUP)
     kernels.squares_to_rows(values, columns, seeds[:1], nearest[None])
     for steps in blocks(len(seeds), CALL_WORK // (values.size * draws.shape[1]), start=1):
         kernels.add_seeds(values, columns, data.weights, draws[steps], nearest, seeds[steps])
@@ -119,5 +119,9 @@ def _sparse_lloyd(
 @cached_on_data
 def _columns(data: Dataset) -> Floats:
     values = data.points.values
-    is_read = values.shape[1] <= kernels.FEW_COLUMNS
-    return np.ascontiguousarray(values.T) if is_read else np.empty((0, 0))
+    n, d = values.shape
+    if d > kernels.FEW_COLUMNS:
+        return np.empty((0, 0))
+    columns = np.zeros((d, n + GROUP))
+    columns[:, :n] = values.T
+    return columns

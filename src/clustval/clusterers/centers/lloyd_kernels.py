@@ -14,30 +14,31 @@ from clustval.geometry.distances.nearest_center_kernels import (
     SECOND,
     by_products,
     by_subtracting,
+    group_squares,
 )
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.compile import inner_step, kernel, summing_kernel
-from clustval.runtime.simd import smaller
+from clustval.runtime.simd import LANES, smaller, store
 
 UPPER, LOWER = range(2)  # a row's bounds on the distance to its own centre, and to any other
-FEW_COLUMNS = 12  # up to here, seeding runs across rows instead of columns
+FEW_COLUMNS = 48  # up to here, seeding runs across rows instead of columns
 
 
 @inner_step
 def squares_to_rows(values: Floats, columns: Floats, picks: Ints, out: Floats) -> None:
-    """Fill out[j, i], from row picks[j] to row i. Few columns also come transposed."""
+    """Fill out[j, i], from row picks[j] to row i.
+
+    Few columns also come transposed, and then they and `out` have room for a whole last group.
+    """
     n, d = values.shape
     for i in range(n if d > FEW_COLUMNS else 0):
         for j in range(len(picks)):
             out[j, i] = square_to_center(values, i, values, picks[j])
-    for j in range(0 if d > FEW_COLUMNS else len(picks)):
-        coordinate = values[picks[j], 0]
-        for i in range(n):
-            out[j, i] = (columns[0, i] - coordinate) ** 2
-        for axis in range(1, d):
-            coordinate = values[picks[j], axis]
-            for i in range(n):
-                out[j, i] += (columns[axis, i] - coordinate) ** 2
+    for i in range(0, 0 if d > FEW_COLUMNS else n, GROUP):
+        for j in range(len(picks)):
+            left, right = group_squares(columns, i, values, picks[j])
+            store(out, (j, i), left)
+            store(out, (j, i + LANES), right)
 
 
 @inner_step
@@ -59,7 +60,7 @@ def add_seeds(
     `nearest` is each row's squared distance to the seeds so far. A seed is -1 if no row is left.
     """
     n = len(values)
-    cumulative, trials = np.empty(n), np.empty((draws.shape[1], n))
+    cumulative, trials = np.empty(n), np.empty((draws.shape[1], n + GROUP))
     picks = np.empty(len(trials), np.int64)
     for step in range(len(seeds)):
         total = 0.0
@@ -75,7 +76,7 @@ def add_seeds(
         for j in range(len(picks)):
             cost = 0.0
             for i in range(n):
-                cost += weights[i] * min(trials[j, i], nearest[i])
+                cost += weights[i] * smaller(trials[j, i], nearest[i])
             if cost < least:
                 seeds[step], least, best = picks[j], cost, j
         for i in range(n):

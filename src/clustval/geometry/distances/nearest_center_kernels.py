@@ -72,15 +72,22 @@ def by_subtracting(values: Floats, picks: Ints, centers: Floats, found: Floats) 
         for i in range(0, len(tile), GROUP):
             left = right = _unranked()
             for cluster in range(len(centers)):
-                a = b = simd.filled(0.0)
-                for axis in range(values.shape[1]):
-                    x = load(columns, (axis, i)) - centers[cluster, axis]
-                    y = load(columns, (axis, i + LANES)) - centers[cluster, axis]
-                    a, b = a + x * x, b + y * y
+                a, b = group_squares(columns, i, centers, cluster)
                 number = simd.filled(cluster)
                 left, right = _rank(left, number, a), _rank(right, number, b)
             _keep(left, found, start + i)
             _keep(right, found, start + i + LANES)
+
+
+@inner_step
+def group_squares(columns: Floats, i: int, centers: Floats, cluster: int) -> tuple[Lanes, Lanes]:
+    """Return the squared distances from a centre to the transposed rows i, ..., in two halves."""
+    a = b = simd.filled(0.0)
+    for axis in range(centers.shape[1]):
+        x = load(columns, (axis, i)) - centers[np.uint64(cluster), axis]
+        y = load(columns, (axis, i + LANES)) - centers[np.uint64(cluster), axis]
+        a, b = a + x * x, b + y * y
+    return a, b
 
 
 @summing_kernel

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from clustval.data.matrix import is_anndata
 from clustval.runtime.arrays import Ints
@@ -133,10 +132,10 @@ def _lazy(element: Any, io: Any) -> Any:
 
 
 def _rows_of(matrix: Any, rows: Ints | slice) -> Any:
-    if sparse.issparse(matrix):
+    if hasattr(matrix, "tocsr"):
         return matrix.tocsr()[rows]
     taken = matrix[rows]
-    return taken.tocsr() if sparse.issparse(taken) else np.asarray(taken)
+    return taken.tocsr() if hasattr(taken, "tocsr") else np.asarray(taken)
 
 
 def _source(
@@ -192,6 +191,6 @@ def _dense(name: str, entry: Any) -> Any:
         )
     values = _rows_of(entry, slice(None))
     try:
-        return np.array(values.toarray() if sparse.issparse(values) else values, float)
+        return np.array(values.toarray() if hasattr(values, "tocsr") else values, float)
     except (TypeError, ValueError):
         raise InputError(f"{name} must hold numbers.") from None
