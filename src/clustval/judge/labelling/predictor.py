@@ -22,7 +22,7 @@ from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.simd import LANES
 from clustval.runtime.threads import blocks
 
-CACHED_CELLS = 2**15
+CACHED_CELLS = 2**17
 CALIBRATED_ROWS = 50_000
 USUAL_ODDS = 4.0  # the logarithm of the odds for the median row's centre, against the next
 
