@@ -135,10 +135,10 @@ def parse_grid(texts: list[str] | None) -> dict[str, list[Any]]:
 
 def parse_indices(texts: list[str] | None) -> Any:
     """Read each --index as the library's `indices` takes them."""
-    from clustval.indices.registry import INDICES, Request
-
     if not texts:
         return None
+    from clustval.indices.registry import INDICES, Request
+
     if "all" in map(str.lower, texts):
         return "all"
     # A comma starts another index, unless a parameter follows it.
