@@ -58,11 +58,13 @@ def in_chunks(template: Points, X: Any) -> Iterator[NewRows]:
     first = 0
     for chunk in _chunks(X, max(1024, CHUNK_CELLS // _width(template))):
         try:
-            yield (rows := NewRows.read(template, chunk))
+            rows = NewRows.read(template, chunk)
         except InputError as error:
             where = f"Counting from row {first:,}: " * bool(first)
             raise InputError(f"{where}{error}") from None
         first += len(rows.points)
+        yield rows
+        del rows, chunk  # before the next is read
 
 
 def _chunks(X: Any, size: int) -> Iterator[Any]:

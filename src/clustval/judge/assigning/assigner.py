@@ -100,6 +100,7 @@ class Assigner:
             parts.append((labels, certainty, reaches > limits[labels]))
             if compares:
                 sample.add(rows)
+            del rows  # before the next are read
         cells = sample.cells
         shifts = self.margins.shifts(cells) if self.margins and cells is not None else []
         labels, certainty, unfamiliar = map(np.concatenate, zip(*parts))
