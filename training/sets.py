@@ -25,8 +25,8 @@ WEIGHTS = {
     **dict.fromkeys(["mixed_gaps", "grazing", "narrow_gaps", "dense_in_sparse"], 2.0),
     **dict.fromkeys(["touching", "table"], 3.0),
     "no_clusters": 4.0,
-    "recorded": 17.0,
-    "recorded without groups": 22.0,
+    "recorded": 24.0,
+    "recorded without groups": 24.0,
     "topics": 2.0,
     "vectors without groups": 2.0,
     "repeated points": 0.4,
@@ -59,7 +59,7 @@ class TrainingSet:
         data, _ = open_data(X, {"n_jobs": 1}, for_model=True)
         sample = Sample.draw(data)
         levels = tuple(level[sample.rows] for level in levels)
-        return cls(source, sample.columns, sample.preprocessings(data.points)[0], levels)
+        return cls(source, sample.columns, sample.spaces(data)[0], levels)
 
     @property
     def ks(self):

@@ -29,7 +29,7 @@ STYLES = {
 def table(rng, has_groups):
     """Return a frame, and each row's group."""
     n, d = (
-        count(rng, pick(rng, [40, 100]), pick(rng, [500, 1200, 3000])),
+        count(rng, pick(rng, [28, 50, 100]), pick(rng, [500, 1200, 3000])),
         count(rng, 2, pick(rng, [10, 20, 50])),
     )
     k = count(rng, 2, pick(rng, [3, 7, 14]), max(2, n / 20)) if has_groups else 1
@@ -69,13 +69,21 @@ def _hidden(rng, labels, d, greatest_loading):
     ] ** 0.5
     if n_factors and rng.random() < 0.5:  # one cause behind all, such as size or ability
         loadings[0] = rng.uniform(0.5, 1.2, d) * log_uniform(rng, 0.6, 5)
+    if rng.random() < 0.25:  # columns that measure nearly the same
+        loadings *= log_uniform(rng, 1.5, 5)
     loadings /= np.maximum(1, np.linalg.norm(loadings, axis=0) / greatest_loading)
     factors = _factors(rng, n, n_factors)
     errors = rng.standard_t(pick(rng, [4, 8, 100, 100]), (n, d))
     if k > 1:
         widths = rng.lognormal(0, rng.uniform(0, 0.35), (k, d)) * rng.lognormal(0, 0.2, (k, 1))
         errors *= widths[labels]
+        if rng.random() < 0.3:  # each group has correlations of its own
+            turns = np.eye(n_factors) + rng.normal(0, 0.4, (k, n_factors, n_factors))
+            factors = np.einsum("nf,nfg->ng", factors, turns[labels])
+            errors += rng.normal(size=(n, 1)) * rng.normal(0, 0.5, (k, d))[labels]
     values = factors @ loadings + errors
+    if k > 1 and rng.random() < 0.3:  # the ill vary more than the healthy
+        values *= rng.lognormal(0, 0.35, (k, 1))[labels]
     if n_factors and rng.random() < 0.2:  # a continuum that bends
         bend = np.tanh(factors[:, :1] / 2) ** 2 * np.abs(loadings[0])
         values += bend * rng.normal(0, 0.8, d)
@@ -84,7 +92,7 @@ def _hidden(rng, labels, d, greatest_loading):
     whitener = np.linalg.inv(np.linalg.cholesky(loadings.T @ loadings + np.eye(d))).T
     if k > 1:
         offsets = _offsets(rng, k, d, loadings)
-        values += _spaced(offsets, whitener, log_uniform(rng, 3.3, 11) * (1 + d / 80))[labels]
+        values += _spaced(offsets, whitener, log_uniform(rng, 3.1, 10) * (1 + d / 80))[labels]
     if rng.random() < (0.45 if k > 1 else 0.2):  # batches or sexes, too close to be groups
         parts = rng.integers(count(rng, 2, 5), size=n) + 5 * labels * pick(rng, [0, 1])
         offsets = rng.normal(size=(parts.max() + 2, d))
@@ -105,8 +113,9 @@ def _offsets(rng, k, d, loadings):
     """Return the groups' means: in some columns or all, on few axes or many, some in families."""
     rank = pick(rng, [k, k, 2, count(rng, 1, k)])
     offsets = rng.normal(size=(k, rank)) @ rng.normal(size=(rank, d)) / rank**0.5
-    if k > 3 and rng.random() < 0.4:
-        offsets += rng.normal(0, rng.uniform(1, 2), (k, d))[rng.integers(k // 2, size=k)]
+    if k > 2 and rng.random() < 0.45:
+        families = rng.permutation(k) % count(rng, 2, max(2, k // 2))
+        offsets += rng.normal(0, rng.uniform(1, 3), (k, d))[families]
     if len(loadings) and rng.random() < 0.5:
         offsets += rng.normal(0, 1, (k, 1)) * loadings[0]
     is_shown = rng.permutation(d) < max(3, d * pick(rng, [0.3, 0.7, 1, 1]))

@@ -43,7 +43,7 @@ def run_tests(sample: Sample, finding: Finding) -> Evidence:
         raise InputError(f"The tests need at least {FEWEST_ROWS} rows that are not all alike.")
     pool, few = finding.pool, sample.columns.take(slice(MAX_ROWS))
     settings = pool.graph.data.settings
-    prepared = pool.preprocessing.apply(few.blurred(few.values, settings.rng()))
+    prepared = pool.preprocessing.unwhitened.apply(few.blurred(few.values, settings.rng()))
     axes = main_axes(prepared, MAX_AXES).astype(np.float64)
     axes = axes[:, axes.std(axis=0) > 1e-3 * axes[:, 0].std()]
     source = TwinSource(sample.columns, pool.preprocessing, pool.graph)

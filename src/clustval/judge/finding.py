@@ -10,9 +10,11 @@ from clustval.judge.measuring.overlaps import best_jaccard
 from clustval.judge.model import shipped_judge
 from clustval.judge.preparing.columns import Columns
 from clustval.judge.preparing.preprocessing import Preprocessing
+from clustval.judge.preparing.whitening import whitened
 from clustval.judge.proposing.candidate import ScoredCandidate
-from clustval.judge.proposing.pool import CandidatePool
+from clustval.judge.proposing.pool import SAME_CLUSTER, CandidatePool
 from clustval.judge.proposing.proposals import FEW_AXES
+from clustval.judge.ranking.merits import NEAR_COPY
 from clustval.judge.search import FEWEST_ROWS, Ranking, rank_candidates
 from clustval.judge.stability import mean_matches, resample_size
 from clustval.runtime.arrays import Floats, Ints
@@ -25,7 +27,7 @@ CLOSE_LEADERS, CLOSE_DRAWS = 10, 3
 NEARLY_AS_GOOD, GOOD_QUALITY = 0.08, 0.6  # in merit, and of the weakest cluster
 # A level that stands apart has good clusters, nests almost exactly, and regroups many rows.
 LEVEL_QUALITY, LEVEL_LEAST_QUALITY, NESTED_SHARE = 0.85, 0.7, 0.97
-LEVEL_NEW_SHARE, SAME_CLUSTER, UNLIKE = 0.35, 0.9, 0.8
+LEVEL_NEW_SHARE, UNLIKE = 0.35, 0.8
 CLEAR = 0.8  # the confidence from which clusters are said to stand apart
 # A level of overlapping clusters has this many times more or fewer, and is nearly as good.
 LEVEL_STEP, LEVEL_SHORTFALL, LEVEL_AGREEMENT, LOOSELY_NESTED = 2.5, 0.2, 0.45, 0.88
@@ -64,7 +66,7 @@ class Finding:
     def _best_without_strays(self) -> int:
         """A cluster of scattered rows hardly changes a merit, so prefer a near copy without it."""
         ranking, best = self.ranking, self.ranking.order[0]
-        is_copy = ranking.agreement[best] >= SAME_CLUSTER
+        is_copy = ranking.agreement[best] >= NEAR_COPY
         is_copy &= ranking.merits >= ranking.merits[best] - NEARLY_AS_GOOD
         return next(
             (p for p in ranking.order if is_copy[p] and _is_usable(self.candidate(p))), best
@@ -177,7 +179,10 @@ def stabilities(
         return np.full(k, np.nan)
 
     def levels(rows: Ints) -> list[Ints]:
-        again = rank_candidates(columns.take(rows), [preprocessing], settings, shipped_judge())
+        part, space = columns.take(rows), preprocessing
+        if space.whitening is not None:  # the old one would remember the clusters
+            space = whitened(space, part, settings)
+        again = rank_candidates(part, [space], settings, shipped_judge())
         places = [Finding(again).winner, *supported_levels(again, again.order)]
         return [again.candidate(place).labels for place in places]
 

@@ -110,6 +110,8 @@ def transformations(chosen: Preprocessing, names: Sequence[str]) -> list[str]:
         notes.append("The rows were centred and put at unit length, so their directions count.")
     if logged := [names[column] for column in chosen.used[chosen.log_units > 0]]:
         notes.append(f"Logarithms were taken of {listed(logged)}.")
+    if chosen.whitening is not None:
+        notes.append("Directions in which similar rows differ, such as overall size, count less.")
     return notes
 
 

@@ -70,7 +70,7 @@ def _judge(data: Dataset, candidates: Mapping[int, Candidate]) -> Recommendation
     part = data.take(sample.rows)
     given = [each.partition.codes[sample.rows] for each in candidates.values()]
     filled = [assign_to_nearest(part, each) if each.max() >= 0 else each * 0 for each in given]
-    preprocessings, _ = sample.preprocessings(data.points)
+    preprocessings, _ = sample.spaces(data)
     ranking = rank_candidates(
         sample.columns, preprocessings, data.settings, shipped_judge(), filled
     )

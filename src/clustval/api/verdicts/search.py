@@ -41,7 +41,7 @@ class Search:
         sample = sample or Sample.draw(data)
         if len(sample.rows) < FEWEST_ROWS:
             raise InputError(f"It takes {FEWEST_ROWS} rows to look for clusters, not {len(data)}.")
-        preprocessings, relevance = sample.preprocessings(data.points)
+        preprocessings, relevance = sample.spaces(data)
         ranking = rank_candidates(sample.columns, preprocessings, data.settings, shipped_judge())
         return cls(data, sample, Finding(ranking, at_most), relevance)
 

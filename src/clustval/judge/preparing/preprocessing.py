@@ -37,7 +37,7 @@ class Preprocessing:
 
     A column with a positive entry in `log_units` becomes asinh((x - origin) / unit): a logarithm
     that also takes zeros. One with a positive entry in `periods` is then bent into a circle. In the
-    form DIRECTIONS, each row is put at unit length.
+    form DIRECTIONS, each row is put at unit length. Last, the rows are multiplied by `whitening`.
     """
 
     form: Form
@@ -46,6 +46,7 @@ class Preprocessing:
     log_units: Floats
     divisors: Floats
     periods: Floats
+    whitening: Floats | None = None
 
     @classmethod
     def plain(cls, columns: Columns) -> "Preprocessing":
@@ -75,7 +76,11 @@ class Preprocessing:
             prepared = np.hstack([prepared, radii * np.sin(angles)])
         if self.form is Form.DIRECTIONS:
             prepared /= np.sqrt(np.einsum("ij,ij->i", prepared, prepared))[:, None].clip(min=1e-150)
-        return prepared
+        return prepared if self.whitening is None else prepared @ self.whitening
+
+    @property
+    def unwhitened(self) -> "Preprocessing":
+        return replace(self, whitening=None)
 
     def subset(self, places: Ints) -> "Preprocessing":
         parts = (self.used, self.origins, self.log_units, self.divisors, self.periods)
@@ -101,7 +106,7 @@ def reasonable_preprocessings(columns: Columns, relevance: Relevance) -> list[Pr
     if not (telling & numbers).any():
         return _of_columns(columns, fine)
     variances, spreads = columns.spreads**2, columns.spreads[broad]
-    has_unit = _are_vectors(columns, broad) and spreads.max() < DOMINATED_MAP * np.median(spreads)
+    has_unit = are_vectors(columns, broad) and spreads.max() < DOMINATED_MAP * np.median(spreads)
     if has_unit and variances @ telling > 0.5 * variances @ broad:
         return _of_columns(columns, broad)
     if len(columns.values) < FEWEST_ROWS_TO_SELECT:
@@ -109,7 +114,7 @@ def reasonable_preprocessings(columns: Columns, relevance: Relevance) -> list[Pr
         return _of_columns(columns, broad) + _of_columns(columns, telling)[:has_few]
     # A column can matter only together with others, which no test of pairs would show.
     is_joint = telling.sum() < FEW_COLUMNS and fine.sum() <= max(FEW_COLUMNS, 2 * telling.sum())
-    adds_all = (fine != telling).any() and (is_joint or _are_vectors(columns, fine))
+    adds_all = (fine != telling).any() and (is_joint or are_vectors(columns, fine))
     return _of_columns(columns, telling) + (_of_columns(columns, fine)[:1] if adds_all else [])
 
 
@@ -119,7 +124,7 @@ def _of_columns(columns: Columns, is_used: Bools) -> list[Preprocessing]:
     widths = np.sort(_shared(columns.spreads[used], columns.units[used]))
     over_least, over_median = widths[-1] / widths[0], widths[-1] / widths[(len(used) - 1) // 2]
     is_map, is_mixed = len(used) <= MAX_MAP_COLUMNS, columns.is_indicator[used].any()
-    if not is_mixed and _are_vectors(columns, is_used):
+    if not is_mixed and are_vectors(columns, is_used):
         is_uneven = over_median > UNEVEN_VECTORS and not _are_components(columns.spreads[used])
         return _of_vectors(columns, given) + [_standardised(given, columns)] * bool(is_uneven)
     is_dominated = over_least > DOMINATED_MAP if is_map else over_median > DOMINATED
@@ -142,7 +147,7 @@ def _of_vectors(columns: Columns, given: Preprocessing) -> list[Preprocessing]:
     return [directions] if lengths.std() < EVEN_LENGTHS * lengths.mean() else [given, directions]
 
 
-def _are_vectors(columns: Columns, is_used: Bools) -> bool:
+def are_vectors(columns: Columns, is_used: Bools) -> bool:
     n_numbers = np.count_nonzero(is_used & ~columns.is_indicator)
     return int(n_numbers) >= FEWEST_VECTOR_COLUMNS or _are_components(columns.spreads[is_used])
 
@@ -180,7 +185,7 @@ def _log_units(given: Preprocessing, columns: Columns, is_skewed: Bools) -> Floa
 def for_segments(columns: Columns, otherwise: Preprocessing) -> Preprocessing:
     """Give every column an equal say, with even moderate skew tamed. Vectors stay as they were."""
     varies = columns.n_levels > 1
-    if not varies.any() or _are_vectors(columns, varies):
+    if not varies.any() or are_vectors(columns, varies):
         return otherwise
     given = Preprocessing.plain(columns).subset(np.flatnonzero(varies))
     is_skewed = ((columns.skews > SEGMENT_SKEW) & ~columns.is_flag & (columns.periods == 0))[varies]

@@ -19,6 +19,7 @@ from clustval.judge.preparing.projections import (
     row_blocks,
 )
 from clustval.judge.preparing.relevance import Relevance, far_groups
+from clustval.judge.preparing.spaces import spaces
 from clustval.runtime.arrays import Floats, Ints
 
 MAX_ROWS = 5000
@@ -74,6 +75,11 @@ class Sample:
             sizes = (len(np.unique(values[rows])) for rows in groups)
             relevance.is_linked[place] |= max(sizes) >= SMALLEST_CLUSTER  # too rare to be a mode
         return reasonable_preprocessings(self.columns, relevance), relevance
+
+    def spaces(self, data: Dataset) -> tuple[list[Preprocessing], Relevance | None]:
+        """Return the same for the judge, which goes further where the user left it open."""
+        found, relevance = self.preprocessings(data.points)
+        return spaces(self.columns, found, data.settings) if relevance else found, relevance
 
     def far_groups(self, points: Points, places: Ints) -> dict[int, list[Ints]]:
         """Return, for those of these columns that have any, the sets of all rows far out in it."""

@@ -34,7 +34,8 @@ class Mixtures:
     def from_starts(self, starts: dict[int, Ints]) -> Iterator[Proposal]:
         """Yield the fits that start from the k-means labels at each k."""
         for family, model in self._simple.items():
-            for k in range(2, MAX_SIMPLE_COMPONENTS + 1):
+            is_costly = family is Family.FACTOR_MIXTURE
+            for k in range(2, (FEW_COMPONENTS if is_costly else MAX_SIMPLE_COMPONENTS) + 1):
                 if k in starts:
                     yield Proposal(_fitted(model, starts[k]), family)
         for n_axes, (model, background) in self._full.items():
@@ -54,7 +55,8 @@ class Mixtures:
         model, background = self._full[max(self._full)]
         yield Proposal(_fitted(model, labels, background, 2 * QUICK_ROUNDS), Family.MIXTURE)
         for family, model in self._simple.items():
-            yield Proposal(_fitted(model, labels, rounds=QUICK_ROUNDS), family)
+            if family is not Family.FACTOR_MIXTURE or labels.max() < FEW_COMPONENTS:
+                yield Proposal(_fitted(model, labels, rounds=QUICK_ROUNDS), family)
 
     @cached_property
     def _full(self) -> dict[int, tuple[Model, float]]:

@@ -53,7 +53,9 @@ class CandidatePool:
         self.preprocessing, self.model = preprocessing, model
         self.graph = DensityGraph(values, settings, values[:, flags] if len(flags) else None)
         self.mixtures = Mixtures(columns, preprocessing, self.graph)
-        self.context = graph_features(self.graph)
+        # Whitening sharpens chance too, the more so the fewer rows it has for each column.
+        fitted = 0 if preprocessing.whitening is None else values.shape[1] / len(values)
+        self.context = graph_features(self.graph) | {"root whitened columns per row": fitted**0.5}
         self._candidates: dict[bytes, ScoredCandidate] = {}
 
     @cached_property
@@ -99,7 +101,7 @@ class CandidatePool:
     def search(self) -> None:
         """After `glance`, score the other proposals, then recombine and repair the best."""
         self.add(self.proposer.communities(every=2, first=1))
-        self._add_upwards(self.proposer)
+        self._add_upwards()
         self.add(self._nearby_kmeans())
         repaired: list[ScoredCandidate] = []
         for _ in range(ROUNDS):
@@ -124,14 +126,15 @@ class CandidatePool:
 
     def _has_parts(self, whole: ScoredCandidate) -> bool:
         """Whether some finer candidate cuts its clusters into parts of a fair quality."""
-        for each in self.ranked:
+        for each in (each for each in self.ranked if each.k > whole.k):
             is_part = best_jaccard(each.labels, whole.labels, each.k) < SAME_CLUSTER
-            if each.k > whole.k and (each.qualities - FAIR) * is_part @ each.sizes > 0:
+            if (each.qualities - FAIR) * is_part @ each.sizes > 0:
                 return True
         return False
 
-    def _add_upwards(self, proposer: Proposer) -> None:
+    def _add_upwards(self) -> None:
         """Go from few clusters to many, but not far beyond any candidate that shows promise."""
+        proposer = self.proposer
         found, ks = list(proposer.communities()), range(2, FIRST_KS + 1)
         while ks:
             self.add(proposer.between(ks, found))

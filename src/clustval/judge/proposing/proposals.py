@@ -157,14 +157,17 @@ def _hierarchies(graph: DensityGraph) -> Iterator[tuple[Family, tuple[Ints, Ints
         return
     ward = linkage_merges(graph.data, "ward")
     yield Family.WARD, (ward.first, ward.second)
-    fine, coarse, gaps = map(_Saddles, (graph.densities[0], graph.densities[2], graph.gaps))
+    fine = _Saddles(graph.densities[0])
+    is_crumb = fine.sizes < max(5, graph.n_rows / 60)
+    yield Family.GAPS, fine.by(np.where(is_crumb, -np.inf, fine.heights))
     yield Family.DENSITY, fine.by(fine.mean_depths * np.log(fine.sizes))
+    if graph.n_axes > FEW_AXES:  # the further ways to cut differ only on shapes
+        return
+    coarse, gaps = map(_Saddles, (graph.densities[2], graph.gaps))
     yield Family.DENSITY, medium.by(medium.depths)
     yield Family.DENSITY, coarse.by(coarse.volumes)
     yield Family.GAPS, gaps.by(np.where(gaps.sizes < 3, -np.inf, gaps.heights))
     yield Family.GAPS, gaps.by(gaps.heights + graph.dimension * np.log(gaps.sizes) / 4)
-    is_crumb = fine.sizes < max(5, graph.n_rows / 60)
-    yield Family.GAPS, fine.by(np.where(is_crumb, -np.inf, fine.heights))
 
 
 class _Saddles:

@@ -79,8 +79,8 @@ def finalist_features(
 def _preprocessing_features(columns: Columns, preprocessing: Preprocessing) -> dict[str, float]:
     used = preprocessing.used
     widths = np.sort(columns.spreads[used]) + 1e-300
-    return {
-        "form": list(Form).index(preprocessing.form),
+    return {f"is {form.name.lower()}": float(preprocessing.form is form) for form in Form} | {
+        "is whitened": float(preprocessing.whitening is not None),
         "log columns": np.log(len(used)),
         "share of columns used": len(used) / len(columns.sources),
         "share of flags": columns.is_flag[used].mean(),

@@ -32,6 +32,7 @@ class TwinSource:
     """The first rows of the sample under one preprocessing, and what makes twins of them."""
 
     def __init__(self, columns: Columns, preprocessing: Preprocessing, graph: DensityGraph) -> None:
+        preprocessing = preprocessing.unwhitened  # it was fitted to these rows, and not to a twin's
         n_sources = len(np.unique(columns.sources[preprocessing.used]))
         has_directions = preprocessing.form is Form.DIRECTIONS
         if n_sources > MAX_SOURCES or has_directions:
@@ -76,6 +77,7 @@ class TwinContrast:
             "has shares": bool(relations.shares),
             "has products": bool(relations.products),
             "hidden correlation": copula.strength,
+            "hidden correlation of items": copula.strength * few.is_coarse[used].mean(),
             "deepest dip": depths.max(),
             "share with modes": np.mean(depths > 1),
             "log distinct rows": np.log(len(np.unique(row_keys(preprocessing.scaled(few.values))))),
