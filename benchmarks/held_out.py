@@ -12,7 +12,8 @@ from benchmarks.real import source_of
 from clustval.judge.model import MODEL_FILE, Judge
 
 HELD_OUT_FILE = Path(__file__).with_name("held_out.npz")
-HELD_OUT_MODELS = ("real_merit", "structure", "agreement")  # the others see generated data alone
+# The other models see generated data alone.
+HELD_OUT_MODELS = ("table_merit", "vector_merit", "structure", "agreement")
 
 
 @contextmanager

@@ -69,12 +69,16 @@ class Outcome(NamedTuple):
     twins: np.ndarray
 
     @property
+    def are_vectors(self):
+        return self.source.startswith(("text-", "image-", "cell-"))
+
+    @property
     def has_clusters(self):
         return max(self.true_ks) > 1
 
 
 def outcome(drawn, cluster, rng):
-    judge = Judge(cluster, None, None, None, None)
+    judge = Judge(cluster, None, None, None, None, None)
     ranking = rank_candidates(drawn.columns, drawn.preprocessings, SETTINGS, judge)
     # Users bring poor clusterings too, and the judge must rank those.
     if rng.random() < 0.4:

@@ -1,5 +1,6 @@
 """The sets that the judge learns from, and what the right answers are."""
 
+from bisect import bisect
 from dataclasses import dataclass
 from functools import cache
 
@@ -40,6 +41,8 @@ SHAPE_WEIGHTS = {
     **dict.fromkeys(["dense_in_sparse", "uneven", "one_shape", "no_clusters"], 1.0),
     "overlapping": 8.0,
 }
+# From these on they are small tables, in which whitening most easily sharpens chance into groups.
+SMALL_SEEDS, SMALL_WEIGHTS = 2_800_000, {"specimens": 2.0, "specimens without groups": 3.0}
 LEFT_AS_DRAWN = ("no_clusters", "one_shape", "mixed_units", "many", "grid", "touching", "grazing")
 FEWEST_CLASS_ROWS = 40
 
@@ -78,13 +81,16 @@ class TrainingSet:
 
 def generated_set(seed):
     rng = np.random.default_rng([seed, 1])
-    weights = SHAPE_WEIGHTS if seed >= SHAPE_SEEDS else WEIGHTS
+    weights = (WEIGHTS, SHAPE_WEIGHTS, SMALL_WEIGHTS)[bisect((SHAPE_SEEDS, SMALL_SEEDS), seed)]
     shares = np.array(list(weights.values()))
     kind = str(rng.choice(list(weights), p=shares / shares.sum()))
     match kind:
         case "recorded" | "recorded without groups":
             frame, labels = tables.table(rng, has_groups=kind == "recorded")
             return TrainingSet.of(kind, frame, (labels,))
+        case "specimens" | "specimens without groups":
+            X, labels = tables.specimens(rng, has_groups=kind == "specimens")
+            return TrainingSet.of(kind, X, (labels,))
         case "overlapping":
             return TrainingSet.of(kind, *_overlapping(rng))
         case "topics":

@@ -8,15 +8,16 @@ from clustval.judge.model import Judge
 from clustval.runtime.errors import InputError
 from training.examples import cluster_examples, outcome
 from training.fitting import fit_cluster, fit_generated_merit, fit_on_real
-from training.sets import SHAPE_SEEDS, generated_set, real_variant
+from training.sets import SHAPE_SEEDS, SMALL_SEEDS, generated_set, real_variant
 
 BATCH = 50
 # Each use of generated data has its own seeds: the study's evidence and the benchmark take others.
 CLUSTER_SEEDS, FINALIST_SEEDS = 1_000_000, 2_000_000
+FINALIST_SHARES = {FINALIST_SEEDS: 0.575, SHAPE_SEEDS: 0.325, SMALL_SEEDS: 0.1}
 FOLDS = 5
 
 
-def train(folder, n_cluster_sets, n_finalist_sets, n_shape_sets, n_variants, jobs, cache):
+def train(folder, n_cluster_sets, n_finalist_sets, n_variants, jobs, cache):
     """Return the judge, and for each fold its sources with a judge that has not seen them."""
     memory, parallel = Memory(cache, verbose=0), Parallel(jobs, verbose=5)
 
@@ -27,8 +28,9 @@ def train(folder, n_cluster_sets, n_finalist_sets, n_shape_sets, n_variants, job
     starts = range(CLUSTER_SEEDS, CLUSTER_SEEDS + n_cluster_sets, BATCH)
     cluster = memory.cache(fit_cluster)(gather(cluster_batch, zip(starts)))
     starts = [
-        *range(FINALIST_SEEDS, FINALIST_SEEDS + n_finalist_sets, BATCH),
-        *range(SHAPE_SEEDS, SHAPE_SEEDS + n_shape_sets, BATCH),
+        start
+        for first, share in FINALIST_SHARES.items()
+        for start in range(first, first + round(share * n_finalist_sets), BATCH)
     ]
     generated = gather(finalist_batch, ((start, cluster) for start in starts))
     variants = ((path, n, cluster) for path in real.paths(folder) for n in range(n_variants))
@@ -36,11 +38,11 @@ def train(folder, n_cluster_sets, n_finalist_sets, n_shape_sets, n_variants, job
 
 
 def fit_judges(cluster, generated, observed):
-    merit = fit_generated_merit(generated)
+    judge = Judge(cluster, fit_generated_merit(generated), None, None, None, None)
 
     def judge_without(sources):
         seen = [each for each in observed if real.source_of(each.source) not in sources]
-        return Judge(cluster, merit, *fit_on_real(merit, generated, seen))
+        return fit_on_real(judge, generated, seen)
 
     sources = sorted({real.source_of(each.source) for each in observed})
     folds = [sources[first::FOLDS] for first in range(FOLDS)]

@@ -54,6 +54,23 @@ def table(rng, has_groups):
     return frame, labels
 
 
+def specimens(rng, has_groups):
+    """Return a few measurements of a few specimens, which all grow with size, and their groups."""
+    n, d = count(rng, 26, pick(rng, [120, 500])), count(rng, 3, 14)
+    k = count(rng, 2, 5, n / 14) if has_groups else 1
+    labels = rng.choice(k, n, p=_shares(rng, k))
+    # Collectors often take a spread of sizes, so that is flat as often as it is a bell.
+    size = zscore(rng.beta(*8 ** rng.random(2), n))[:, None]
+    loadings = rng.uniform(0.5, 1.2, (1, d)) * log_uniform(rng, 1, 12)
+    values = size * loadings + rng.standard_t(pick(rng, [5, 100]), (n, d))
+    values += rng.normal(size=(n, 1)) * rng.normal(0, pick(rng, [0, 0.7]), d)
+    if has_groups:
+        whitener = np.linalg.inv(np.linalg.cholesky(loadings.T @ loadings + np.eye(d))).T
+        values += _spaced(_offsets(rng, k, d, loadings), whitener, log_uniform(rng, 3.1, 9))[labels]
+    lengths = np.exp(zscore(values) * rng.uniform(0.7, 1.3, d) * log_uniform(rng, 0.04, 0.35))
+    return (10 * lengths * pick(rng, [4, 40]) ** rng.random(d)).round(1), labels
+
+
 def _shares(rng, k):
     shares = log_uniform(rng, 1, 12) ** rng.random(k)
     return shares / shares.sum()

@@ -14,14 +14,14 @@ MODEL_FILE = "judge.npz"
 
 
 class Judge(NamedTuple):
-    """Five models, each of which reads named features.
+    """Six models, each of which reads named features.
 
     Attributes
     ----------
     cluster
         How nearly a cluster is a true one.
-    generated_merit, real_merit
-        How far a finalist falls short of the best one, as generated and as real sets teach it.
+    generated_merit, table_merit, vector_merit
+        How far a finalist falls short of the best one, as generated sets teach it, and real ones.
     structure
         From the winner and the twins: the log odds that the data have clusters.
     agreement
@@ -30,7 +30,8 @@ class Judge(NamedTuple):
 
     cluster: BoostedTrees
     generated_merit: NeuralRanker
-    real_merit: LinearRanker
+    table_merit: LinearRanker
+    vector_merit: LinearRanker
     structure: BoostedTrees
     agreement: BoostedTrees
 

@@ -49,8 +49,7 @@ class Ranking:
 
     @cached_property
     def merits(self) -> Floats:
-        judge = self.judge
-        return merits(judge.generated_merit, judge.real_merit, self.features, self.agreement)
+        return merits(self.judge, self.features, self.agreement)
 
     @cached_property
     def order(self) -> list[int]:

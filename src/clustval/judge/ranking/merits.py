@@ -2,36 +2,36 @@
 
 import numpy as np
 
-from clustval.judge.ranking.rankers import LinearRanker, NeuralRanker
+from clustval.judge.model import Judge
 from clustval.runtime.arrays import Floats
 
-# On maps, tables and vectors, by their axes: the say of the real sets against the generated ones,
-# and the weight of modularity, whose level is a sound guess where nothing else settles it.
-AXES = (3, 6, 40, 50)
-REAL_SAY, MODULARITY = (0.05, 0.68, 0.68, 0.8), (0, 0, 0, 0.8)
+# The axes over which a map becomes a table, and a table a set of vectors.
+TABLE_AXES, VECTOR_AXES = (3, 6), (40, 50)
+REAL_SAYS = 0.05, 0.6  # of the real sets against the generated ones, on a map and beyond
+MODULARITY = 0.3  # its weight in vectors, where its level is a sound guess
 # Both fade where some finalist is as clean as generated groups are.
 QUALITIES, DOUBTS = (0.8, 0.95), (1.0, 0.3)
-TEMPERATURE = 0.04  # a finalist this far behind is believed e times less
-CONSENSUS = 0.5  # the weight of agreeing with the believable finalists, times that say
+TEMPERATURE = 0.08  # a finalist this far behind is believed e times less
+CONSENSUS = 1.2  # the weight of agreeing with the believable finalists, times that say
 NEAR_COPY = 0.9  # agreement
 
 
-def merits(
-    by_generated: NeuralRanker,
-    by_real: LinearRanker,
-    features: tuple[list[str], Floats],
-    agreement: Floats,
-) -> Floats:
-    """Blend the two rankers, and favour a finalist that would be nearly right if a rival were.
+def merits(judge: Judge, features: tuple[list[str], Floats], agreement: Floats) -> Floats:
+    """Blend the rankers, and favour a finalist that would be nearly right if a rival were.
 
     That hedge gains agreement where the judge is unsure, and steadies it against the seed.
     """
-    columns = dict(zip(features[0], features[1].T))
-    doubt, axes = np.interp(columns["quality"].max(), QUALITIES, DOUBTS), columns["axes"].max()
-    say, weight = (doubt * np.interp(axes, AXES, each) for each in (REAL_SAY, MODULARITY))
-    weight *= 1 - columns["share of flags"].max()  # many categories make axes, but no vectors
-    blend = (1 - say) * by_generated.predict(*features) + say * by_real.predict(*features)
-    blend += weight * columns["modularity"]
+    most = dict(zip(features[0], features[1].max(axis=0)))
+    doubt = np.interp(most["quality"], QUALITIES, DOUBTS)
+    say = doubt * np.interp(most["axes"], TABLE_AXES, REAL_SAYS)
+    as_vectors = np.interp(most["axes"], VECTOR_AXES, (0, 1))
+    as_vectors *= 1 - max(most["share of flags"], most["is whitened"])  # a wide table is none
+    generated, table, vector = (
+        each.predict(*features)
+        for each in (judge.generated_merit, judge.table_merit, judge.vector_merit)
+    )
+    blend = (1 - say) * generated + say * ((1 - as_vectors) * table + as_vectors * vector)
+    blend += doubt * as_vectors * MODULARITY * features[1][:, features[0].index("modularity")]
     return blend + CONSENSUS * say * consensus(blend, agreement, TEMPERATURE)
 
 

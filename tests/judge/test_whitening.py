@@ -1,0 +1,65 @@
+"""Distances that discount the spread within groups, and the choice of spaces to search."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import clustval as cv
+from clustval.api.options import open_data
+from clustval.judge.preparing.sample import Sample
+from clustval.judge.preparing.whitening import local_whitening
+from clustval.runtime.settings import Settings
+
+
+def animals(seed, n=400, k=4):
+    """Species that differ a little in shape, while their members differ a lot in size."""
+    rng, species = np.random.default_rng(seed), np.arange(n) % k
+    shapes = 5 * np.eye(8)[species]
+    return 60 + rng.normal(0, 7, (n, 1)) + shapes + rng.normal(size=(n, 8)), species
+
+
+def spaces(X, **options):
+    data, _ = open_data(X, options, for_model=True)
+    return Sample.draw(data).spaces(data)[0]
+
+
+def test_size_counts_less_than_shape():
+    X, _ = animals(0)
+    size, shape = np.ones(8) / 8**0.5, (np.eye(8)[0] - np.eye(8)[1]) / 2**0.5
+    whitening = local_whitening(X, Settings())
+    assert np.linalg.norm(shape @ whitening) > 2 * np.linalg.norm(size @ whitening)
+
+
+def test_whitening_turns_with_the_rows_and_loses_no_direction():
+    X, _ = animals(1)
+    X = np.column_stack([X, X.sum(axis=1)])
+    turn = np.linalg.qr(np.random.default_rng(0).normal(size=(9, 9)))[0]
+    whitening = local_whitening(X, Settings())
+    turned = local_whitening(1000 * X @ turn + 5, Settings())
+    assert turned == pytest.approx(turn.T @ whitening @ turn, abs=1e-6)
+    assert np.linalg.cond(whitening) < 100
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_groups_hidden_by_size_are_found_and_new_rows_join_them(seed, tmp_path):
+    (X, species), (new, new_species) = animals(seed), animals(seed + 10)
+    verdict = cv.choose(X)
+    assert cv.agreement(species, verdict.labels) > 0.95
+    assert any("count less" in note for note in verdict.notes)
+    loaded = cv.load(verdict.save(tmp_path / "animals.model"))
+    assert np.array_equal(loaded.predict(new), verdict.predict(new))
+    assert cv.agreement(new_species, loaded.predict(new)) > 0.9
+
+
+def test_preparations_with_the_same_neighbours_are_searched_once():
+    X, _ = animals(0)
+    assert len(spaces(X * np.linspace(1, 1.7, 8))) == 1
+    noisy = np.random.default_rng(0).normal(size=(400, 8)) + X[:, :1] / 8
+    assert len(spaces(noisy * [6, 6, 1, 1, 1, 1, 1, 1])) == 2
+
+
+def test_maps_flags_and_the_users_own_scale_are_not_whitened():
+    X, _ = animals(0)
+    flags = pd.DataFrame(X > 60).add_prefix("q")
+    for found in (spaces(X[:, :3]), spaces(flags), spaces(X, scale="standard")):
+        assert [each.whitening for each in found] == [None] * len(found)
