@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from sklearn.datasets import load_digits
+from sklearn.preprocessing import scale
 
 import clustval as cv
 from benchmarks import structureless
@@ -54,6 +56,12 @@ def test_idle_columns_hide_nothing(example, n_idle):
     table, truth = example
     idle = pd.DataFrame(np.random.default_rng(0).normal(size=(len(table), n_idle))).add_prefix("z")
     assert cv.agreement(truth, cv.choose(pd.concat([table, idle], axis=1)).labels) > 0.98
+
+
+def test_nearly_constant_columns_hide_nothing():
+    """The pixels at the edge of scikit-learn's digits are blank in all but a few rows."""
+    pixels, digits = load_digits(return_X_y=True)
+    assert cv.agreement(digits, cv.choose(scale(pixels)).labels) > 0.7
 
 
 @pytest.mark.parametrize(("n_rows", "sample_size"), [(1500, None), (1500, 500), (9000, 500)])

@@ -11,6 +11,7 @@ from clustval.runtime.arrays import Bools, Floats, Ints
 
 STRONG_SKEW, SEGMENT_SKEW = 1.5, 1.0
 MAX_LOGGED = 1e19  # whose square float32 holds
+MAX_STEP = 2  # in deviations
 FEW_FLAGS = 0.05  # a share of the columns that changes too little to try without
 MAX_MAP_COLUMNS = 3  # so few are often coordinates, whose spreads may differ more
 FEWEST_VECTOR_COLUMNS = 100  # so many usually come from one instrument or model
@@ -164,8 +165,10 @@ def _standardised(given: Preprocessing, columns: Columns) -> Preprocessing:
     used, spreads = given.used, columns.spreads[given.used]
     if given.log_units.any():
         spreads = tamed_spreads(given.scaled(columns.ordered.T).T)
-    # A flag keeps the size of its step, or a rare one would make outliers of its rows.
-    divisors = np.where(columns.is_flag[used], columns.steps[used], spreads)
+    # A flag keeps the size of its step, or a rare one would make outliers of its rows. Likewise
+    # the step of a nearly constant column, over which its ties are spread, must not drown the rest.
+    steps = columns.steps[used] / np.where(given.log_units > 0, given.log_units, 1)
+    divisors = np.where(columns.is_flag[used], steps, np.maximum(spreads, steps / MAX_STEP))
     return replace(given, form=Form.STANDARDISED, divisors=_shared(divisors, columns.units[used]))
 
 

@@ -8,7 +8,7 @@ from clustval.runtime.arrays import Floats
 # The axes over which a map becomes a table, and a table a set of vectors.
 TABLE_AXES, VECTOR_AXES = (3, 6), (40, 50)
 REAL_SAYS = 0.05, 0.6  # of the real sets against the generated ones, on a map and beyond
-MODULARITY = 0.3  # its weight in vectors, where its level is a sound guess
+MODULARITY = 0.5  # its weight in vectors, where its level is a sound guess
 # Both fade where some finalist is as clean as generated groups are.
 QUALITIES, DOUBTS = (0.8, 0.95), (1.0, 0.3)
 TEMPERATURE = 0.08  # a finalist this far behind is believed e times less
