@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from clustval.judge.preparing.whitening import whitened
 from clustval.judge.proposing.candidate import ScoredCandidate
 from clustval.judge.proposing.pool import SAME_CLUSTER, CandidatePool
 from clustval.judge.proposing.proposals import FEW_AXES
-from clustval.judge.ranking.merits import NEAR_COPY
+from clustval.judge.ranking.merits import NEAR_COPY, TEMPERATURE, consensus
 from clustval.judge.search import FEWEST_ROWS, Ranking, rank_candidates
 from clustval.judge.stability import mean_matches, resample_size
 from clustval.runtime.arrays import Floats, Ints
@@ -23,7 +23,9 @@ from clustval.statistics.contingency import shared_rows
 
 STRUCTURE_THRESHOLD = 0.5  # the chance of clusters from which they are claimed
 SETTLED_ODDS = 2.0  # their logarithm, below which the call is close
-CLOSE_LEADERS, CLOSE_DRAWS = 10, 3
+CLOSE_LEADERS, CLOSE_DRAWS, CLOSE_MERIT = 5, 3, 0.1
+# Leaders that agree less than this are mostly cuts of one cloud, and lose so many log odds by it.
+LEAST_CONSENSUS, DISCORD_COST = 0.6, 8.0
 NEARLY_AS_GOOD, GOOD_QUALITY = 0.08, 0.6  # in merit, and of the weakest cluster
 # A level that stands apart has good clusters, nests almost exactly, and regroups many rows.
 LEVEL_QUALITY, LEVEL_LEAST_QUALITY, NESTED_SHARE = 0.85, 0.7, 0.97
@@ -79,11 +81,9 @@ class Finding:
     @cached_property
     def structure(self) -> float:
         """The probability that the data have clusters."""
-        predict = partial(self.ranking.predict, self.ranking.judge.structure)
-        (log_odds,) = predict([self.winner])
-        if abs(log_odds) < SETTLED_ODDS:  # a close call must not hang on one winner and one draw
-            leaders = self.ranking.order[:CLOSE_LEADERS]
-            log_odds = np.mean([predict(leaders, draw) for draw in range(CLOSE_DRAWS)])
+        (log_odds,) = self.ranking.predict(self.ranking.judge.structure, [self.winner])
+        if abs(log_odds) < SETTLED_ODDS:
+            log_odds = _close_call(self.ranking)
         return min(self.at_most, float(1 / (1 + np.exp(-log_odds))))
 
     @property
@@ -150,6 +150,18 @@ class Finding:
 
     def candidate(self, place: int) -> ScoredCandidate:
         return self.ranking.candidate(place)
+
+
+def _close_call(ranking: Ranking) -> float:
+    """Return log odds of clusters that hang on no one winner, preprocessing or draw of twins."""
+    best, by_pool = ranking.order[0], []
+    for pool in ranking.pools:
+        leaders = [place for place in ranking.order if ranking.pool(place) is pool][:CLOSE_LEADERS]
+        if leaders and ranking.merits[leaders[0]] > ranking.merits[best] - CLOSE_MERIT:
+            structure, draws = ranking.judge.structure, range(CLOSE_DRAWS)
+            by_pool.append(np.mean([ranking.predict(structure, leaders, draw) for draw in draws]))
+    discord = LEAST_CONSENSUS - consensus(ranking.merits, ranking.agreement, TEMPERATURE)[best]
+    return float(max(by_pool) - DISCORD_COST * max(discord, 0))
 
 
 def supported_levels(ranking: Ranking, places: Sequence[int]) -> list[int]:
