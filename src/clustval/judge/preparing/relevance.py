@@ -56,6 +56,9 @@ class Relevance(NamedTuple):
             is_linked |= _correlated(few, scores, is_tested, chance, MAX_PARTNERS)
         if not is_linked[is_tested].all() and 2 * d <= MAX_BINS:
             is_linked |= _dependent(few, is_tested, chance)
+        if not is_linked[is_tested].all():  # parts of a whole are linked, however little it shows
+            for parts in Relations.among(few, np.flatnonzero(is_tested)).shares:
+                is_linked[parts] = True
         return cls(has_modes, np.isin(columns.sources, columns.sources[is_linked]), is_derived)
 
     @property

@@ -25,7 +25,7 @@ from clustval.runtime.settings import Settings
 from clustval.runtime.threads import stop_if_abandoned
 
 ROUNDS, LEADERS, SAME_LEADER = 2, 3, 0.9
-WORTHLESS, FAIR, CONVINCING, SETTLED = 0.12, 0.5, 0.9, 0.98  # qualities
+WORTHLESS, FAIR, CONVINCING, PLAIN, SETTLED = 0.12, 0.5, 0.9, 0.95, 0.98  # qualities
 SAME_CLUSTER = 0.9  # Jaccard index
 FIRST_KS = 10
 NEAR, FAR = 1.25, 1.5  # times the k of the finest such candidate, with and without conviction
@@ -94,7 +94,7 @@ class CandidatePool:
         halves = 2 * main_axis // len(main_axis)  # so that the pool is never empty
         self.add([Proposal(halves, Family.KMEANS, is_independent=False)])
         self.add(self.proposer.communities(every=2))
-        flawless = [each for each in self.ranked if each.qualities.min() > SETTLED]
+        flawless = [e for e in self.ranked if e.quality > PLAIN and e.qualities.min() > CONVINCING]
         finest = max(flawless, key=lambda each: each.k, default=None)
         return None if finest is None or self._has_parts(finest) else finest
 
