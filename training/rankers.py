@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.optimize import minimize
 
-from clustval.judge.ranking.rankers import LinearRanker, NeuralRanker
+from clustval.judge.rankers import LinearRanker, NeuralRanker
 
 RIGHT_K_BONUS, COARSER_LEVEL = 0.06, 0.95
 # The shortfall for which a finalist should get e times fewer votes.

@@ -177,3 +177,12 @@ def test_plain_clusters_do_not_hide_their_parts():
     centers = 60 * np.eye(6)[labels // 3] + 7 * np.eye(6)[3 + labels % 3]
     verdict = cv.choose(centers + rng.normal(size=centers.shape), scale=False)
     assert sorted(level.k for level in verdict.levels) == [3, 9]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_three_uneven_shares_are_no_clusters_unless_they_gather(seed):
+    rng, labels = np.random.default_rng(seed), np.arange(400) % 3
+    assert cv.choose(100 * rng.dirichlet([0.3] * 3, 500)).k == 1
+    gathered = rng.gamma(4 + 30 * np.eye(3)[labels])
+    verdict = cv.choose(gathered / gathered.sum(axis=1, keepdims=True))
+    assert cv.agreement(labels, verdict.labels) > 0.95

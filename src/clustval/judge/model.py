@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, get_type_hints
 import numpy as np
 
 from clustval.judge.boosted_trees import BoostedTrees
-from clustval.judge.ranking.rankers import LinearRanker, NeuralRanker
+from clustval.judge.rankers import LinearRanker, NeuralRanker
 
 MODEL_FILE = "judge.npz"
 

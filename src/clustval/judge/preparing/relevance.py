@@ -4,6 +4,7 @@ One that depends on no other and has no modes of its own only adds noise, or spl
 by its own categories. One that was derived from another may add only bands or rays.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -66,10 +67,13 @@ class Relevance(NamedTuple):
         return (self.is_linked | self.has_modes) & ~self.is_derived
 
 
-def dips(columns: Columns, used: Ints) -> Floats:
+def dips(columns: Columns, used: Ints, shares: Sequence[Ints] = ()) -> Floats:
     """Return each column's deepest dip, over the deepest that chance gives so many columns."""
     chance = CHANCE_DIP + CHANCE_DIP_GROWTH * np.log(len(columns.sources))
-    return np.array([_dip(columns, column) for column in used]) / chance
+    totals = np.zeros(len(columns.sources))
+    for parts in shares:
+        totals[parts] = columns.values[:, parts].sum(axis=1).max()
+    return np.array([_dip(columns, column, totals[column]) for column in used]) / chance
 
 
 def far_groups(columns: Columns, column: int, values: Floats) -> list[Ints]:
@@ -99,8 +103,8 @@ def normal_scores(columns: Columns) -> Floats:
     return scores.T if columns.gaps is None else np.where(columns.gaps, 0, scores.T)
 
 
-def _dip(columns: Columns, column: int) -> float:
-    """Return the standard errors by which the histogram dips between two modes."""
+def _dip(columns: Columns, column: int, total: float) -> float:
+    """Return the standard errors by which the histogram dips. A share has a `total` above 0."""
     values, step = columns.ordered[column], columns.steps[column]
     if columns.n_levels[column] < FEWEST_MODAL_LEVELS:
         return 0.0
@@ -115,6 +119,8 @@ def _dip(columns: Columns, column: int) -> float:
     trim = int(WILD_SHARE * len(values))
     if len(values) < FEWEST_MODAL_LEVELS or values[trim] == values[-1 - trim]:
         return 0.0
+    if total:  # uneven shares pile up at none and at all, which their angles do not
+        values = np.arcsin(np.sqrt(values / max(total, values[-1])))
     counts = np.diff(values.searchsorted(np.linspace(values[trim], values[-1 - trim], BINS + 1)))
     return deepest_dip(smoothed(counts.astype(np.float64), DIP_SMOOTHING))
 

@@ -44,7 +44,8 @@ class TwinSource:
         if not self.relations.shares:
             kept = np.flatnonzero(~np.isin(preprocessing.used, self.relations.products))
             preprocessing = preprocessing.subset(kept)
-        self.preprocessing, self.depths = preprocessing, dips(columns, preprocessing.used)
+        self.preprocessing = preprocessing
+        self.depths = dips(columns, preprocessing.used, self.relations.shares)
         modal = preprocessing.used[self.depths > SURE_DIP]
         self.copula = Copula(self.few, preprocessing, modal, graph.values[:MAX_ROWS, 0])
 
