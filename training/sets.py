@@ -28,6 +28,7 @@ WEIGHTS = {
     "no_clusters": 4.0,
     "recorded": 24.0,
     "recorded without groups": 24.0,
+    "replicates": 3.0,
     "topics": 2.0,
     "vectors without groups": 2.0,
     "repeated points": 0.4,
@@ -90,6 +91,9 @@ def generated_set(seed):
             return TrainingSet.of(kind, frame, (labels,))
         case "specimens" | "specimens without groups":
             X, labels = tables.specimens(rng, has_groups=kind == "specimens")
+            return TrainingSet.of(kind, X, (labels,))
+        case "replicates":
+            X, labels = tables.replicates(rng)
             return TrainingSet.of(kind, X, (labels,))
         case "overlapping":
             return TrainingSet.of(kind, *_overlapping(rng))

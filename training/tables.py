@@ -71,6 +71,18 @@ def specimens(rng, has_groups):
     return (10 * lengths * pick(rng, [4, 40]) ** rng.random(d)).round(1), labels
 
 
+def replicates(rng):
+    """Return a few repeated measurements of each of many things, and which thing each is of."""
+    k, d = count(rng, 4, 60), count(rng, 4, 80)
+    sizes = log_uniform(rng, 7, 20) * pick(rng, [1, 2]) ** rng.random(k)
+    labels = np.arange(k).repeat(sizes.astype(int))
+    centers = rng.normal(size=(k, d)) * rng.lognormal(0, pick(rng, [0, 0.5]), d)
+    centers = _spaced(centers, np.eye(d), log_uniform(rng, 1, 2.5) * (4 + d**0.5))
+    errors = rng.standard_t(pick(rng, [6, 100, 100]), (len(labels), d))
+    errors *= rng.lognormal(0, pick(rng, [0, 0.2]), (k, 1))[labels]
+    return (centers[labels] + errors) * pick(rng, [1, 30]) ** rng.random(d), labels
+
+
 def _shares(rng, k):
     shares = log_uniform(rng, 1, 12) ** rng.random(k)
     return shares / shares.sum()

@@ -163,7 +163,7 @@ def _gaussians(graph: DensityGraph, labels: Ints, sizes: Floats, rivals: Ints) -
 def _flag_share(
     graph: DensityGraph, labels: Ints, sizes: Floats, means: Floats, rivals: Ints
 ) -> Floats:
-    """How much of the step from each cluster to its rival is in yes-or-no columns."""
+    """How much of the step from each cluster to its rival is along the yes-or-no columns."""
     if graph.flags is None:
         return np.zeros(len(sizes))
     centers = np.equal.outer(np.arange(len(sizes)), labels) @ graph.flags / sizes[:, None]

@@ -120,7 +120,7 @@ def _dip(columns: Columns, column: int, total: float) -> float:
     if len(values) < FEWEST_MODAL_LEVELS or values[trim] == values[-1 - trim]:
         return 0.0
     if total:  # uneven shares pile up at none and at all, which their angles do not
-        values = np.arcsin(np.sqrt(values / max(total, values[-1])))
+        values = np.arcsin(np.sqrt(values.clip(min=0) / max(total, values[-1])))
     counts = np.diff(values.searchsorted(np.linspace(values[trim], values[-1 - trim], BINS + 1)))
     return deepest_dip(smoothed(counts.astype(np.float64), DIP_SMOOTHING))
 

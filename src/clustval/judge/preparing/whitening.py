@@ -20,9 +20,9 @@ from clustval.runtime.settings import Settings
 
 MAX_ROWS, ROUNDS = 1500, 3
 NEIGHBOR_SHARE, FEWEST_NEIGHBORS, MAX_NEIGHBORS = 0.08, 5, 40
-RIDGE = (
-    0.02  # of the mean variance: a derived column differs by nothing, and must not count for all
-)
+JUMP = 1.3  # a neighbour so many times farther than the one before lies beyond a small group
+# Of the mean variance: a derived column differs by nothing, and must not count for all.
+RIDGE = 0.02
 LEAST_WEIGHT = 0.05  # so that a row far out in an idle direction is still far
 
 
@@ -55,11 +55,12 @@ def _local_spread(rows: Floats, placed: Floats, settings: Settings) -> Floats:
     n = len(rows)
     count = int(np.clip(NEIGHBOR_SHARE * n, FEWEST_NEIGHBORS, MAX_NEIGHBORS))
     nearest, distances = neighbor_graph(plain_dataset(placed, settings), count)
-    squares = np.square(distances).ravel() + 1e-18
+    is_near = np.ones(nearest.shape, bool)
+    is_near[:, 2:] = np.logical_and.accumulate(distances[:, 2:] <= JUMP * distances[:, 1:-1], 1)
+    squares = np.square(distances[is_near]) + 1e-18
     weights = np.minimum(1, 2 * np.median(squares) / squares)
-    links = sparse.csr_array(
-        (weights, nearest.flatten(), np.arange(n + 1) * nearest.shape[1]), (n, n)
-    )
+    starts = np.append(0, is_near.sum(axis=1).cumsum())
+    links = sparse.csr_array((weights, nearest[is_near], starts), (n, n))
     across = rows.T @ (links @ rows)
     degrees = links.sum(axis=0) + links.sum(axis=1)
     return ((rows.T * degrees) @ rows - across - across.T) / (2 * len(weights))
