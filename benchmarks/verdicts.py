@@ -11,11 +11,12 @@ from benchmarks.harness import Row
 from benchmarks.held_out import judge_without
 
 FRESH_SEED = 3_000_000  # training uses other seeds
+SEEDS = 4  # a close call falls either way, and one seed moves the mean of twenty sets by 0.03
 SIZES = (500, 500, 200, 500, 2000)
 
 
 def held_out_verdicts(folder, *fields):
-    """Return each real set of these fields, with its verdict and that verdict's agreement."""
+    """Return each real set of these fields, with its verdicts and their agreements, by seed."""
     return [_judged(path) for path in real.paths(folder) if path.name.startswith(fields)]
 
 
@@ -23,8 +24,14 @@ def held_out_verdicts(folder, *fields):
 def _judged(path):
     each = real.read(path)
     with judge_without(each.name):
-        verdict = cv.choose(each.X, n_jobs=1)
-    return each, verdict, real.agreement(each.levels, verdict.labels) * (verdict.k > 1)
+        verdicts = [cv.choose(each.X, n_jobs=1, random_state=seed) for seed in range(SEEDS)]
+    return each, verdicts, [real.agreement(each.levels, v.labels) * (v.k > 1) for v in verdicts]
+
+
+def mean_over_seeds(fits):
+    """Word the mean of a table of agreements that has a row for each set, and the seeds' range."""
+    by_seed = np.mean(fits, axis=0)
+    return f"{by_seed.mean():.3f}", f"by seed, {by_seed.min():.2f} to {by_seed.max():.2f}"
 
 
 def false_claims(what, kinds, per_kind=20):

@@ -13,9 +13,14 @@ from sklearn.preprocessing import scale
 import clustval as cv
 from benchmarks import real, structureless
 from benchmarks.harness import Row, blobs, data_folder, memory_row, race
-from benchmarks.verdicts import false_claims, held_out_verdicts, with_noise_assigned
+from benchmarks.verdicts import (
+    SEEDS,
+    false_claims,
+    held_out_verdicts,
+    mean_over_seeds,
+    with_noise_assigned,
+)
 
-SEEDS = 4
 MAX_SHAPE_ROWS = 2000
 
 
@@ -81,11 +86,12 @@ def on_real_tables(folder):
                 claims[name] += labels.max() > 0
     ours = [fit for each, _, fit in judged if each.field == "table"]
     peers = _listing({name: np.mean(found) for name, found in fits.items()}, ".2f")
-    mean = np.mean(ours)
-    yield Row(f"agreement, {len(ours)} real tables", f"{mean:.3f}", peers, "", "0.70", mean >= 0.7)
-    claimed = [verdict.k > 1 for each, verdict, _ in judged if each.field == "none"]
-    work = f"clusters claimed in {len(claimed)} real tables that have none"
-    yield Row(work, str(sum(claimed)), _listing(claims, "d"), "", "at most 1", sum(claimed) <= 1)
+    (mean, spread), work = mean_over_seeds(ours), f"agreement, {len(ours)} real tables"
+    yield Row(work, mean, peers, spread, "0.70", np.mean(ours) >= 0.7)
+    claimed = [[v.k > 1 for v in verdicts] for each, verdicts, _ in judged if each.field == "none"]
+    most = np.sum(claimed, axis=0).max()
+    work = f"clusters claimed in {len(claimed)} real tables that have none, at the worst seed"
+    yield Row(work, str(most), _listing(claims, "d"), "", "at most 1", most <= 1)
 
 
 def on_shapes(folder):
@@ -116,7 +122,8 @@ def on_shapes(folder):
 
 def calibration(folder):
     judged = held_out_verdicts(folder, "table", "none", "text", "image", "cell")
-    claims = [(v.confidence, v.kind == "clear", fit) for _, v, fit in judged if v.k > 1]
+    pairs = (pair for _, verdicts, fits in judged for pair in zip(verdicts, fits))
+    claims = [(v.confidence, v.kind == "clear", fit) for v, fit in pairs if v.k > 1]
     confidences, is_clear, fits = map(np.array, zip(*claims))
     miss, constant = (np.abs(fits - each).mean() for each in (confidences, np.median(fits)))
     work = f"distance of `confidence` from the agreement, {len(fits)} real verdicts with clusters"

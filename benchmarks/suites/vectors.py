@@ -14,7 +14,12 @@ import clustval as cv
 from benchmarks import real, structureless
 from benchmarks.harness import Row, data_folder, memory_row, race, ratio_row, timed, topics
 from benchmarks.held_out import judge_without
-from benchmarks.verdicts import false_claims, held_out_verdicts, with_noise_assigned
+from benchmarks.verdicts import (
+    false_claims,
+    held_out_verdicts,
+    mean_over_seeds,
+    with_noise_assigned,
+)
 
 FIELDS = ("text", "image", "cell")
 RESOLUTIONS = (0.1, 0.2, 0.4, 0.7, 1, 1.5, 2.5, 4, 8, 16)
@@ -74,7 +79,8 @@ def accuracy(judged):
         peers = "; ".join(f"{name} {each:.2f}" for name, each in means.items())
         target, bar = ("ahead of each", max(means.values())) if field else ("0.63", 0.63)
         work = f"agreement, {sets.sum()} real {field or 'vector'} sets"
-        yield Row(work, f"{mean:.3f}", peers, "", target, mean >= bar)
+        figure, spread = mean_over_seeds(ours[sets])
+        yield Row(work, figure, peers, spread, target, mean >= bar)
 
 
 def pick_of_resolutions(sets):

@@ -63,3 +63,26 @@ def test_maps_flags_and_the_users_own_scale_are_not_whitened():
     flags = pd.DataFrame(X > 60).add_prefix("q")
     for found in (spaces(X[:, :3]), spaces(flags), spaces(X, scale="standard")):
         assert [each.whitening for each in found] == [None] * len(found)
+
+
+@pytest.mark.parametrize(("n", "d", "k"), [(20, 60, 4), (200, 10, 20), (300, 30, 30)])
+def test_small_groups_far_apart_are_all_found(n, d, k):
+    rng, labels = np.random.default_rng(0), np.arange(n) % k
+    X = rng.normal(size=(n, d)) + 4 * rng.normal(size=(k, d))[labels]
+    assert cv.agreement(labels, cv.choose(X).labels) > 0.95
+
+
+def test_other_answers_look_where_the_verdict_found_its_clusters():
+    X, species = animals(0)
+    diagnosis = cv.diagnose(X, species)
+    assert any("whitened" in note for note in diagnosis.notes)
+    assert diagnosis.clusters["stability"].min() > 0.9
+    assert "whitened" in " ".join(str(cv.evaluate(X, species)).split())
+
+
+def test_plain_standardising_is_named_where_it_is_enough():
+    rng, labels = np.random.default_rng(0), np.arange(400) % 4
+    X = (12 * np.eye(4)[labels] + rng.normal(size=(400, 4))) * [1, 1, 1, 1000]
+    for answer in (cv.diagnose(X, labels), cv.evaluate(X, labels)):
+        assert "standardised" in str(answer)
+        assert "whitened" not in str(answer)

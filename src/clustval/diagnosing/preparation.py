@@ -13,13 +13,10 @@ from clustval.data.partition import Partition
 from clustval.data.points import Points
 from clustval.geometry.neighbors.graph import neighbor_graph
 from clustval.judge.measuring.frame import plain_dataset
-from clustval.judge.preparing.preprocessing import (
-    FEWEST_VECTOR_COLUMNS,
-    Form,
-    for_segments,
-)
+from clustval.judge.preparing.preprocessing import FEWEST_VECTOR_COLUMNS, for_segments
 from clustval.judge.preparing.sample import Sample
-from clustval.judge.reasons import PREPARATIONS
+from clustval.judge.preparing.spaces import whitened_spaces
+from clustval.judge.reasons import prepared_columns
 from clustval.runtime.arrays import Floats
 from clustval.runtime.caller import either
 
@@ -43,19 +40,22 @@ def prepared(data: Dataset, partitions: Sequence[Partition]) -> tuple[Dataset, l
         nearest = neighbor_graph(plain_dataset(values, data.settings), NEIGHBORS).rows
         return float(np.mean(labels[:, nearest] != labels[:, :, None]))
 
-    if (given := astray(points.values[sample.rows])) < LEAST_GAIN:
+    if (least := astray(points.values[sample.rows])) < LEAST_GAIN:
         return data, []
-    options = sample.preprocessings(points)[0]
-    options.append(for_segments(sample.columns, options[0]))
-    shares = {each: astray(each.apply(sample.columns.values)) for each in options}
-    best = min(shares, key=shares.__getitem__)
-    if shares[best] > min(given - LEAST_GAIN, MOST_LEFT * given):
+    columns, usual, best = sample.columns, sample.preprocessings(points)[0], None
+    for options in (
+        [*usual, for_segments(columns, usual[0])],
+        whitened_spaces(columns, usual, data.settings),
+    ):
+        shares = {each: astray(each.apply(columns.values)) for each in options}
+        if min(shares.values(), default=1) <= min(least - LEAST_GAIN, MOST_LEFT * least):
+            best, least = min(shares.items(), key=lambda each: each[1])
+    if best is None:
         return data, []
     values = Points.of_array(best.apply(sample.projection(points)))
-    which = "related columns" if len(best.used) < len(sample.names) else "columns"
-    how = PREPARATIONS[Form.LOGARITHMS if best.log_units.any() else best.form]
+    how = prepared_columns(best, len(sample.names))
     note = (
-        f"The labels fit far better with the {which} {how}, so they were tested there. To keep "
+        f"The labels fit far better with {how}, so they were tested there. To keep "
         f"your own units, pass {either('scale=False', '--scale none')}."
     )
     return Dataset(replace(values, weights=points.weights), data.settings), [note]

@@ -102,6 +102,13 @@ def _classical_opinions(choices: Mapping[str, int | None], k: int) -> str:
     return f"{opening} {'; '.join(opinions)}." if opinions else ""
 
 
+def prepared_columns(preprocessing: Preprocessing, n_columns: int) -> str:
+    """Such as 'the related columns standardised'."""
+    which = "the related columns" if len(preprocessing.used) < n_columns else "the columns"
+    how = PREPARATIONS[Form.LOGARITHMS if preprocessing.log_units.any() else preprocessing.form]
+    return f"{which} {how}{'' if preprocessing.whitening is None else ', and whitened'}"
+
+
 def transformations(chosen: Preprocessing, names: Sequence[str]) -> list[str]:
     notes = []
     if (chosen.divisors != 1).any():

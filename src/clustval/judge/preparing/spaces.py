@@ -38,6 +38,13 @@ def spaces(
     return [kept[e][0] if e in kept else e for e in preprocessings if e in kept or e not in tables]
 
 
+def whitened_spaces(
+    columns: Columns, preprocessings: Sequence[Preprocessing], settings: Settings
+) -> list[Preprocessing]:
+    """Return those of the `spaces` that are not among the preprocessings already."""
+    return [e for e in spaces(columns, preprocessings, settings) if e.whitening is not None]
+
+
 def _is_table(columns: Columns, preprocessing: Preprocessing) -> bool:
     is_used = np.isin(np.arange(len(columns.sources)), preprocessing.used)
     return len(preprocessing.used) > MAX_MAP_COLUMNS and not are_vectors(columns, is_used)

@@ -1,5 +1,6 @@
 """How distinct clusters are, where the silhouette on the columns as given understates it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,10 +10,11 @@ from clustval.data.partition import Partition
 from clustval.data.points import Points
 from clustval.geometry.neighbors.graph import nearest_rows
 from clustval.indices.registry import Request
-from clustval.judge.preparing.preprocessing import Form
+from clustval.judge.preparing.preprocessing import Form, Preprocessing
 from clustval.judge.preparing.projections import coordinates_of
 from clustval.judge.preparing.sample import Sample
-from clustval.judge.reasons import PREPARATIONS
+from clustval.judge.preparing.spaces import whitened_spaces
+from clustval.judge.reasons import prepared_columns
 from clustval.runtime.arrays import Bools, Floats, Ints
 from clustval.runtime.chunks import gathered
 from clustval.selection.scoring import score_one
@@ -67,10 +69,13 @@ def second_opinion(data: Dataset, partition: Partition, silhouette: float) -> Se
     part, labels = _assigned_sample(data, partition)
     if len(labels) < FEWEST_ROWS or not 1 < len(np.unique(labels)) <= len(labels) / 3:
         return None
-    found = [
-        Separation(preparation, _silhouette(space, labels), _has_gaps(space, labels))
-        for preparation, space in _spaces(part)
-    ]
+    found: list[Separation] = []
+    for spaces in _spaces(part):
+        found += [
+            Separation(how, _silhouette(e, labels), _has_gaps(e, labels)) for how, e in spaces
+        ]
+        if any(each.has_gaps or each.silhouette > CONVINCING for each in found):
+            break
     given, best = found[0], max(found, key=lambda each: each.silhouette)
     gain = best.silhouette - given.silhouette
     is_better = gain > LEAST_GAIN and band(best.silhouette) != band(silhouette)
@@ -90,20 +95,23 @@ def _assigned_sample(data: Dataset, partition: Partition) -> tuple[Dataset, Ints
     return Dataset(replace(points.take(counts), weights=None), settings), labels[counts]
 
 
-def _spaces(part: Dataset) -> list[tuple[str, Dataset]]:
-    """Return the rows as given, and under each other preparation that `choose` would try."""
-    spaces = [("", part)]
-    if part.points.may_rescale and part.points.euclidean_values is not None:
-        sample = Sample.draw(part)
-        assert sample.projection is not None
-        values = sample.projection(part.points)
-        for each in sample.preprocessings(part.points)[0]:
-            is_subset = len(each.used) < values.shape[1]
-            if is_subset or each.form is not Form.AS_GIVEN:
-                which = "the related columns" if is_subset else "the columns"
-                space = Dataset(Points.of_array(each.apply(values)), part.settings)
-                spaces.append((f"{which} {PREPARATIONS[each.form]}", space))
-    return spaces
+def _spaces(part: Dataset) -> Iterator[list[tuple[str, Dataset]]]:
+    """Yield the rows as given and as `choose` would prepare them; and then also whitened."""
+    if not part.points.may_rescale or part.points.euclidean_values is None:
+        yield [("", part)]
+        return
+    sample = Sample.draw(part)
+    assert sample.projection is not None
+    values, usual = sample.projection(part.points), sample.preprocessings(part.points)[0]
+    n_columns = values.shape[1]
+
+    def space(each: Preprocessing) -> tuple[str, Dataset]:
+        points = Points.of_array(each.apply(values))
+        return prepared_columns(each, n_columns), Dataset(points, part.settings)
+
+    others = [e for e in usual if len(e.used) < n_columns or e.form is not Form.AS_GIVEN]
+    yield [("", part), *map(space, others)]
+    yield [*map(space, whitened_spaces(sample.columns, usual, part.settings))]
 
 
 def _silhouette(space: Dataset, labels: Ints) -> float:
