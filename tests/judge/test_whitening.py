@@ -86,3 +86,12 @@ def test_plain_standardising_is_named_where_it_is_enough():
     for answer in (cv.diagnose(X, labels), cv.evaluate(X, labels)):
         assert "standardised" in str(answer)
         assert "whitened" not in str(answer)
+
+
+@pytest.mark.parametrize("code", [1e160, -1e300])
+def test_a_row_too_far_to_square_joins_the_cluster_on_its_side(code):
+    X, _ = animals(0)
+    verdict, far, farther = cv.choose(X), X[:8].copy(), X[:8].copy()
+    np.fill_diagonal(far, 1e30 * np.sign(code))
+    np.fill_diagonal(farther, code)
+    assert np.array_equal(verdict.predict(farther), verdict.predict(far))

@@ -12,6 +12,7 @@ from clustval.runtime.settings import Settings
 
 USUAL_SHARE = 0.98
 WILD = 30  # times the radius that holds the usual rows
+SQUARABLE = 1e150  # a new row can hold the greatest float, as a code for "missing"
 
 
 class Frame(NamedTuple):
@@ -31,7 +32,11 @@ class Frame(NamedTuple):
 
     def place(self, values: Floats) -> Floats:
         offsets = values - self.origin
-        excess = np.maximum(_lengths(offsets) / self.wild, 1.0)
+        if not np.isfinite(lengths := _lengths(offsets)).all():
+            offsets = np.nan_to_num(offsets)
+            offsets /= np.maximum(np.abs(offsets).max(axis=1, keepdims=True) / SQUARABLE, 1.0)
+            lengths = _lengths(offsets)
+        excess = np.maximum(lengths / self.wild, 1.0)
         offsets *= ((1 + np.log(excess)) / (excess * self.unit))[:, None]
         return offsets
 
