@@ -1,5 +1,7 @@
 """Data that tempt a clusterer to invent groups, or to lose them."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +12,7 @@ from sklearn.preprocessing import scale
 import clustval as cv
 from benchmarks import structureless
 from benchmarks.harness import topics
+from clustval.judge.finding import _accord
 
 KINDS = structureless.TABLES | structureless.VECTORS
 
@@ -186,3 +189,15 @@ def test_three_uneven_shares_are_no_clusters_unless_they_gather(seed):
     gathered = rng.gamma(4 + 30 * np.eye(3)[labels])
     verdict = cv.choose(gathered / gathered.sum(axis=1, keepdims=True))
     assert cv.agreement(labels, verdict.labels) > 0.95
+
+
+@pytest.mark.parametrize(("rival_sizes", "accord"), [([985, 15], 1.0), ([600, 400], 0.5)])
+def test_a_cut_that_trims_a_fringe_casts_no_doubt_on_the_leader(rival_sizes, accord):
+    finalists = [
+        SimpleNamespace(k=2, sizes=np.array(sizes), qualities=np.full(2, 0.3), labels=range(1000))
+        for sizes in ([500, 500], rival_sizes)
+    ]
+    ranking = SimpleNamespace(
+        order=[0, 1], merits=np.zeros(2), agreement=np.eye(2), candidate=finalists.__getitem__
+    )
+    assert _accord(ranking) == pytest.approx(accord)

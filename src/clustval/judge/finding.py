@@ -160,8 +160,15 @@ def _close_call(ranking: Ranking) -> float:
         if leaders and ranking.merits[leaders[0]] > ranking.merits[best] - CLOSE_MERIT:
             structure, draws = ranking.judge.structure, range(CLOSE_DRAWS)
             by_pool.append(np.mean([ranking.predict(structure, leaders, draw) for draw in draws]))
-    discord = LEAST_CONSENSUS - consensus(ranking.merits, ranking.agreement, TEMPERATURE)[best]
-    return float(max(by_pool) - DISCORD_COST * max(discord, 0))
+    return float(max(by_pool) - DISCORD_COST * max(LEAST_CONSENSUS - _accord(ranking), 0))
+
+
+def _accord(ranking: Ranking) -> float:
+    """The best finalist's agreement with its rivals. A cut that only trims a fringe is no rival."""
+    best, *others = ranking.order
+    places = [best, *(place for place in others if _is_usable(ranking.candidate(place)))]
+    agreement = ranking.agreement[np.ix_(places, places)]
+    return float(consensus(ranking.merits[places], agreement, TEMPERATURE)[0])
 
 
 def supported_levels(ranking: Ranking, places: Sequence[int]) -> list[int]:
