@@ -28,6 +28,7 @@ BACKERS = 10
 LEVELS_PER_E = 3  # so one for each step of 40% in k
 BEST, BEST_BY_K, BEST_UNLIKE, UNLIKE = 7, 6, 8, 0.75
 MOST_SUPPORTED, SUPPORTED_UNLIKE = 9, 0.85
+FINDER_WORTH = 0.005  # in quality, which cannot tell whether a single row is misplaced
 
 
 class Support(NamedTuple):
@@ -63,16 +64,17 @@ def modularity(graph: DensityGraph, labels: Ints) -> float:
 
 def plain_shortlist(pool: CandidatePool, plain: ScoredCandidate) -> list[ScoredCandidate]:
     """Where the clusters are beyond doubt, only their other levels are rivals."""
-    return [each for each in _best_by_k(pool) if each.k <= MAX_GRAIN_RATIO * plain.k]
+    ranked = sorted(pool.ranked, key=lambda e: -e.quality - FINDER_WORTH * len(set(e.finders)))
+    return [each for each in _best_by_k(ranked) if each.k <= MAX_GRAIN_RATIO * plain.k]
 
 
-def _best_by_k(pool: CandidatePool) -> list[ScoredCandidate]:
-    return sorted({e.k: e for e in reversed(pool.ranked)}.values(), key=lambda each: -each.quality)
+def _best_by_k(ranked: Sequence[ScoredCandidate]) -> list[ScoredCandidate]:
+    return sorted({e.k: e for e in reversed(ranked)}.values(), key=lambda each: -each.quality)
 
 
 def shortlist(pool: CandidatePool) -> list[ScoredCandidate]:
     ranked = pool.ranked
-    best_by_k = _best_by_k(pool)
+    best_by_k = _best_by_k(ranked)
     by_family = {family: e for e in reversed(ranked) for family in (e.family, *e.finders)}
     chosen = [*ranked[:BEST], *best_by_k[:BEST_BY_K], *varied(ranked, BEST_UNLIKE, UNLIKE)]
     backing = meeting(support(ranked, ranked).by_family)
