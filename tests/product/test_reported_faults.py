@@ -71,3 +71,10 @@ def test_indices_that_disagree_get_a_recommendation_a_runner_up_and_an_account()
     assert cv.agreement(swept.best().labels, swept.runner_up.labels) < 1
     assert {each.k for each in swept.choices.values()} == {2, 3}
     assert all(each.name in repr(swept) for each in swept.choices.values())
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_of_two_imperfect_candidates_the_one_nearer_to_a_confident_answer_ranks_higher(seed):
+    swept = cv.sweep(load_iris().data, "kmeans", [3, 5], "silhouette", random_state=seed)
+    three, five = swept.merits.values()
+    assert three > five + 0.02

@@ -13,7 +13,7 @@ from clustval.judge.model import shipped_judge
 from clustval.judge.preparing.sample import Sample
 from clustval.judge.ranking.shortlist import modularity
 from clustval.judge.search import FEWEST_ROWS, rank_candidates
-from clustval.runtime.arrays import Ints
+from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.errors import UndefinedIndexError
 from clustval.runtime.precompiling import prepare
 from clustval.selection.candidates import Candidate
@@ -22,6 +22,7 @@ from clustval.selection.scoring import score_candidates
 from clustval.statistics.noise import assign_to_nearest
 
 UNASSIGNED_COST = 2.0
+ANSWERS_SAY = 0.5  # of the judge's own answer against the rankers, times its confidence
 CHANCE_FIT = 0.15  # of the greatest modularity that clusters of these sizes can have
 # From THIN to OUTLYING, in log density below the median of its cluster, a row becomes an outlier.
 THIN, OUTLYING = 0.5, 2.0
@@ -74,13 +75,13 @@ def _judge(data: Dataset, candidates: Mapping[int, Candidate]) -> Recommendation
     ranking = rank_candidates(
         sample.columns, preprocessings, data.settings, shipped_judge(), filled
     )
-    merits, places = {}, {}
+    finding = Finding(ranking)
+    merits, places, shortfalls = {}, {}, _shortfalls(finding)
     for position, own, labels, whole in zip(candidates, ranking.given, given, filled):
         if own:
-            place = places[position] = max(own, key=lambda place: ranking.merits[place])
+            place = places[position] = min(own, key=lambda place: shortfalls[place])
             abandoned = _share_abandoned(ranking.pool(place).graph, labels, whole)
-            shortfall = ranking.merits.max() - ranking.merits[place] + UNASSIGNED_COST * abandoned
-            merits[position] = 1 - float(shortfall)
+            merits[position] = 1 - float(shortfalls[place] + UNASSIGNED_COST * abandoned)
             if _is_chance(ranking.pool(place).graph, ranking.candidate(place).labels):
                 merits[position] = -np.inf  # the rankers have seen nothing so poor
     positions: dict[int, int] = {}  # of the best candidate behind each finalist, best first
@@ -92,9 +93,22 @@ def _judge(data: Dataset, candidates: Mapping[int, Candidate]) -> Recommendation
         [positions[place] for place in supported_levels(ranking, order)],
         positions[order[1]] if len(order) > 1 else None,
         {position: max(merit, 0.0) for position, merit in merits.items()},
-        Finding(ranking).has_clusters,
+        finding.has_clusters,
         max(merits.values()) > -np.inf,
     )
+
+
+def _shortfalls(finding: Finding) -> Floats:
+    """How far each finalist is behind the best merit, and from the nearest level of the answer.
+
+    The rankers tell the leaders apart well, but not candidates that are all some way behind.
+    """
+    ranking = finding.ranking
+    behind = ranking.merits.max() - ranking.merits
+    if not finding.has_clusters:
+        return behind
+    say = ANSWERS_SAY * finding.confidence
+    return (1 - say) * behind + say * (1 - ranking.agreement[:, finding.levels].max(axis=1))
 
 
 def _is_chance(graph: DensityGraph, labels: Ints) -> bool:
