@@ -19,7 +19,8 @@ from clustval.cli.first_run import NOTICE
 from clustval.runtime.settings import usable_cores
 
 ROWS = 300
-FIRST_RUN_SECONDS = {"score": 4.5, "choose": 14.4}  # on two cores
+# A third and 40% of what 0.1.0 takes on two cores of the machine of the published figures.
+FIRST_RUN_SECONDS = {"score": 2.3, "choose": 7.5}
 ARGUMENTS = {
     "choose": "points.csv",
     "assign": "model points.csv",
