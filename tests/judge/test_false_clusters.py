@@ -81,6 +81,13 @@ def test_ten_far_rows_are_a_cluster_and_fewer_are_outliers(blobs, n_rows, sample
     assert not verdict.outliers[:18].any()
 
 
+@pytest.mark.parametrize("seed", [1, 11, 21, 25])
+def test_chance_clumps_in_the_tail_of_a_line_are_no_clusters(seed):
+    rng = np.random.default_rng(seed)
+    waits = rng.exponential(size=2000) + 30 * rng.integers(2, size=2000)
+    assert cv.choose(waits[:, None]).k == 2
+
+
 def test_a_few_far_rows_in_an_idle_column_are_outliers(blobs):
     points, _ = blobs(600, 3)
     points[:4, 2] += 30

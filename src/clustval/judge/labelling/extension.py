@@ -38,7 +38,8 @@ class SampleExtension:
         self.nearest, self.distances = np.empty(shape, np.int32), np.empty(shape, np.float32)
         self._locate(self._unjudged_rows())
         located = NeighborGraph(self.nearest, self.distances)
-        missed = MissedGroups(data, sample, self.space, self._first, located, self._usual_reach())
+        reach, dimension = self._usual_reach(), self.graph.dimension
+        missed = MissedGroups(data, sample, self.space, self._first, located, reach, dimension)
         self.groups, self.enclosed_share = missed.groups, missed.enclosed_share
         self._anchor_groups, self._k = missed.anchor_groups, labels.max() + 1
         if self.groups:

@@ -19,6 +19,7 @@ FARTHEST_SHARE = 0.1  # of those, if there are more; the others are drawn at ran
 # A row is remote beyond this many times the usual distance: to a mean, and to the last of its rows.
 REMOTE_FROM_MEAN, REMOTE_FROM_ROWS = 1.12, 2.0
 CLEARANCE = 3.0  # radii: chance leaves narrower gaps in any thin tail
+CHANCE = 1e-6  # of a gap as wide among even rows. Along a line, that takes more radii.
 WIDE = 0.7  # of the usual distance to a mean
 FEWEST_JUDGED = 60  # rows of the sample, from which the judge is trusted with a group
 NO_GROUP = -1
@@ -48,10 +49,11 @@ class MissedGroups:
         anchors: Anchors,
         nearest: NeighborGraph,
         usual_reach: float,
+        dimension: float,
     ) -> None:
         self._data, self._sample, self._space, self._first = data, sample, space, anchors
         self._closest, self._reaches = nearest.rows[:, 0], nearest.distances[:, 0]
-        self._usual_reach = usual_reach
+        self._usual_reach, self._dimension = usual_reach, dimension
         self.groups: list[Ints] = []
         self.anchors, self.anchor_groups = anchors.points, np.full(len(anchors.points), NO_GROUP)
         self.enclosed_share = 0.0
@@ -98,11 +100,17 @@ class MissedGroups:
     def _is_missed(self, group: Group, reaches: Floats) -> bool:
         reach = np.quantile(reaches[group.rows], 0.1) / self._usual_reach
         if not self._first.are_means:
-            return bool(reach > REMOTE_FROM_ROWS and group.clearance > CLEARANCE * group.radius)
+            return bool(reach > REMOTE_FROM_ROWS and group.clearance > self._least_clearance(group))
         is_small = len(group.rows) * len(self._sample.rows) < FEWEST_JUDGED * len(reaches)
         # Near-copies make a tight group within any cluster, so one that is near must be as wide.
         is_wide = group.radius > WIDE * self._usual_reach
         return bool(is_small and (is_wide or reach > REMOTE_FROM_MEAN))
+
+    def _least_clearance(self, group: Group) -> float:
+        """A ball with m of the nearest rows fills less than s of the next row's with chance s^m."""
+        rim = np.sqrt(1 + 2 / self._dimension)  # of an even ball, in radii
+        by_chance = rim * CHANCE ** (-1 / (self._dimension * len(group.rows)))
+        return float(max(CLEARANCE, by_chance) * group.radius)
 
     def _add_anchors(self, points: Points, rows: Ints, groups: list[Ints]) -> None:
         """Give each group its centre as an anchor, and the anchors that lie in it."""
