@@ -14,8 +14,8 @@ from training.stages import train
 def main():
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds real/")
-    parser.add_argument("--cluster-sets", type=int, default=3000, help="for the first stage")
-    parser.add_argument("--finalist-sets", type=int, default=8000, help="for the second stage")
+    parser.add_argument("--cluster-sets", type=int, default=12_000, help="for the first stage")
+    parser.add_argument("--finalist-sets", type=int, default=11_000, help="for the second stage")
     parser.add_argument("--variants", type=int, default=15, help="of each real set")
     parser.add_argument("--jobs", type=int, default=-1, help="processes; all cores by default")
     parser.add_argument("--cache", help="a folder that keeps finished work, to resume from")

@@ -39,7 +39,7 @@ def cluster_examples(drawn, rng):
         return None
     fits = np.array([drawn.overlaps(each) @ np.bincount(each) / len(each) for each in made])
     by_fit = np.argsort(-4 * fits - rng.gumbel(size=len(made)))
-    chosen = {*np.argsort(-fits)[:4], *by_fit[:14], *rng.integers(len(made), size=6)}
+    chosen = {*np.argsort(-fits)[:3], *by_fit[:8], *rng.integers(len(made), size=4)}
     made = [made[place] for place in sorted(chosen)]
     names, table = cluster_table(
         [cluster_features(pool.graph, each) for each in made], pool.context

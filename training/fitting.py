@@ -1,19 +1,26 @@
 """Fitting the judge's models to the examples."""
 
+from typing import NamedTuple
+
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
-from clustval.judge.ranking.merits import merits
+from clustval.judge.ranking.merits import merits, standing
 from training.boosting import fit_trees
+from training.examples import Outcome
 from training.rankers import fit_linear, fit_neural
 
 COMMON = {"early_stopping": False, "random_state": 0, "max_bins": 63}
 LEADERS = 3
-# Only real sets show how far true classes lie from the clusters that can be found.
-REAL_WEIGHT_IN_STRUCTURE, REAL_WEIGHT_IN_AGREEMENT = 4.0, 10.0
+# What a real table, and a real set of vectors, weighs beside a generated set. Only they show how
+# far true classes lie from the clusters that can be found, and only tables may have no groups.
+WEIGHTS_IN_STRUCTURE, WEIGHTS_IN_AGREEMENT = (30.0, 4.0), (10.0, 10.0)
+# Most generated tables have no groups, or none that were found. Fewer of users' tables are so.
+PRIOR = {0: 1.0, 1: 1.6}
 RISING = (
     *("deepest dip", "share with modes", "quality", "quality by rows", "mean quality"),
     *("least quality", "mean support", "mean support in all", "broad support", "meeting"),
+    *("accord", "accord of leaders", "lead"),
 )
 DEPARTURE, PLAIN_DEPARTURE = "twins' greatest unexplained in deviations", 6
 # Below this agreement the groups are as good as unfindable, and the set teaches nothing.
@@ -47,25 +54,41 @@ def fit_on_real(judge, generated, observed):
         table_merit=fit_linear(found),
         vector_merit=fit_linear([each for each in found if each.are_vectors]),
     )
-    outcomes = generated + observed
-    is_real = [False] * len(generated) + [True] * len(observed)
-    rows = [(each, _leaders(each, judge), real) for each, real in zip(outcomes, is_real)]
-    names = outcomes[0].names + outcomes[0].twin_names
+    rows = [Leaders.of(each, judge, is_real=False) for each in generated]
+    rows += [Leaders.of(each, judge, is_real=True) for each in observed]
     small = {"max_iter": 250, "learning_rate": 0.05, "max_depth": 4, "l2_regularization": 20}
-    small |= COMMON | {"max_features": 0.1, "monotonic_cst": list(map(_must_raise, names))}
+    small |= COMMON | {"max_features": 0.1, "monotonic_cst": list(map(_must_raise, rows[0].names))}
     structure = _fit_on_leaders(
-        HistGradientBoostingClassifier(min_samples_leaf=50, **small),
-        [(each, top, real) for each, top, real in rows if _is_telling(each, top[0])],
-        lambda each, top: [each.has_clusters] * len(top),
-        REAL_WEIGHT_IN_STRUCTURE,
+        HistGradientBoostingClassifier(min_samples_leaf=50, class_weight=PRIOR, **small),
+        [each for each in rows if _is_telling(each.outcome, each.places[0])],
+        lambda each, places: [each.has_clusters] * len(places),
+        WEIGHTS_IN_STRUCTURE,
     )
     agreement = _fit_on_leaders(
         HistGradientBoostingRegressor("absolute_error", min_samples_leaf=200, **small),
-        [row for row in rows if row[0].has_clusters],
-        lambda each, top: each.fits[top].max(axis=1),
-        REAL_WEIGHT_IN_AGREEMENT,
+        [each for each in rows if each.outcome.has_clusters],
+        lambda each, places: each.fits[places].max(axis=1),
+        WEIGHTS_IN_AGREEMENT,
     )
     return judge._replace(structure=structure, agreement=agreement)
+
+
+class Leaders(NamedTuple):
+    """A set's best finalists, with the features that `Ranking.predict` gives them."""
+
+    outcome: Outcome
+    is_real: bool
+    places: np.ndarray
+    names: list[str]
+    table: np.ndarray
+
+    @classmethod
+    def of(cls, outcome, judge, is_real):
+        agreement = outcome.agreement.astype(float)
+        found = merits(judge, (outcome.names, outcome.table), agreement)
+        places, among = np.argsort(-found, kind="stable")[:LEADERS], standing(found, agreement)
+        table = np.column_stack([outcome.table, *among.values(), outcome.twins])[places]
+        return cls(outcome, is_real, places, [*outcome.names, *among, *outcome.twin_names], table)
 
 
 def _must_raise(name):
@@ -82,19 +105,14 @@ def _is_telling(outcome, winner):
     return not outcome.source.startswith("table-") or departure < PLAIN_DEPARTURE
 
 
-def _leaders(outcome, judge):
-    found = merits(judge, (outcome.names, outcome.table), outcome.agreement.astype(float))
-    return np.argsort(-found, kind="stable")[:LEADERS]
-
-
-def _fit_on_leaders(booster, rows, target, real_weight):
-    first = rows[0][0]
+def _fit_on_leaders(booster, rows, target, real_weights):
+    weights = [real_weights[each.outcome.are_vectors] if each.is_real else 1.0 for each in rows]
     return fit_trees(
         booster,
-        first.names + first.twin_names,
-        np.concatenate([np.hstack([e.table[top], e.twins[top]]) for e, top, _ in rows]),
-        np.concatenate([target(each, top) for each, top, _ in rows]),
-        np.concatenate([[real_weight if real else 1.0] * len(top) for _, top, real in rows]),
+        rows[0].names,
+        np.concatenate([each.table for each in rows]),
+        np.concatenate([target(each.outcome, each.places) for each in rows]),
+        np.repeat(weights, [len(each.places) for each in rows]),
     )
 
 

@@ -5,19 +5,18 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from benchmarks import real
 from clustval import datasets
 from clustval.api.options import open_data
-from clustval.datasets.draws import count, directions, pick, spread
+from clustval.datasets.draws import count, pick
 from clustval.datasets.labelled import count_clusters
 from clustval.judge.measuring.overlaps import jaccards
 from clustval.judge.preparing.columns import Columns
 from clustval.judge.preparing.preprocessing import Preprocessing
 from clustval.judge.preparing.sample import Sample
 from clustval.statistics.contingency import shared_rows
-from training import tables, vectors
+from training import shapes, tables, vectors
 
 # Each kind counts 1, except those that stand for a large share of real use.
 WEIGHTS = {
@@ -33,18 +32,23 @@ WEIGHTS = {
     "vectors without groups": 2.0,
     "repeated points": 0.4,
 }
-# Sets from these seeds on are all shapes, which real sets cannot teach and which cost least.
-SHAPE_SEEDS = 2_500_000
+# In each million seeds, those from here on give shapes, which real sets cannot teach.
+SHAPE_SEEDS = 500_000
 SHAPE_WEIGHTS = {
-    **dict.fromkeys(["scene", "noisy_scene", "narrow_gaps"], 3.0),
+    **dict.fromkeys(["scene", "noisy_scene", "narrow_gaps"], 3.5),
     **dict.fromkeys(["stretched", "touching", "dotted", "bridged", "crossing", "grazing"], 1.5),
     **dict.fromkeys(["arcs", "spirals", "lines", "necks", "enclosed", "noisy_curves"], 1.0),
     **dict.fromkeys(["dense_in_sparse", "uneven", "one_shape", "no_clusters"], 1.0),
-    "overlapping": 8.0,
+    "overlapping": 6.0,
+    "tiles": 4.0,
 }
 # From these on they are small tables, in which whitening most easily sharpens chance into groups.
-SMALL_SEEDS, SMALL_WEIGHTS = 2_800_000, {"specimens": 2.0, "specimens without groups": 3.0}
-LEFT_AS_DRAWN = ("no_clusters", "one_shape", "mixed_units", "many", "grid", "touching", "grazing")
+SMALL_SEEDS = 800_000
+SMALL_WEIGHTS = {"specimens": 2, "specimens without groups": 2}
+SMALL_WEIGHTS |= {"recorded": 2, "recorded without groups": 3}
+# And from these on, answers without groups: one trait behind them all makes two tempting camps.
+ANSWER_SEEDS = 900_000
+ANSWER_WEIGHTS = {"checklist": 3, "survey": 1}
 FEWEST_CLASS_ROWS = 40
 
 
@@ -82,12 +86,16 @@ class TrainingSet:
 
 def generated_set(seed):
     rng = np.random.default_rng([seed, 1])
-    weights = (WEIGHTS, SHAPE_WEIGHTS, SMALL_WEIGHTS)[bisect((SHAPE_SEEDS, SMALL_SEEDS), seed)]
+    family = bisect((SHAPE_SEEDS, SMALL_SEEDS, ANSWER_SEEDS), seed % 1_000_000)
+    weights = (WEIGHTS, SHAPE_WEIGHTS, SMALL_WEIGHTS, ANSWER_WEIGHTS)[family]
     shares = np.array(list(weights.values()))
     kind = str(rng.choice(list(weights), p=shares / shares.sum()))
     match kind:
         case "recorded" | "recorded without groups":
-            frame, labels = tables.table(rng, has_groups=kind == "recorded")
+            frame, labels = tables.table(rng, kind == "recorded", is_small=weights is SMALL_WEIGHTS)
+            return TrainingSet.of(kind, frame, (labels,))
+        case "checklist" | "survey":
+            frame, labels = tables.table(rng, False, is_small=rng.random() < 0.7, style=kind)
             return TrainingSet.of(kind, frame, (labels,))
         case "specimens" | "specimens without groups":
             X, labels = tables.specimens(rng, has_groups=kind == "specimens")
@@ -96,7 +104,9 @@ def generated_set(seed):
             X, labels = tables.replicates(rng)
             return TrainingSet.of(kind, X, (labels,))
         case "overlapping":
-            return TrainingSet.of(kind, *_overlapping(rng))
+            return TrainingSet.of(kind, *shapes.overlapping(rng))
+        case "tiles":
+            return TrainingSet.of(kind, *shapes.tiles(rng))
         case "topics":
             return TrainingSet.of(kind, *vectors.topics(rng))
         case "vectors without groups":
@@ -107,7 +117,7 @@ def generated_set(seed):
             places = rng.integers(0, pick(rng, [3, 100]), (k, count(rng, 2, 5)))
             places[:, 0] += 100 * np.arange(k)
             return TrainingSet.of(kind, places[labels] * 1.5, (labels,))
-    return _shapes(rng, kind, seed)
+    return TrainingSet.of(kind, *shapes.of_kind(rng, kind, seed))
 
 
 def real_variant(path, number):
@@ -136,64 +146,3 @@ def real_variant(path, number):
 
 
 _read = cache(real.read)
-
-
-def _overlapping(rng):
-    """Draw a few Gaussians so close that the density hardly dips between them, or not at all."""
-    n, d = count(rng, 70, 2500), pick(rng, [2, 2, 2, 3, count(rng, 1, 10)])
-    k = count(rng, 2, 5, n / 40)
-    labels, centers = rng.choice(k, n, p=rng.dirichlet(np.full(k, 12))), np.zeros((k, d))
-    for cluster in range(1, k):
-        steps = centers[rng.integers(cluster)] + directions(rng, 20, d) * rng.uniform(2.7, 4)
-        apart = np.linalg.norm(steps[:, None] - centers[:cluster], axis=2).min(axis=1)
-        centers[cluster] = steps[(apart > 2.6).argmax()]
-    shapes = np.eye(d) + rng.normal(0, pick(rng, [0, 0.15, 0.4]) / d**0.5, (k, d, d))
-    points = centers[labels] + np.einsum("nd,nde->ne", rng.normal(size=(n, d)), shapes[labels])
-    points = points @ (np.eye(d) + rng.normal(0, pick(rng, [0, 0.5]) / d**0.5, (d, d)))
-    return points * spread(rng, d, pick(rng, [1, 1, 30])), (labels,)
-
-
-def _shapes(rng, kind, seed):
-    """Draw a set of `cv.datasets`: mostly of its kind's usual size, and sometimes tiny or large."""
-    size = rng.choice(["usual", "tiny", "large"], p=[0.85, 0.06, 0.09])
-    n_rows = int(rng.integers(2000, 5001)) if size == "large" else None
-    if size == "tiny" and kind not in ("no_clusters", "one_column"):
-        kind = str(rng.choice(["round", "solids", "uneven", "no_clusters"]))
-    data = datasets.generate(kind, n_rows=50 if size == "tiny" else n_rows, random_state=seed)
-    rows = slice(int(rng.integers(8, 51)) if size == "tiny" else None)
-    points, levels = data.points[rows], tuple(level[rows] for level in data.levels)
-    if points.shape[1] in (2, 3) and len(points) > 150 and kind not in LEFT_AS_DRAWN:
-        points, levels = _worn(rng, points, levels)
-    if kind == "no_clusters" and rng.random() < 0.3:
-        points = _lopsided(rng, points)
-    return TrainingSet.of(kind, points, levels)
-
-
-def _lopsided(rng, points):
-    """Return one cloud of the same shape as `points`, with wilder tails than the generator's."""
-    cloud = rng.normal(size=points.shape)
-    form = rng.integers(5)
-    if form < 2:
-        return np.exp(cloud * rng.uniform(0.5, 1.1)) if form else rng.exponential(size=cloud.shape)
-    freedom = rng.uniform(1.5, 5)
-    return cloud / np.sqrt(rng.chisquare(freedom, cloud.shape if form < 4 else (len(cloud), 1)))
-
-
-def _worn(rng, points, levels):
-    """Make a tidy set less so: thin it unevenly, blur it, stretch it, or add strays."""
-    n, d = points.shape
-    if rng.random() < 0.3:
-        waves = (points - points.mean(axis=0)) / points.std(axis=0) @ rng.normal(0, 1.2, (d, 2))
-        thinning = np.sin(waves + rng.uniform(0, 6, 2)).mean(axis=1)
-        kept = rng.random(n) < rng.uniform(2, 6) ** ((thinning.min() - thinning) / 2)
-        points, levels = points[kept], tuple(level[kept] for level in levels)
-    if rng.random() < 0.25:
-        spacing = np.median(KDTree(points).query(points, [5])[0])
-        points = points + rng.normal(0, spacing * rng.uniform(0.15, 0.6), points.shape)
-    if rng.random() < 0.15:
-        points = points * rng.uniform(1, 2, d)
-    if rng.random() < 0.12:
-        size = (int(len(points) * rng.uniform(0.005, 0.05)) + 1, d)
-        points = np.vstack([points, rng.uniform(points.min(axis=0), points.max(axis=0), size)])
-        levels = tuple(np.append(level, np.full(size[0], -1)) for level in levels)
-    return points, levels

@@ -8,12 +8,13 @@ from clustval.judge.model import Judge
 from clustval.runtime.errors import InputError
 from training.examples import cluster_examples, outcome
 from training.fitting import fit_cluster, fit_generated_merit, fit_on_real
-from training.sets import SHAPE_SEEDS, SMALL_SEEDS, generated_set, real_variant
+from training.sets import ANSWER_SEEDS, SHAPE_SEEDS, SMALL_SEEDS, generated_set, real_variant
 
 BATCH = 50
 # Each use of generated data has its own seeds: the study's evidence and the benchmark take others.
 CLUSTER_SEEDS, FINALIST_SEEDS = 1_000_000, 2_000_000
-FINALIST_SHARES = {FINALIST_SEEDS: 0.575, SHAPE_SEEDS: 0.325, SMALL_SEEDS: 0.1}
+CLUSTER_SHARES = {0: 0.45, SHAPE_SEEDS: 0.38, SMALL_SEEDS: 0.17}
+FINALIST_SHARES = CLUSTER_SHARES | {ANSWER_SEEDS: 0.1}  # on top, for the test of structure alone
 FOLDS = 5
 
 
@@ -25,16 +26,20 @@ def train(folder, n_cluster_sets, n_finalist_sets, n_variants, jobs, cache):
         batches = parallel(delayed(memory.cache(function))(*call) for call in calls)
         return [each for batch in batches for each in batch]
 
-    starts = range(CLUSTER_SEEDS, CLUSTER_SEEDS + n_cluster_sets, BATCH)
+    starts = batch_starts(CLUSTER_SEEDS, CLUSTER_SHARES, n_cluster_sets)
     cluster = memory.cache(fit_cluster)(gather(cluster_batch, zip(starts)))
-    starts = [
-        start
-        for first, share in FINALIST_SHARES.items()
-        for start in range(first, first + round(share * n_finalist_sets), BATCH)
-    ]
+    starts = batch_starts(FINALIST_SEEDS, FINALIST_SHARES, n_finalist_sets)
     generated = gather(finalist_batch, ((start, cluster) for start in starts))
     variants = ((path, n, cluster) for path in real.paths(folder) for n in range(n_variants))
     return fit_judges(cluster, generated, gather(real_batch, variants))
+
+
+def batch_starts(first_seed, shares, n_sets):
+    return [
+        first_seed + start
+        for offset, share in shares.items()
+        for start in range(offset, offset + round(share * n_sets), BATCH)
+    ]
 
 
 def fit_judges(cluster, generated, observed):

@@ -26,15 +26,17 @@ STYLES = {
 }
 
 
-def table(rng, has_groups):
+def table(rng, has_groups, is_small=False, style=None):
     """Return a frame, and each row's group."""
     n, d = (
         count(rng, pick(rng, [28, 50, 100]), pick(rng, [500, 1200, 3000])),
         count(rng, 2, pick(rng, [10, 20, 50])),
     )
+    if is_small:
+        n, d = count(rng, 60, 500), min(d, count(rng, 2, 12))
     k = count(rng, 2, pick(rng, [3, 7, 14]), max(2, n / 20)) if has_groups else 1
     labels = rng.choice(k, n, p=_shares(rng, k))
-    commonness, weights = map(np.array, zip(*STYLES.values()))
+    commonness, weights = map(np.array, zip(*([STYLES[style]] if style else STYLES.values())))
     weights = weights[rng.choice(len(weights), p=commonness / commonness.sum())]
     # Items that one trait drives harder than this fall into camps, which are groups.
     hidden = _hidden(rng, labels, d, 1.7 if weights[-3:].sum() > weights.sum() / 2 else np.inf)
@@ -48,6 +50,8 @@ def table(rng, has_groups):
     if rng.random() < 0.2:
         is_gappy = rng.random(frame.shape[1]) < pick(rng, [0.3, 1])
         frame = frame.mask((rng.random(frame.shape) < log_uniform(rng, 0.02, 0.35)) & is_gappy)
+    elif is_small and rng.random() < 0.12:  # so many that filling them shapes the table
+        frame = frame.mask(rng.random(frame.shape) < rng.uniform(0.15, 0.4))
     if rng.random() < 0.06:
         rows = rng.integers(n, size=n) if rng.random() < 0.6 else np.arange(n).repeat(2)
         frame, labels = frame.iloc[rows].reset_index(drop=True), labels[rows]
@@ -66,7 +70,12 @@ def specimens(rng, has_groups):
     values += rng.normal(size=(n, 1)) * rng.normal(0, pick(rng, [0, 0.7]), d)
     if has_groups:
         whitener = np.linalg.inv(np.linalg.cholesky(loadings.T @ loadings + np.eye(d))).T
-        values += _spaced(_offsets(rng, k, d, loadings), whitener, log_uniform(rng, 3.1, 9))[labels]
+        apart = log_uniform(rng, 3.1, 12)
+        values += _spaced(_offsets(rng, k, d, loadings), whitener, apart)[labels]
+        if rng.random() < 0.4:  # in some species the sexes differ, though less than species do
+            step = loadings + rng.normal(0, pick(rng, [0, 0.5]), d)
+            step *= min(apart / 2, 4) / np.linalg.norm(step @ whitener)
+            values += (rng.random(k)[labels] * (rng.integers(2, size=n) - 0.5))[:, None] * step
     lengths = np.exp(zscore(values) * rng.uniform(0.7, 1.3, d) * log_uniform(rng, 0.04, 0.35))
     return (10 * lengths * pick(rng, [4, 40]) ** rng.random(d)).round(1), labels
 

@@ -150,7 +150,8 @@ def test_a_dask_frame_is_cut_and_recut():
     X = spending(120)
     verdict = cv.choose(dd.from_pandas(X, 3), k=3, min_size=30)
     assert np.bincount(verdict.labels.compute()).min() >= 30
-    assert adjusted_rand_score(verdict.at(2).labels.compute(), cv.choose(X, k=2).labels) == 1
+    local = cv.choose(X, k=3, min_size=30).at(2)
+    assert adjusted_rand_score(verdict.at(2).labels.compute(), local.labels) == 1
 
 
 @pytest.mark.parametrize(("of_three", "k"), [([0.79, 0.79], 3), ([0.2, 1.0], 5)])

@@ -12,7 +12,11 @@ from sklearn.preprocessing import scale
 import clustval as cv
 from benchmarks import structureless
 from benchmarks.harness import topics
-from clustval.judge.finding import _accord
+from clustval.api.options import open_data
+from clustval.judge.finding import _scatter_of_k
+from clustval.judge.preparing.sample import Sample
+from clustval.judge.proposing.candidate import Family
+from clustval.judge.proposing.pool import CandidatePool
 
 KINDS = structureless.TABLES | structureless.VECTORS
 
@@ -44,6 +48,25 @@ def test_an_unrelated_price_splits_nothing(example):
     )
     assert cv.agreement(truth, verdict.labels) > 0.98
     assert any("unrelated" in note and "price" in note for note in verdict.notes)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_region_code_splits_no_small_table(seed):
+    frame = KINDS["a code"](np.random.default_rng(seed), 50)
+    assert cv.agreement(frame["extra"] == 9, cv.choose(frame).labels) < 0.3
+
+
+def test_many_categories_in_many_rows_get_latent_classes():
+    """Each answer says so little that a row's neighbours are hardly of its class."""
+    rng, truth = np.random.default_rng(0), np.arange(2500) % 3
+    usual, other = rng.integers(5, size=(3, 50))[truth], rng.integers(5, size=(2500, 50))
+    answers = np.array(list("abcde"))[np.where(rng.random(other.shape) < 0.25, usual, other)]
+    data, _ = open_data(pd.DataFrame(answers), {}, for_model=True)
+    sample = Sample.draw(data)
+    pool = CandidatePool(sample.columns, sample.spaces(data)[0][0], data.settings, None)
+    proposals = pool.mixtures.from_starts({3: rng.integers(3, size=2500)})
+    (found,) = (each.labels for each in proposals if each.family is Family.LATENT_CLASSES)
+    assert cv.agreement(truth[sample.rows], found) > 0.9
 
 
 def test_bands_of_a_column_are_set_aside(blobs):
@@ -117,11 +140,12 @@ def test_tied_rows_beyond_the_sample_are_no_groups(draw):
     assert cv.choose(draw(np.random.default_rng(0), 30_000), sample_size=800).k == 1
 
 
-def test_overlapping_groups_are_found_and_called_so():
-    rng, truth = np.random.default_rng(0), np.arange(600) % 2
-    verdict = cv.choose(rng.normal(size=(600, 2)) + truth[:, None] * [2.4, -1.8])
+@pytest.mark.parametrize("seed", range(3))
+def test_overlapping_groups_are_found_and_called_so(seed):
+    rng, truth = np.random.default_rng(seed), np.arange(600) % 2
+    verdict = cv.choose(rng.normal(size=(600, 2)) + truth[:, None] * [2.1, -1.55])
     assert (verdict.k, verdict.kind) == (2, "overlapping")
-    assert verdict.confidence == pytest.approx(0.75, abs=0.15)
+    assert verdict.confidence == pytest.approx(cv.agreement(truth, verdict.labels), abs=0.2)
     assert "overlap" in verdict.headline
 
 
@@ -198,13 +222,9 @@ def test_three_uneven_shares_are_no_clusters_unless_they_gather(seed):
     assert cv.agreement(labels, verdict.labels) > 0.95
 
 
-@pytest.mark.parametrize(("rival_sizes", "accord"), [([985, 15], 1.0), ([600, 400], 0.5)])
-def test_a_cut_that_trims_a_fringe_casts_no_doubt_on_the_leader(rival_sizes, accord):
-    finalists = [
-        SimpleNamespace(k=2, sizes=np.array(sizes), qualities=np.full(2, 0.3), labels=range(1000))
-        for sizes in ([500, 500], rival_sizes)
-    ]
-    ranking = SimpleNamespace(
-        order=[0, 1], merits=np.zeros(2), agreement=np.eye(2), candidate=finalists.__getitem__
-    )
-    assert _accord(ranking) == pytest.approx(accord)
+@pytest.mark.parametrize(("rival_merit", "scatter"), [(0.0, np.log(2)), (-2.0, 0.0)])
+def test_only_a_believable_rival_casts_doubt_on_the_number_of_clusters(rival_merit, scatter):
+    finalists = [SimpleNamespace(candidate=SimpleNamespace(k=k)) for k in (3, 12)]
+    merits = np.array([0, rival_merit])
+    ranking = SimpleNamespace(finalists=finalists, merits=merits, agreement=np.eye(2))
+    assert _scatter_of_k(ranking) == pytest.approx(scatter, abs=1e-4)

@@ -1,6 +1,7 @@
 """The judge's kernels against slow definitions."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.ensemble import HistGradientBoostingRegressor
 
@@ -12,6 +13,7 @@ from clustval.judge.preparing.columns import Columns
 from clustval.judge.preparing.preprocessing import Preprocessing
 from clustval.judge.proposing.candidate import Family, Proposal, agreements
 from clustval.judge.proposing.pool import CandidatePool
+from clustval.judge.ranking.model_fits import RankVariance
 from clustval.runtime.settings import Settings
 from training.boosting import fit_trees
 
@@ -38,6 +40,32 @@ def test_graph_linkage_merges_the_strongest_link_first(blobs):
         assert 3 - height == pytest.approx(np.log(merits.max()))
         groups[groups == groups[second]] = groups[first]
     assert len(set(groups)) == 1
+
+
+def test_a_break_in_a_curve_is_a_lower_pass_than_the_way_to_the_next_curve():
+    along = np.delete(np.arange(200.0), range(100, 105))  # a break of 6, between lines 6 apart
+    points = np.column_stack([np.tile(along, 2), np.repeat([0, 6], len(along))])
+    graph = DensityGraph(points, Settings())
+    pieces, lines = (points[:, 0] > 100).astype(int), (points[:, 1] > 0).astype(int)
+    first, second, heights, _ = graph.along
+    assert heights[pieces[first] != pieces[second]].min(initial=np.inf) + 1 < np.min(
+        heights[lines[first] != lines[second]]
+    )
+
+
+def test_an_odd_value_between_round_ones_leaves_their_step():
+    quarters = np.append(np.arange(200) % 5 / 4, [0.1, 0.125, 0.33, 0.4])
+    hundredths = np.arange(204) % 40 / 100
+    steps = Columns.of_numbers(np.column_stack([quarters, hundredths])).steps
+    assert steps == pytest.approx([0.25, 0.01])
+
+
+def test_rank_gain_follows_the_share_of_rank_variance_between_clusters(blobs):
+    points, labels = blobs(150, 3)
+    ranks = pd.DataFrame(points.round()).rank()
+    explained = (ranks.groupby(labels).transform("mean").var() / ranks.var()).mean()
+    measured = RankVariance(Columns.of_numbers(np.exp(points.round())), np.arange(3)).of(labels)
+    assert measured["rank gain"] == pytest.approx(-np.log(1 - explained))
 
 
 def test_candidates_agree_by_the_adjusted_rand_index(blobs):

@@ -14,7 +14,7 @@ from clustval.judge.preparing.whitening import whitened
 from clustval.judge.proposing.candidate import ScoredCandidate
 from clustval.judge.proposing.pool import SAME_CLUSTER, CandidatePool
 from clustval.judge.proposing.proposals import FEW_AXES
-from clustval.judge.ranking.merits import NEAR_COPY, TEMPERATURE, consensus
+from clustval.judge.ranking.merits import NEAR_COPY, TEMPERATURE, beliefs
 from clustval.judge.search import FEWEST_ROWS, Ranking, rank_candidates
 from clustval.judge.stability import mean_matches, resample_size
 from clustval.runtime.arrays import Floats, Ints
@@ -22,10 +22,11 @@ from clustval.runtime.settings import Settings
 from clustval.statistics.contingency import shared_rows
 
 STRUCTURE_THRESHOLD = 0.5  # the chance of clusters from which they are claimed
-SETTLED_ODDS = 2.0  # their logarithm, below which the call is close
+SETTLED_ODDS = 2.5  # their logarithm, below which the call is close
 CLOSE_LEADERS, CLOSE_DRAWS, CLOSE_MERIT = 5, 3, 0.1
-# Leaders that agree less than this are mostly cuts of one cloud, and lose so many log odds by it.
-LEAST_CONSENSUS, DISCORD_COST = 0.6, 8.0
+# In one cloud any k is about as good, and another seed would pick another. So beyond this scatter
+# of log k, a close call loses log odds fast, but only until it has tipped.
+MOST_SCATTER, SCATTER_COST, TIPPED_ODDS = 0.5, 12.0, -0.5
 NEARLY_AS_GOOD, GOOD_QUALITY = 0.08, 0.6  # in merit, and of the weakest cluster
 # A level that stands apart has good clusters, nests almost exactly, and regroups many rows.
 LEVEL_QUALITY, LEVEL_LEAST_QUALITY, NESTED_SHARE = 0.85, 0.7, 0.97
@@ -160,15 +161,15 @@ def _close_call(ranking: Ranking) -> float:
         if leaders and ranking.merits[leaders[0]] > ranking.merits[best] - CLOSE_MERIT:
             structure, draws = ranking.judge.structure, range(CLOSE_DRAWS)
             by_pool.append(np.mean([ranking.predict(structure, leaders, draw) for draw in draws]))
-    return float(max(by_pool) - DISCORD_COST * max(LEAST_CONSENSUS - _accord(ranking), 0))
+    cost = SCATTER_COST * max(_scatter_of_k(ranking) - MOST_SCATTER, 0)
+    return float(min(max(by_pool), max(max(by_pool) - cost, TIPPED_ODDS)))
 
 
-def _accord(ranking: Ranking) -> float:
-    """The best finalist's agreement with its rivals. A cut that only trims a fringe is no rival."""
-    best, *others = ranking.order
-    places = [best, *(place for place in others if _is_usable(ranking.candidate(place)))]
-    agreement = ranking.agreement[np.ix_(places, places)]
-    return float(consensus(ranking.merits[places], agreement, TEMPERATURE)[0])
+def _scatter_of_k(ranking: Ranking) -> float:
+    """The standard deviation of log k among the finalists, weighted by the belief in them."""
+    weights = beliefs(ranking.merits, ranking.agreement, TEMPERATURE)
+    logs = np.log([each.candidate.k for each in ranking.finalists])
+    return float(np.sqrt(weights @ (logs - weights @ logs) ** 2))
 
 
 def supported_levels(ranking: Ranking, places: Sequence[int]) -> list[int]:

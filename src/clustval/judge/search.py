@@ -14,7 +14,7 @@ from clustval.judge.preparing.preprocessing import Preprocessing
 from clustval.judge.proposing.candidate import Family, Proposal, ScoredCandidate, agreements
 from clustval.judge.proposing.pool import CandidatePool
 from clustval.judge.ranking.finalist_features import Finalist, finalist_features
-from clustval.judge.ranking.merits import merits
+from clustval.judge.ranking.merits import merits, standing
 from clustval.judge.ranking.shortlist import plain_shortlist, shortlist
 from clustval.judge.twins.contrast import TwinContrast
 from clustval.runtime.arrays import Floats, Ints
@@ -73,9 +73,10 @@ class Ranking:
     def predict(self, model: BoostedTrees, places: Sequence[int], draw: int = 0) -> Floats:
         """Apply `judge.structure` or `judge.agreement` to these finalists."""
         twins = [self.against_twins(place, draw) for place in places]
-        names, table = self.features
+        (names, table), among = self.features, standing(self.merits, self.agreement)
+        table = np.column_stack([table, *among.values()])
         joined = np.hstack([table[places], [list(each.values()) for each in twins]])
-        return model.predict([*names, *twins[0]], joined)
+        return model.predict([*names, *among, *twins[0]], joined)
 
 
 def rank_candidates(

@@ -11,7 +11,9 @@ from clustval.judge.measuring.graph_kernels import BASIN
 from clustval.runtime.arrays import Floats, Ints
 
 STRAY_LEVEL = 2  # log density below its cluster's mean, from which a row weighs less and less
+FAR_NEIGHBORS = 3  # the last of a row's nearest
 SLIGHT = 1e-3  # keeps a ratio finite for a cluster with no spread or no border
+BASIN_SCALES = ("tree", "curve", "fine", "medium", "coarse")
 # Measures whose mean over the other clusters tells what kind of data this is.
 TYPICAL = (
     *("touching distance", "touching valley", "medium exit over mean", "medium ridge significance"),
@@ -29,7 +31,7 @@ class ClusterFeatures(NamedTuple):
 
 
 def graph_features(graph: DensityGraph) -> dict[str, float]:
-    nearest, (_, medium, _) = graph.distances, graph.densities
+    nearest, (fine, medium, _) = graph.distances, graph.densities
     variances = graph.values.var(axis=0)
     return {
         "log rows": np.log(graph.n_rows),
@@ -37,6 +39,7 @@ def graph_features(graph: DensityGraph) -> dict[str, float]:
         "effective axes": variances.sum() ** 2 / np.square(variances).sum(),
         "local dimension": graph.dimension,
         "regularity": np.median(nearest[:, 0] / nearest[:, : SCALES[0]][:, -1]),
+        "straightness": np.median(fine.levels - graph.along.levels) / graph.dimension,
         "level spread": medium.levels.std(),
         "level tail": np.diff(np.quantile(medium.levels, [0.5, 0.95]))[0],
     }
@@ -72,7 +75,7 @@ def _basins(graph: DensityGraph, labels: Ints, sizes: Floats) -> dict[str, Float
         return dict(zip(BASIN, out.T))
 
     measures: dict[str, Floats] = {}
-    for scale, edges in zip(("tree", "fine", "medium", "coarse"), (graph.gaps, *graph.densities)):
+    for scale, edges in zip(BASIN_SCALES, (graph.gaps, graph.along, *graph.densities)):
         found = basins(edges)
         found["margin"] = found["exit over mean"] - found["middle ridge"]
         measures |= {f"{scale} {name}": column for name, column in found.items()}
@@ -113,6 +116,8 @@ def _densities(graph: DensityGraph, labels: Ints, sizes: Floats, rivals: Ints) -
     near = graph.neighbors
     foreign = np.count_nonzero(labels[near] != labels[:, None], axis=1) / near.shape[1]
     border = np.bincount(labels, foreign) + SLIGHT
+    far = graph.nearest[:, -FAR_NEIGHBORS:]
+    facing = np.bincount(labels, np.count_nonzero(labels[far] != labels[:, None], axis=1))
     growth = np.log(graph.radii[2] / graph.radii[0])
     return {
         "mean level": means,
@@ -123,6 +128,8 @@ def _densities(graph: DensityGraph, labels: Ints, sizes: Floats, rivals: Ints) -
         "border level": (np.bincount(labels, foreign * offsets) + 10 * SLIGHT) / border,
         "foreign neighbours": border / sizes,
         "foreign nearest": np.bincount(labels, labels[near[:, 0]] != labels) / sizes,
+        # Along a crack many rows face another cluster and few touch it. At a neck, few do either.
+        "facing over touching": np.log((facing + 1) / (border + 1)),
         "radius growth": np.bincount(labels, growth) / sizes,
     }
 

@@ -22,6 +22,8 @@ LEAST_DIMENSION = 1.7  # in the size of a cut, since real curves have some width
 GAUSSIAN_DECAY = 6  # the logarithm by which a link weakens fast with its length
 LINK_OFFSET = 3  # keeps the heights of a linkage above 0, the level of its rows
 COPY_SCATTER, MANY_DISTINCT = 0.6, 100  # of the spacing, and less with fewer distinct rows
+CURVE_AXES, HEADING_NEIGHBORS = 3, 6
+STRAIGHT_STEP = 0.2  # of its length, if an edge continues a straight line at both ends
 TINY = 1e-7
 
 
@@ -47,6 +49,8 @@ class DensityGraph:
         The edges to each row's nearest neighbours and those of the spanning tree.
     densities, gaps
         The density at each of `SCALES`; and that along the bare spanning tree.
+    along
+        The fine density as the eye follows a curve, bridging its breaks. Only a map has curves.
     necks
         A hierarchy whose last merges cross the graph's narrowest necks.
     """
@@ -76,6 +80,7 @@ class DensityGraph:
             self._edge_levels(radii, self.first, self.second, self.lengths) for radii in self.radii
         ]
         self.gaps = self._edge_levels(self.distances[:, 0], *self.tree[:2], self.tree_lengths)
+        self.along = self._along_curves() if self.n_axes <= CURVE_AXES else self.densities[0]
         # Weights fall like a Gaussian's, and then slowly, so that a long edge still links.
         reach = self.distances[:, :GRAPH_NEIGHBORS][:, -1]
         closeness = self.lengths**2 / (reach[self.first] * reach[self.second])
@@ -115,6 +120,19 @@ class DensityGraph:
             return radii
         logs = np.log(radii)
         return np.exp((logs + 2 * logs[self.neighbors[:, : scale // 2]].mean(axis=1)) / 3)
+
+    def _along_curves(self) -> EdgeLevels:
+        values, ends, fine = self.values, np.array([self.first, self.second]), self.radii[0]
+        headings = values[self.neighbors[:, :HEADING_NEIGHBORS]] - values[:, None]
+        headings /= self.distances[:, :HEADING_NEIGHBORS, None]
+        moments = headings.transpose(0, 2, 1) @ headings / headings.shape[1]
+        steps = (values[self.first] - values[self.second]) / self.lengths[:, None]
+        aligned = np.einsum("ei,seij,ej->se", steps, moments[ends], steps).min(axis=0).clip(max=1)
+        spans = np.maximum(self.lengths, fine[ends].max(axis=0))
+        spans *= np.sqrt(1 - aligned + STRAIGHT_STEP**2)
+        radii = np.full(self.n_rows, np.inf)
+        np.minimum.at(radii, ends.ravel(), np.tile(spans, 2))
+        return self._edge_levels(radii, self.first, self.second, spans)
 
     def _edge_levels(self, radii: Floats, first: Ints, second: Ints, lengths: Floats) -> EdgeLevels:
         """An edge is as sparse as its sparser end, or as its length implies if it spans a gap."""

@@ -12,6 +12,7 @@ ROWS_PER_LEVEL = 4  # with fewer, ties are too rare to look like groups
 # The lowest value is a floor, such as no spending, if it holds this share of the rows and this
 # many times as many as the next value.
 FLOOR_SHARE, FLOOR_EXCESS = 0.05, 4
+COMMON_SHARE = 0.95  # of the rows, which hold a column's common values
 FLAG_BLUR = 0.25  # of the step, so that the two values of a flag just touch
 WHOLE, NEARLY_ALL = 0.1, 0.9  # how near a rounded rate comes to a whole count, and how often
 MAX_RATE_ROWS = 200
@@ -69,11 +70,10 @@ class Columns:
 
     @cached_property
     def steps(self) -> Floats:
-        """The usual distance between the values of a tied column, else 0."""
+        """The usual distance between the common values of a tied column, else 0."""
         steps = np.zeros(len(self.sources))
         for column in np.flatnonzero(self.is_tied & (self.n_levels > 1)):
-            gaps = np.diff(self.ordered[column])
-            gaps = np.sort(gaps[gaps > 0])
+            gaps = np.sort(np.diff(_common_values(self.ordered[column])))
             steps[column] = gaps[(len(gaps) - 1) // 4]
         return steps
 
@@ -153,6 +153,15 @@ class Columns:
             depth = np.abs(rng.normal(0, (ordered[low_quartile] - ordered[0]) / 2, n))
             blurred[:, column] -= depth * (values[:, column] == ordered[0])
         return blurred
+
+
+def _common_values(ordered: Floats) -> Floats:
+    """People mostly record round values, and the odd one between them does not make them fine."""
+    starts = np.flatnonzero(np.diff(ordered, prepend=-np.inf))
+    counts = np.diff(starts, append=len(ordered))
+    falling = -np.sort(-counts)
+    is_common = counts >= falling[falling.cumsum().searchsorted(COMMON_SHARE * len(ordered))]
+    return ordered[starts[is_common] if is_common.sum() > 2 else starts]
 
 
 def tamed_spreads(ordered: Floats) -> Floats:

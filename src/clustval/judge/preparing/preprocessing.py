@@ -18,6 +18,7 @@ FEWEST_VECTOR_COLUMNS = 100  # so many usually come from one instrument or model
 FEWEST_COMPONENTS, FALLING = 10, 0.85  # columns, and the correlation of their places and ranks
 FEW_COLUMNS = 6  # among so few, some more idle ones do little harm
 FEWEST_ROWS_TO_SELECT = 100  # fewer rows hide a link
+CODE_GAP = 2.5  # steps
 # The widest spread over the least, or over the median, from which columns are uneven or dominated.
 UNEVEN, UNEVEN_MAP, UNEVEN_VECTORS = 1.5, 2.5, 4
 DOMINATED, DOMINATED_MAP = 10, 50
@@ -111,6 +112,8 @@ def reasonable_preprocessings(columns: Columns, relevance: Relevance) -> list[Pr
     if has_unit and variances @ telling > 0.5 * variances @ broad:
         return _of_columns(columns, broad)
     if len(columns.values) < FEWEST_ROWS_TO_SELECT:
+        # Blurring cannot close the holes in a list of codes, such as 1, 2, 3 and 9.
+        broad = fine | broad & (np.diff(columns.ordered).max(axis=1) < CODE_GAP * columns.steps)
         has_few = bool(2 * telling.sum() < broad.sum())
         return _of_columns(columns, broad) + _of_columns(columns, telling)[:has_few]
     # A column can matter only together with others, which no test of pairs would show.

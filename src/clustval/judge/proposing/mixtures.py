@@ -20,6 +20,7 @@ MAX_FULL_COMPONENTS, MAX_SIMPLE_COMPONENTS, FEW_COMPONENTS = 24, 10, 5
 FEW_AXES = 3  # a second, smaller space, since full covariances on many axes need many rows
 MAX_TIED_AXES, ROWS_PER_TIED_AXIS = 20, 8
 MAX_CELLS = 2**19  # of the models that read every column
+MAX_FLAG_CELLS = 2**22  # in many categories, neighbours say little and only latent classes serve
 ROUNDS, QUICK_ROUNDS, TOLERANCE = 25, 6, 1e-3
 LEAST_VARIANCE = 0.01  # of a column's, lest a class collapse onto a value that repeats
 
@@ -75,15 +76,17 @@ class Mixtures:
         columns, used = self.columns, self.preprocessing.used
         axes = self.graph.values[:, : self.n_tied_axes]
         models: dict[Family, Model] = {Family.TIED_MIXTURE: gaussians(axes, "tied", ridge=1e-6)}
-        has_columns = self.preprocessing.form is not Form.DIRECTIONS
-        if not has_columns or not FEW_AXES <= len(used) <= MAX_CELLS / self.graph.n_rows:
+        is_flag, n_cells = columns.is_flag[used], len(used) * self.graph.n_rows
+        has_columns = self.preprocessing.form is not Form.DIRECTIONS and len(used) >= FEW_AXES
+        if not has_columns or n_cells > (MAX_FLAG_CELLS if is_flag.mean() > 0.5 else MAX_CELLS):
             return models
-        values, is_flag = self.preprocessing.scaled(columns.values), columns.is_flag[used]
+        values = self.preprocessing.scaled(columns.values)
         values[:, is_flag] = values[:, is_flag] > 0
         values[:, ~is_flag] /= np.abs(values[:, ~is_flag]).max(axis=0).clip(min=1e-300)
         floors = values.var(axis=0) * np.where(columns.is_coarse[used], 10, 1) * LEAST_VARIANCE
         floors += 1e-12
-        models[Family.FACTOR_MIXTURE] = gaussians(values, "factor", ridge=floors)
+        if n_cells <= MAX_CELLS:
+            models[Family.FACTOR_MIXTURE] = gaussians(values, "factor", ridge=floors)
         models[Family.LATENT_CLASSES] = LatentClasses(
             values,
             np.where(is_flag, columns.sources[used], NUMBER),

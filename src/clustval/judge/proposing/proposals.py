@@ -168,6 +168,8 @@ def _hierarchies(graph: DensityGraph) -> Iterator[tuple[Family, tuple[Ints, Ints
     yield Family.DENSITY, coarse.by(coarse.volumes)
     yield Family.GAPS, gaps.by(np.where(gaps.sizes < 3, -np.inf, gaps.heights))
     yield Family.GAPS, gaps.by(gaps.heights + graph.dimension * np.log(gaps.sizes) / 4)
+    along = _Saddles(graph.along)
+    yield Family.GAPS, along.by(np.where(along.sizes < 5, -np.inf, along.heights))
 
 
 class _Saddles:

@@ -10,7 +10,13 @@ from clustval.judge.preparing.preprocessing import Form, Preprocessing
 from clustval.judge.proposing.candidate import COMPARED_ROWS, ScoredCandidate
 from clustval.judge.proposing.pool import CandidatePool
 from clustval.judge.ranking.merits import consensus
-from clustval.judge.ranking.model_fits import ColumnInformation, GaussianFits, link_features
+from clustval.judge.ranking.model_fits import (
+    ColumnInformation,
+    GaussianFits,
+    RankVariance,
+    link_features,
+    measured_columns,
+)
 from clustval.judge.ranking.shortlist import BY_CENTERS, FINDERS, meeting, modularity, support
 from clustval.runtime.arrays import Floats, Ints
 
@@ -20,12 +26,13 @@ TEMPERATURES = (0.03, 0.12)  # of a sharp and of a broad consensus
 DOUBTFUL = 0.4  # quality
 POOLED = (
     *("cut share", "neck of lesser", "foreign neighbours", "largest piece", "level contrast"),
-    *("inner neck", "middle neck", "neck margin"),
+    *("inner neck", "middle neck", "neck margin", "curve margin", "curve exit over both means"),
     *("tree margin", "fine margin", "medium margin", "coarse margin", "fine exit over both means"),
     *("fine ridge significance", "medium ridge significance", "coarse ridge volume", "dip 1"),
     *("touching distance", "touching valley", "touching valley significance", "touching gap"),
     *("touching gain over BIC penalty", "touching unlikeness", "closest distance", "negentropy"),
     *("kurtosis", "skew 1", "centre gap", "log size", "flags' share of step"),
+    "facing over touching",
 )
 # Features that mean more beside the same feature of the other finalists.
 COMPARED = (
@@ -38,7 +45,7 @@ RIVALLED = (
     *("mean support in all", "backed modularity", "smoothed modularity", "tied gain"),
     *("penalised tied gain", "information gain", "penalised information gain", "centre margin"),
     *("mean touching distance", "mean closest distance", "log Calinski-Harabasz"),
-    *("wide modularity", "broad support", "mean pull"),
+    *("wide modularity", "broad support", "mean pull", "rank gain over entropy"),
 )
 
 
@@ -56,7 +63,8 @@ def finalist_features(
     agreement: Floats,
 ) -> dict[str, Floats]:
     """Return named features with a value for each finalist."""
-    information = ColumnInformation(columns, [pool.preprocessing for pool in pools])
+    used = measured_columns([pool.preprocessing for pool in pools])
+    information, ranks = ColumnInformation(columns, used), RankVariance(columns, used)
     measurers = [(_Alternatives(pool), GaussianFits(pool.graph)) for pool in pools]
     contexts = [
         pool.context | _preprocessing_features(columns, pool.preprocessing) for pool in pools
@@ -67,6 +75,7 @@ def finalist_features(
         | measurers[place][1].of(candidate.labels)
         | link_features(pools[place].graph, candidate.labels)
         | information.of(candidate.labels)
+        | ranks.of(candidate.labels)
         | contexts[place]
         for candidate, place in finalists
     ]
@@ -159,6 +168,8 @@ def _relative(features: dict[str, Floats], pools: Ints, agreement: Floats) -> di
     relative["quality over unlike"] = quality - np.where(is_alike, 0, quality).max(axis=1)
     relative["agreement with leader"] = agreement[quality.argmax()]
     relative["agreement across pools"] = np.where(is_same_pool, -1, agreement).max(axis=1)
+    for name in ("rank gain over entropy", "information over entropy"):
+        relative[f"{name}, share of best"] = features[name] / max(features[name].max(), 1e-6)
     is_peer = is_alike & is_same_pool
     for name in dict.fromkeys(COMPARED + RIVALLED):
         values = features[name]

@@ -6,14 +6,14 @@ from clustval.judge.model import Judge
 from clustval.runtime.arrays import Floats
 
 # The axes over which a map becomes a table, and a table a set of vectors.
-TABLE_AXES, VECTOR_AXES = (3, 6), (40, 50)
+TABLE_AXES, VECTOR_AXES = (2, 4), (40, 50)
 REAL_SAYS = 0.05, 0.6  # of the real sets against the generated ones, on a map and beyond
-MODULARITY = 0.5  # its weight in vectors, where its level is a sound guess
-# Both fade where some finalist is as clean as generated groups are.
-QUALITIES, DOUBTS = (0.8, 0.95), (1.0, 0.3)
+MODULARITY = 0.1, 0.5  # its weight in tables and in vectors, where its level is a sound guess
+# Both fade as the best finalist gets as clean as generated groups are.
+QUALITIES, DOUBTS = (0.4, 0.8, 0.95), (1.4, 1.0, 0.3)
 TEMPERATURE = 0.08  # a finalist this far behind is believed e times less
-CONSENSUS = 1.2  # the weight of agreeing with the believable finalists, times that say
-NEAR_COPY = 0.9  # agreement
+CONSENSUS = 0.7  # the weight of agreeing with the believable finalists, times that doubt
+NEAR_COPY, RIVAL = 0.9, 0.6  # agreements
 
 
 def merits(judge: Judge, features: tuple[list[str], Floats], agreement: Floats) -> Floats:
@@ -31,8 +31,19 @@ def merits(judge: Judge, features: tuple[list[str], Floats], agreement: Floats) 
         for each in (judge.generated_merit, judge.table_merit, judge.vector_merit)
     )
     blend = (1 - say) * generated + say * ((1 - as_vectors) * table + as_vectors * vector)
-    blend += doubt * as_vectors * MODULARITY * features[1][:, features[0].index("modularity")]
-    return blend + CONSENSUS * say * consensus(blend, agreement, TEMPERATURE)
+    weight = (1 - as_vectors) * say * MODULARITY[0] + as_vectors * doubt * MODULARITY[1]
+    blend += weight * features[1][:, features[0].index("modularity")]
+    return blend + CONSENSUS * doubt * consensus(blend, agreement, TEMPERATURE)
+
+
+def standing(merits: Floats, agreement: Floats) -> dict[str, Floats]:
+    """How far each finalist is undisputed. In one cloud, unlike cuts are about equally good."""
+    rivals = np.where(agreement < RIVAL, merits, merits.max() - 1).max(axis=1)
+    return {
+        "accord": consensus(merits, agreement, TEMPERATURE),
+        "accord of leaders": consensus(merits, agreement, TEMPERATURE / 3),
+        "lead": merits - rivals,
+    }
 
 
 def consensus(scores: Floats, agreement: Floats, temperature: float) -> Floats:

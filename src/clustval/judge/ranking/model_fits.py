@@ -16,8 +16,14 @@ from clustval.runtime.arrays import Floats, Ints
 from clustval.statistics.contingency import shared_rows
 
 MAX_TIED_AXES, ROWS_PER_AXIS = 24, 5
-MAX_BINNED_COLUMNS, BINS = 250, 4
+MAX_MEASURED_COLUMNS, BINS = 250, 4
+LEAST_ENTROPY = 0.1  # or trimming a fringe would explain the most for its cost
 NEAR = 3  # neighbours
+
+
+def measured_columns(preprocessings: Sequence[Preprocessing]) -> Ints:
+    used = np.unique(np.concatenate([each.used for each in preprocessings]))
+    return used[:: len(used) // (MAX_MEASURED_COLUMNS + 1) + 1]
 
 
 class GaussianFits:
@@ -66,9 +72,7 @@ class GaussianFits:
 class ColumnInformation:
     """Clusters as latent classes over bins of the columns. No preprocessing changes the bins."""
 
-    def __init__(self, columns: Columns, preprocessings: Sequence[Preprocessing]) -> None:
-        used = np.unique(np.concatenate([each.used for each in preprocessings]))
-        used = used[:: len(used) // (MAX_BINNED_COLUMNS + 1) + 1]
+    def __init__(self, columns: Columns, used: Ints) -> None:
         cells, owners = columns.binned(used, BINS)
         self.cells = cells[:COMPARED_ROWS].astype(np.float32)
         sources, owners = np.unique(owners, return_inverse=True)
@@ -101,6 +105,34 @@ class ColumnInformation:
         return (wholes - cells @ self.belongs) / len(self.cells)
 
 
+class RankVariance:
+    """Clusters as shifts in the columns' ranks, which no unit, logarithm or whitening changes."""
+
+    def __init__(self, columns: Columns, used: Ints) -> None:
+        few = columns.take(slice(COMPARED_ROWS))
+        ranks = np.array(
+            [
+                few.ordered[each].searchsorted(few.values[:, each], "left")
+                + few.ordered[each].searchsorted(few.values[:, each], "right")
+                for each in used
+            ]
+        )
+        ranks = ranks - ranks.mean(axis=1, keepdims=True)
+        squares, owners = np.square(ranks).sum(axis=1), np.unique(few.sources[used], False, True)[1]
+        totals = np.bincount(owners, squares)  # so that a category counts as one column
+        self.ranks = (ranks / np.sqrt(len(totals) * totals[owners, None] + 1e-9)).T.copy()
+
+    def of(self, labels: Ints) -> dict[str, float]:
+        labels = labels[:COMPARED_ROWS]
+        sizes = np.bincount(labels)
+        explained = np.square(cluster_centers(self.ranks, labels)).sum(axis=1) @ sizes
+        gain = -np.log(max(1 - explained, 1e-3))
+        return {
+            "rank gain": gain,
+            "rank gain over entropy": gain / (_entropy(sizes / len(labels)) + LEAST_ENTROPY),
+        }
+
+
 def link_features(graph: DensityGraph, labels: Ints) -> dict[str, float]:
     """Measure how the links leave the clusters, from the nearest neighbours to the farthest.
 
@@ -117,6 +149,8 @@ def link_features(graph: DensityGraph, labels: Ints) -> dict[str, float]:
     return {
         "near modularity": 1 - near - shares @ shares,
         "wide modularity": 1 - far - shares @ shares,
+        "near kappa": 1 - near / (1 - shares @ shares),
+        "wide kappa": 1 - far / (1 - shares @ shares),
         "growth of cut": np.log(far / near),
         "mean pull": pulls @ shares,
         "greatest pull": pulls.max(),

@@ -29,9 +29,16 @@ BORDER = 0.15  # of the way between two centres, on each side of the middle
 
 
 class TwinSource:
-    """The first rows of the sample under one preprocessing, and what makes twins of them."""
+    """Some rows of the sample under one preprocessing, and what makes twins of them.
 
-    def __init__(self, columns: Columns, preprocessing: Preprocessing, graph: DensityGraph) -> None:
+    Each `draw` has other twins and, as far as the sample reaches, other rows.
+    """
+
+    def __init__(
+        self, columns: Columns, preprocessing: Preprocessing, graph: DensityGraph, draw: int = 0
+    ) -> None:
+        self.rows = (draw * MAX_ROWS + np.arange(min(MAX_ROWS, graph.n_rows))) % graph.n_rows
+        self.draw = draw
         preprocessing = preprocessing.unwhitened  # it was fitted to these rows, and not to a twin's
         n_sources = len(np.unique(columns.sources[preprocessing.used]))
         has_directions = preprocessing.form is Form.DIRECTIONS
@@ -39,7 +46,7 @@ class TwinSource:
             columns = Columns.of_numbers(graph.values[:, :STANDING_AXES])
             plain = Preprocessing.plain(columns)
             preprocessing = plain.directions(columns) if has_directions else plain
-        self.few, self.settings = columns.take(slice(MAX_ROWS)), graph.data.settings
+        self.few, self.settings = columns.take(self.rows), graph.data.settings
         self.relations = Relations.among(self.few, preprocessing.used)
         if not self.relations.shares:
             kept = np.flatnonzero(~np.isin(preprocessing.used, self.relations.products))
@@ -47,11 +54,11 @@ class TwinSource:
         self.preprocessing = preprocessing
         self.depths = dips(columns, preprocessing.used, self.relations.shares)
         modal = preprocessing.used[self.depths > SURE_DIP]
-        self.copula = Copula(self.few, preprocessing, modal, graph.values[:MAX_ROWS, 0])
+        self.copula = Copula(self.few, preprocessing, modal, graph.values[self.rows, 0])
 
-    def tables(self, n_twins: int, draw: int = 0) -> list[Floats]:
+    def tables(self, n_twins: int) -> list[Floats]:
         """Return the prepared rows, and then so many twins."""
-        few, rng = self.few, self.settings.rng(draw, 1)
+        few, rng = self.few, self.settings.rng(self.draw, 1)
         drawn = (self.relations.imposed(self.copula.draw(rng), few.values) for _ in range(n_twins))
         tables = [few.values, *drawn]
         return _tamed([self.preprocessing.apply(few.blurred(each, rng)) for each in tables])
@@ -63,10 +70,10 @@ class TwinContrast:
     def __init__(
         self, columns: Columns, preprocessing: Preprocessing, graph: DensityGraph, draw: int
     ) -> None:
-        settings, source = graph.data.settings, TwinSource(columns, preprocessing, graph)
+        settings, source = graph.data.settings, TwinSource(columns, preprocessing, graph, draw)
         few, preprocessing, used = source.few, source.preprocessing, source.preprocessing.used
         relations, copula, depths = source.relations, source.copula, source.depths
-        own, *twins = source.tables(N_TWINS, draw)
+        self._rows, (own, *twins) = source.rows, source.tables(N_TWINS)
         self._near_own, self._near_twins = _nearest(own, twins, settings)
         ours, theirs = (
             np.log(each.distances.mean(axis=1) + 1e-9)
@@ -87,6 +94,7 @@ class TwinContrast:
 
     def features(self, labels: Ints) -> dict[str, float]:
         """Add how much more often the twins' rows fall between these clusters."""
+        labels = labels[self._rows]
         ours, theirs = (
             np.log(np.mean(labels[rows] != labels[rows[:, :1]]) + 1 / len(self._near_own.rows))
             for rows, _ in (self._near_own, self._near_twins)
