@@ -61,3 +61,12 @@ def test_exact_relations_are_recognised_and_imposed():
     twin = relations.imposed(twin_of(columns), columns.values)
     np.testing.assert_allclose(twin[:, :3].sum(axis=1), 100)
     np.testing.assert_allclose(twin[:, 6] * twin[:, 3], (twin[:, 6] * twin[:, 3]).round())
+
+
+@pytest.mark.parametrize("n_rows", [500, 2000])
+@pytest.mark.parametrize("mean_visits", [4, 9, 14])
+def test_a_rate_is_recognised_however_common_its_simple_fractions_are(n_rows, mean_visits):
+    rng = np.random.default_rng(0)
+    visits = 1 + rng.poisson(mean_visits, n_rows)
+    frame = pd.DataFrame({"visits": visits, "rate": rng.binomial(visits, 0.2) / visits})
+    assert columns_of(frame).rates == [(1, 0, 1.0)]

@@ -79,11 +79,11 @@ class Columns:
 
     @cached_property
     def is_lattice(self) -> Bools:
-        """Whether a tied column's values are mostly one step apart, unlike ratios of counts."""
+        """Whether a tied column's common values lie mostly a step apart, as ratios do not."""
         is_lattice = self.steps > 0
         for column in np.flatnonzero(is_lattice):
-            gaps = np.diff(self.ordered[column])
-            is_lattice[column] = np.median(gaps[gaps > 0]) < 1.01 * self.steps[column]
+            gaps = np.diff(_common_values(self.ordered[column]))
+            is_lattice[column] = np.median(gaps) < 1.01 * self.steps[column]
         return is_lattice
 
     @cached_property
