@@ -56,6 +56,11 @@ class Ranking:
         """The places of the finalists, best first."""
         return np.argsort(-self.merits, kind="stable").tolist()
 
+    @cached_property
+    def _features_with_standing(self) -> tuple[list[str], Floats]:
+        (names, table), among = self.features, standing(self.merits, self.agreement)
+        return [*names, *among], np.column_stack([table, *among.values()])
+
     def candidate(self, place: int) -> ScoredCandidate:
         return self.finalists[place].candidate
 
@@ -73,10 +78,9 @@ class Ranking:
     def predict(self, model: BoostedTrees, places: Sequence[int], draw: int = 0) -> Floats:
         """Apply `judge.structure` or `judge.agreement` to these finalists."""
         twins = [self.against_twins(place, draw) for place in places]
-        (names, table), among = self.features, standing(self.merits, self.agreement)
-        table = np.column_stack([table, *among.values()])
+        names, table = self._features_with_standing
         joined = np.hstack([table[places], [list(each.values()) for each in twins]])
-        return model.predict([*names, *among, *twins[0]], joined)
+        return model.predict([*names, *twins[0]], joined)
 
 
 def rank_candidates(

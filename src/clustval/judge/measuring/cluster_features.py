@@ -74,9 +74,10 @@ def _basins(graph: DensityGraph, labels: Ints, sizes: Floats) -> dict[str, Float
         graph_kernels.basins(*edges, labels, sizes, out)
         return dict(zip(BASIN, out.T))
 
+    fine, medium, coarse = map(basins, graph.densities)
+    curve = fine if graph.along is graph.densities[0] else basins(graph.along)
     measures: dict[str, Floats] = {}
-    for scale, edges in zip(BASIN_SCALES, (graph.gaps, graph.along, *graph.densities)):
-        found = basins(edges)
+    for scale, found in zip(BASIN_SCALES, (basins(graph.gaps), curve, fine, medium, coarse)):
         found["margin"] = found["exit over mean"] - found["middle ridge"]
         measures |= {f"{scale} {name}": column for name, column in found.items()}
     necks = basins(graph.necks)

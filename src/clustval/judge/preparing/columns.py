@@ -69,11 +69,16 @@ class Columns:
         return self.is_tied & (self.n_levels <= MAX_COARSE_LEVELS)
 
     @cached_property
+    def _common_gaps(self) -> dict[int, Floats]:
+        """For each tied column that varies, the distances between its common values, rising."""
+        tied = np.flatnonzero(self.is_tied & (self.n_levels > 1)).tolist()
+        return {column: np.sort(np.diff(_common_values(self.ordered[column]))) for column in tied}
+
+    @cached_property
     def steps(self) -> Floats:
         """The usual distance between the common values of a tied column, else 0."""
         steps = np.zeros(len(self.sources))
-        for column in np.flatnonzero(self.is_tied & (self.n_levels > 1)):
-            gaps = np.sort(np.diff(_common_values(self.ordered[column])))
+        for column, gaps in self._common_gaps.items():
             steps[column] = gaps[(len(gaps) - 1) // 4]
         return steps
 
@@ -81,8 +86,7 @@ class Columns:
     def is_lattice(self) -> Bools:
         """Whether a tied column's common values lie mostly a step apart, as ratios do not."""
         is_lattice = self.steps > 0
-        for column in np.flatnonzero(is_lattice):
-            gaps = np.diff(_common_values(self.ordered[column]))
+        for column, gaps in self._common_gaps.items():
             is_lattice[column] = np.median(gaps) < 1.01 * self.steps[column]
         return is_lattice
 
@@ -123,6 +127,13 @@ class Columns:
     @cached_property
     def spreads(self) -> Floats:
         return tamed_spreads(self.ordered)
+
+    def doubled_ranks(self, column: int) -> Ints:
+        """Return twice each cell's middle rank, which is whole among ties too."""
+        ordered, ranks = self.ordered[column], np.empty(len(self.values), np.int64)
+        rising = ordered.searchsorted(ordered) + ordered.searchsorted(ordered, "right")
+        ranks[self.values[:, column].argsort()] = rising
+        return ranks
 
     def binned(self, used: Ints, n_bins: int) -> tuple[Bools, Ints]:
         """Return which rows lie in each bin of equal counts of these columns, and its source."""

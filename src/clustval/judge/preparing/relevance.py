@@ -94,10 +94,8 @@ def normal_scores(columns: Columns) -> Floats:
     n = len(columns.values)
     quantiles = ndtri((np.arange(2 * n + 1) + 0.5) / (2 * n + 1))
     scores = np.empty(columns.ordered.shape, np.float32)
-    for row, ordered, order in zip(scores, columns.ordered, columns.values.T.argsort(axis=1)):
-        row[order] = quantiles[
-            ordered.searchsorted(ordered) + ordered.searchsorted(ordered, "right")
-        ]
+    for column in range(len(scores)):
+        scores[column] = quantiles[columns.doubled_ranks(column)]
     scores -= scores.mean(axis=1, keepdims=True)
     scores /= scores.std(axis=1, keepdims=True) + 1e-4
     return scores.T if columns.gaps is None else np.where(columns.gaps, 0, scores.T)

@@ -110,13 +110,7 @@ class RankVariance:
 
     def __init__(self, columns: Columns, used: Ints) -> None:
         few = columns.take(slice(COMPARED_ROWS))
-        ranks = np.array(
-            [
-                few.ordered[each].searchsorted(few.values[:, each], "left")
-                + few.ordered[each].searchsorted(few.values[:, each], "right")
-                for each in used
-            ]
-        )
+        ranks = np.array([few.doubled_ranks(column) for column in used])
         ranks = ranks - ranks.mean(axis=1, keepdims=True)
         squares, owners = np.square(ranks).sum(axis=1), np.unique(few.sources[used], False, True)[1]
         totals = np.bincount(owners, squares)  # so that a category counts as one column
