@@ -104,6 +104,17 @@ def test_ten_far_rows_are_a_cluster_and_fewer_are_outliers(blobs, n_rows, sample
     assert not verdict.outliers[:18].any()
 
 
+@pytest.mark.parametrize("n_columns", [2, 6])
+@pytest.mark.parametrize("n_small", [0, 40])
+def test_a_small_group_beside_a_large_one_is_found_and_a_mere_tail_is_not(n_small, n_columns):
+    truth, centers = np.repeat([0, 1, 2], [800, 400, n_small]), np.zeros((3, n_columns))
+    centers[0, 0], centers[2, 1:] = 20, 6 / np.sqrt(n_columns - 1)
+    noises = (np.random.default_rng(s).standard_t(8, (len(truth), n_columns)) for s in range(5))
+    verdicts = [cv.choose(centers[truth] + noise, n_jobs=1) for noise in noises]
+    ks = [each.k for each in verdicts if cv.agreement(truth, each.labels) > 0.97]
+    assert ks.count(3) >= 3 if n_small else ks == [2] * 5
+
+
 @pytest.mark.parametrize("seed", [1, 11, 21, 25])
 def test_chance_clumps_in_the_tail_of_a_line_are_no_clusters(seed):
     rng = np.random.default_rng(seed)

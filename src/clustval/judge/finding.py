@@ -14,12 +14,12 @@ from clustval.judge.preparing.whitening import whitened
 from clustval.judge.proposing.candidate import ScoredCandidate
 from clustval.judge.proposing.pool import SAME_CLUSTER, CandidatePool
 from clustval.judge.proposing.proposals import FEW_AXES
-from clustval.judge.ranking.merits import NEAR_COPY, TEMPERATURE, beliefs
+from clustval.judge.ranking.merits import TEMPERATURE, beliefs
 from clustval.judge.search import FEWEST_ROWS, Ranking, rank_candidates
 from clustval.judge.stability import mean_matches, resample_size
+from clustval.judge.winner import NESTED_SHARE, UNLIKE, is_usable, nested_share, winner
 from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.settings import Settings
-from clustval.statistics.contingency import shared_rows
 
 STRUCTURE_THRESHOLD = 0.5  # the chance of clusters from which they are claimed
 SETTLED_ODDS = 2.5  # their logarithm, below which the call is close
@@ -27,17 +27,12 @@ CLOSE_LEADERS, CLOSE_DRAWS, CLOSE_MERIT = 5, 3, 0.1
 # In one cloud any k is about as good, and another seed would pick another. So beyond this scatter
 # of log k, a close call loses log odds fast, but only until it has tipped.
 MOST_SCATTER, SCATTER_COST, TIPPED_ODDS = 0.5, 12.0, -0.5
-NEARLY_AS_GOOD, GOOD_QUALITY = 0.08, 0.6  # in merit, and of the weakest cluster
 # A level that stands apart has good clusters, nests almost exactly, and regroups many rows.
-LEVEL_QUALITY, LEVEL_LEAST_QUALITY, NESTED_SHARE = 0.85, 0.7, 0.97
-LEVEL_NEW_SHARE, UNLIKE = 0.35, 0.8
+LEVEL_QUALITY, LEVEL_LEAST_QUALITY, LEVEL_NEW_SHARE = 0.85, 0.7, 0.35
 CLEAR = 0.8  # the confidence from which clusters are said to stand apart
 # A level of overlapping clusters has this many times more or fewer, and is nearly as good.
 LEVEL_STEP, LEVEL_SHORTFALL, LEVEL_AGREEMENT, LOOSELY_NESTED = 2.5, 0.2, 0.45, 0.88
 MANY_CLUSTERS, OVERVIEW = 25, 5  # so many are worth a level with five times fewer, however it ranks
-# A cluster is of no use in a rival if it is below both shares, of the rows and of an even part of
-# them, and below this quality.
-USABLE_SHARE, USABLE_OF_EVEN, DISTINCT = 0.03, 0.15, 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,28 +47,7 @@ class Finding:
 
     @cached_property
     def winner(self) -> int:
-        """The best finalist or, if one nearly as good splits it into good clusters, that one."""
-        ranking, best = self.ranking, self._best_without_strays()
-        if max(pool.graph.n_axes for pool in ranking.pools) < FEW_AXES:
-            return best
-        for place in ranking.order:
-            finer = self.candidate(place)
-            if ranking.merits[place] < ranking.merits[best] - NEARLY_AS_GOOD:
-                break
-            is_good = finer.k > self.candidate(best).k and finer.qualities.min() > GOOD_QUALITY
-            is_level = ranking.agreement[place, best] < UNLIKE
-            if is_good and is_level and _nested_share(finer, self.candidate(best)) >= NESTED_SHARE:
-                return place
-        return best
-
-    def _best_without_strays(self) -> int:
-        """A cluster of scattered rows hardly changes a merit, so prefer a near copy without it."""
-        ranking, best = self.ranking, self.ranking.order[0]
-        is_copy = ranking.agreement[best] >= NEAR_COPY
-        is_copy &= ranking.merits >= ranking.merits[best] - NEARLY_AS_GOOD
-        return next(
-            (p for p in ranking.order if is_copy[p] and _is_usable(self.candidate(p))), best
-        )
+        return winner(self.ranking)
 
     @property
     def pool(self) -> CandidatePool:
@@ -104,7 +78,7 @@ class Finding:
         """The best finalist for each number of clusters, best first, of those that are of use."""
         best = {self.candidate(self.winner).k: self.winner} if self.has_clusters else {}
         for place in self.ranking.order:
-            if _is_usable(self.candidate(place)):
+            if is_usable(self.candidate(place)):
                 best.setdefault(self.candidate(place).k, place)
         return list(best.values())
 
@@ -126,7 +100,7 @@ class Finding:
         least = max(LEVEL_AGREEMENT, expected[0] - LEVEL_SHORTFALL)
         for place in np.compress(expected >= least, places).tolist():
             rival, role = self.candidate(place), self._role(place)
-            if role and _is_usable(rival) and _nested_share(rival, winner) >= LOOSELY_NESTED:
+            if role and is_usable(rival) and nested_share(rival, winner) >= LOOSELY_NESTED:
                 levels.setdefault(role, place)
         return list(levels.values())
 
@@ -184,7 +158,7 @@ def supported_levels(ranking: Ranking, places: Sequence[int]) -> list[int]:
             and rival.qualities.min() >= LEVEL_LEAST_QUALITY
             and rival.sizes @ (matches < SAME_CLUSTER) >= LEVEL_NEW_SHARE * len(rival.labels)
             and all(
-                rival.k != each.k and _nested_share(rival, each) >= NESTED_SHARE for each in known
+                rival.k != each.k and nested_share(rival, each) >= NESTED_SHARE for each in known
             )
         ):
             levels.append(place)
@@ -207,17 +181,3 @@ def stabilities(
         return [again.candidate(place).labels for place in places]
 
     return mean_matches(labels, k, levels, settings)
-
-
-def _is_usable(candidate: ScoredCandidate) -> bool:
-    """Whether no cluster is a mere fringe, far smaller than an even share and not distinct."""
-    least_share = min(USABLE_SHARE, USABLE_OF_EVEN / candidate.k)
-    is_small = candidate.sizes < least_share * len(candidate.labels)
-    return not (is_small & (candidate.qualities < DISTINCT)).any()
-
-
-def _nested_share(one: ScoredCandidate, other: ScoredCandidate) -> float:
-    """The share of the rows that lie in the coarser cluster which holds most of their finer one."""
-    fine, coarse = sorted((one, other), key=lambda each: -each.k)
-    shared = shared_rows(fine.labels, fine.k, coarse.labels, coarse.k)
-    return float(shared.max(axis=1).sum() / len(fine.labels))
