@@ -11,6 +11,7 @@ import pandas as pd
 
 from clustval.describing.profiles import Groups
 from clustval.describing.records import Rule
+from clustval.describing.tree import Node, Split
 from clustval.report.profiles import ProfiledColumn
 from clustval.report.wording import as_year
 from clustval.runtime.arrays import Bools, Floats, Ints
@@ -116,22 +117,16 @@ class _Grower:
         self.frame, self.features, self.groups = frame, features, groups
         self.gaps = [frame[each.column].isna().to_numpy() for each in features]
         self.values = [_values(frame[each.column], each) for each in features]
-        # The tree works in float32, in which ranks are exact and a timestamp is not.
-        ranks = [np.unique(each, return_inverse=True)[1] for each in self.values]
-        self.ranks = np.array(ranks, np.float32).T
+        ranks = np.array([np.unique(each, return_inverse=True)[1] for each in self.values])
+        # Small clusters weigh more than their due, or they would get no rule.
+        self.root = Node(ranks, groups.codes, groups.weights / np.sqrt(groups.totals[groups.codes]))
 
     def counts(self, rows: Ints) -> Floats:
         return self.groups.take(rows).totals
 
     def leaves(self, most: int) -> list[_Leaf]:
-        from sklearn.tree import DecisionTreeClassifier
-
-        groups = self.groups
-        depth = max(4, math.ceil(math.log2(most)) + 1)
-        model = DecisionTreeClassifier(max_leaf_nodes=max(most, 2), max_depth=depth, random_state=0)
-        # Small clusters weigh more than their due, or they would get no rule.
-        model.fit(self.ranks, groups.codes, groups.weights / np.sqrt(groups.totals[groups.codes]))
-        return list(self._walk(model.tree_, 0, {}, np.arange(len(groups.codes))))
+        splits = self.root.grown(max(most, 2), max_depth=max(4, math.ceil(math.log2(most)) + 1))
+        return list(self._walk(splits, self.root, {}, np.arange(len(self.groups.codes))))
 
     def rule(self, leaf: _Leaf) -> Rule:
         counts, conditions = self.counts(leaf.rows), leaf.conditions.values()
@@ -147,21 +142,20 @@ class _Grower:
         return all(_LITERAL.fullmatch(str(level)) for level in levels)
 
     def _walk(
-        self, tree: Any, node: int, conditions: dict[str, Condition], rows: Ints
+        self, splits: dict[Node, Split], node: Node, conditions: dict[str, Condition], rows: Ints
     ) -> Iterator[_Leaf]:
         whole = _Leaf(conditions, rows, int(self.counts(rows).argmax()))
-        place, leaves = tree.feature[node], list[_Leaf]()
-        if place >= 0 and (sides := self._split(place, tree.threshold[node], rows)):
-            children = tree.children_left[node], tree.children_right[node]
-            for child, (condition, is_met) in zip(children, sides):
+        split, leaves = splits.get(node), list[_Leaf]()
+        if split and (sides := self._split(split.place, split.rank, rows)):
+            for child, (condition, is_met) in zip(split.children, sides):
                 earlier = conditions.get(name := condition.column)
                 narrower = {**conditions, name: earlier & condition if earlier else condition}
-                leaves += self._walk(tree, child, narrower, rows[is_met])
+                leaves += self._walk(splits, child, narrower, rows[is_met])
         yield from leaves if _n_clusters(leaves) > 1 else [whole]
 
-    def _split(self, place: int, rank: float, rows: Ints) -> list[tuple[Condition, Bools]]:
+    def _split(self, place: int, rank: int, rows: Ints) -> list[tuple[Condition, Bools]]:
         feature, values = self.features[place], self.values[place][rows]
-        is_low, name = self.ranks[rows, place] <= rank, feature.column
+        is_low, name = self.root.ranks[place, rows] <= rank, feature.column
         if is_low.all() or not is_low.any():
             return []
         if feature.level is not None:
