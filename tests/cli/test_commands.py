@@ -167,6 +167,19 @@ print("Loaded:", *{"sklearn", "matplotlib", "numba", "pandas", "scipy"} & set(sy
     assert out.splitlines()[-1] == "Loaded:"
 
 
+def test_choosing_does_not_wait_for_scikit_learn(tmp_path):
+    cv.datasets.example().drop(columns="segment").to_csv(tmp_path / "shop.csv", index=False)
+    code = """
+import sys
+from clustval.cli import run
+assert run(["choose", sys.argv[1]]) == 0
+print("Loaded:", *{"sklearn", "matplotlib"} & set(sys.modules))
+"""
+    out = subprocess.check_output([sys.executable, "-c", code, tmp_path / "shop.csv"], text=True)
+    assert "4 clusters" in out
+    assert out.splitlines()[-1] == "Loaded:"
+
+
 def test_compiling_is_announced_once_and_only_when_it_happens(capsys):
     double = numba.njit(lambda x: 2 * x)
     for expected in ([NOTICE], []):

@@ -23,6 +23,7 @@ from clustval.runtime.caller import in_command
 from clustval.runtime.errors import InputError, UndefinedIndexError
 
 BAD_INPUT = 2
+COLLECTED_EVERY = 100_000  # objects: at the default, collecting takes a tenth of a short run
 
 app = App(
     name="clustval",
@@ -50,6 +51,7 @@ for position, command in enumerate(COMMANDS):
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    gc.set_threshold(COLLECTED_EVERY)
     with prompt_ctrl_c():
         status = run(arguments)
     gc.freeze()  # or Python spends a sixth of a short run collecting garbage on its way out

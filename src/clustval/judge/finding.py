@@ -15,7 +15,7 @@ from clustval.judge.proposing.candidate import ScoredCandidate
 from clustval.judge.proposing.pool import SAME_CLUSTER, CandidatePool
 from clustval.judge.proposing.proposals import FEW_AXES
 from clustval.judge.ranking.merits import TEMPERATURE, beliefs
-from clustval.judge.search import FEWEST_ROWS, Ranking, rank_candidates
+from clustval.judge.search import FEWEST_ROWS, Ranking, rank_candidates, suited
 from clustval.judge.stability import mean_matches, resample_size
 from clustval.judge.winner import NESTED_SHARE, UNLIKE, is_usable, nested_share, winner
 from clustval.runtime.arrays import Floats, Ints
@@ -180,4 +180,4 @@ def stabilities(
         places = [Finding(again).winner, *supported_levels(again, again.order)]
         return [again.candidate(place).labels for place in places]
 
-    return mean_matches(labels, k, levels, settings)
+    return mean_matches(labels, k, levels, suited(settings, columns))

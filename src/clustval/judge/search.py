@@ -1,7 +1,7 @@
 """The whole search of a sample: a pool for each preprocessing, finalists and their merits."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 
@@ -21,6 +21,7 @@ from clustval.runtime.arrays import Floats, Ints
 from clustval.runtime.settings import Settings
 
 FEWEST_ROWS = 6
+SHARED_ROWS, SHARED_CELLS = 700, 100_000  # below both, threads mostly wait for the interpreter
 
 
 @dataclass(eq=False)
@@ -91,6 +92,7 @@ def rank_candidates(
     given: Sequence[Ints] = (),
 ) -> Ranking:
     """Search each preprocessing. Clusterings that are `given` join the finalists of each."""
+    settings = suited(settings, columns)
 
     def glanced(preprocessing: Preprocessing) -> tuple[CandidatePool, ScoredCandidate | None]:
         pool = CandidatePool(columns, preprocessing, settings, judge.cluster)
@@ -112,3 +114,9 @@ def rank_candidates(
     finalists = list(dict.fromkeys([*finalists, *chain.from_iterable(brought)]))
     places = [[finalists.index(each) for each in row] for row in brought]
     return Ranking(judge, columns, pools, finalists, places)
+
+
+def suited(settings: Settings, columns: Columns) -> Settings:
+    """Return the settings for searching this sample: a small one is quicker on one thread."""
+    is_small = len(columns.values) < SHARED_ROWS and columns.values.size < SHARED_CELLS
+    return replace(settings, n_jobs=1) if is_small else settings
