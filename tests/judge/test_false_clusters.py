@@ -56,6 +56,15 @@ def test_a_region_code_splits_no_small_table(seed):
     assert cv.agreement(frame["extra"] == 9, cv.choose(frame).labels) < 0.3
 
 
+@pytest.mark.parametrize("n_distinct", [12, 24])
+def test_a_few_copies_of_each_of_few_rows_are_no_groups(n_distinct):
+    rng, truth = np.random.default_rng(0), np.arange(n_distinct) % 2
+    clouds = [rng.normal(size=(n_distinct, 2)).repeat(5, axis=0) for _ in range(16)]
+    assert sum(cv.choose(each).k > 1 for each in clouds) <= 5  # so few rows often clump by chance
+    verdict = cv.choose(clouds[0] + 12 * truth.repeat(5)[:, None])
+    assert cv.agreement(truth.repeat(5), verdict.labels) == 1
+
+
 def test_many_categories_in_many_rows_get_latent_classes():
     """Each answer says so little that a row's neighbours are hardly of its class."""
     rng, truth = np.random.default_rng(0), np.arange(2500) % 3

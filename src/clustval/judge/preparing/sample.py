@@ -25,7 +25,8 @@ from clustval.runtime.arrays import Floats, Ints
 MAX_ROWS = 5000
 MAX_SCALED_ROWS = 2500  # where coordinates come from a matrix of all distances
 MAX_UNIT_COLUMNS = 200  # more columns than these share a unit
-FEWEST_DISTINCT = 30  # so few distinct rows are groups in themselves, however often they come
+# Fewer distinct rows are groups in themselves: if each comes often enough for one, and if not.
+FEWEST_DISTINCT, FEWEST_DISTINCT_RARE = 30, 10
 HEAP = 10  # times the usual number of copies, from which those of a row are a group
 
 
@@ -141,11 +142,12 @@ def _keys(points: Points) -> Floats:
 def _without_copies(values: Floats, keys: Floats) -> Ints:
     """Return the rows to keep. Copies that chance cannot explain only pretend to be evidence."""
     _, firsts, owners, counts = np.unique(keys, True, True, True)
-    if not FEWEST_DISTINCT <= len(firsts) < len(keys):
+    usual = np.median(counts)
+    fewest = FEWEST_DISTINCT if usual >= SMALLEST_CLUSTER else FEWEST_DISTINCT_RARE
+    if not fewest <= len(firsts) < len(keys):
         return np.arange(len(keys))
     quotas = counts // np.gcd.reduce(counts)
     if np.count_nonzero(2 * Columns.of_numbers(values[firsts]).n_levels > len(firsts)) >= 2:
-        usual = np.median(counts)
         quotas = np.where(counts > HEAP * usual, counts // usual, 1)
     order = owners.argsort(kind="stable")
     places = np.arange(len(keys)) - (counts.cumsum() - counts)[owners[order]]
