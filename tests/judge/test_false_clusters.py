@@ -86,10 +86,10 @@ def test_bands_of_a_column_are_set_aside(blobs):
     assert any("derived" in note and "age_band" in note for note in verdict.notes)
 
 
-@pytest.mark.parametrize("n_idle", [20, 117, 600])
-def test_idle_columns_hide_nothing(example, n_idle):
-    table, truth = example
-    idle = pd.DataFrame(np.random.default_rng(0).normal(size=(len(table), n_idle))).add_prefix("z")
+@pytest.mark.parametrize(("n_idle", "seed"), [(20, 0), (117, 0), (117, 2), (600, 0)])
+def test_idle_columns_hide_nothing(example, n_idle, seed):
+    (table, truth), rng = example, np.random.default_rng(seed)
+    idle = pd.DataFrame(rng.normal(size=(len(table), n_idle))).add_prefix("z")
     assert cv.agreement(truth, cv.choose(pd.concat([table, idle], axis=1)).labels) > 0.98
 
 

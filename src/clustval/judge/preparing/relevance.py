@@ -15,7 +15,7 @@ from clustval.judge.preparing.relations import Relations
 from clustval.runtime.arrays import Bools, Floats, Ints
 from clustval.runtime.threads import blocks
 
-FALSE_LINKS = 0.2  # columns per table that pass for linked by chance
+FALSE_LINKS = 0.05  # columns per table that pass for linked by chance
 MAX_CELLS = 2**20  # in the tests of pairs, which take fewer rows of a wider table
 FEWEST_TESTED_ROWS = 500
 MAX_BINS = 1000  # of all columns together, in the test of independence
