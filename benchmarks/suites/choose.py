@@ -22,6 +22,7 @@ from benchmarks.verdicts import (
 )
 
 MAX_SHAPE_ROWS = 2000
+SMALL_GROUP_DRAWS = 60
 
 
 def rows():
@@ -29,6 +30,7 @@ def rows():
         yield from on_real_tables(folder)
         yield from on_shapes(folder)
     yield false_claims("generated tables", structureless.TABLES)
+    yield small_groups()
     if folder:
         yield from calibration(folder)
         yield between_seeds(folder)
@@ -118,6 +120,30 @@ def on_shapes(folder):
     mean, share = means.pop("choose"), shares.pop("choose")
     yield Row(work, f"{mean:.3f}", _listing(means, ".2f"), "", "0.85", mean >= 0.85)
     yield Row("right k on those", f"{share:.0%}", _listing(shares, ".0%"))
+
+
+def small_groups():
+    """A group counts as found if some cluster has a Jaccard index of 0.6 with it."""
+    methods, found = {"choose": lambda X: cv.choose(X, n_jobs=1).labels} | PEERS, {}
+    for seed in range(SMALL_GROUP_DRAWS):
+        X, is_small = _with_small_group(np.random.default_rng([seed, 3]))
+        for name, method in methods.items():
+            members = (labels := method(X)) == np.unique(labels)[:, None]
+            jaccards = (members & is_small).sum(axis=1) / (members | is_small).sum(axis=1)
+            found.setdefault(name, []).append(jaccards.max() >= 0.6)
+    shares = {name: np.mean(each) for name, each in found.items()}
+    work = "found: a group of 2 to 8% of the rows, 5 to 8 deviations from a large one, generated"
+    return Row(work, f"{shares.pop('choose'):.0%}", _listing(shares, ".0%"))
+
+
+def _with_small_group(rng):
+    """Two to four large groups 20 deviations apart, and a small one by the first."""
+    n, d, k = rng.integers(600, 2000), rng.integers(2, 12), rng.integers(2, 5)
+    centers, step = np.outer(np.arange(k), np.full(d, 20 / d**0.5)), rng.normal(size=d)
+    is_small = rng.random(n) < rng.uniform(0.02, 0.08)
+    X = centers[rng.integers(k, size=n)] * ~is_small[:, None]
+    X[is_small] = step * rng.uniform(5, 8) / np.linalg.norm(step)
+    return X + rng.standard_t(8, (n, d)) * 0.75**0.5, is_small
 
 
 def calibration(folder):
