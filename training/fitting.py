@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
-from clustval.judge.ranking.merits import merits, standing
+from clustval.judge.ranking.merits import merits, with_standing
 from training.boosting import fit_trees
 from training.examples import Outcome
 from training.rankers import fit_linear, fit_neural
@@ -84,11 +84,12 @@ class Leaders(NamedTuple):
 
     @classmethod
     def of(cls, outcome, judge, is_real):
-        agreement = outcome.agreement.astype(float)
-        found = merits(judge, (outcome.names, outcome.table), agreement)
-        places, among = np.argsort(-found, kind="stable")[:LEADERS], standing(found, agreement)
-        table = np.column_stack([outcome.table, *among.values(), outcome.twins])[places]
-        return cls(outcome, is_real, places, [*outcome.names, *among, *outcome.twin_names], table)
+        features, agreement = (outcome.names, outcome.table), outcome.agreement.astype(float)
+        found = merits(judge, features, agreement)
+        places = np.argsort(-found, kind="stable")[:LEADERS]
+        names, table = with_standing(features, found, agreement)
+        table = np.hstack([table[places], outcome.twins[places]])
+        return cls(outcome, is_real, places, [*names, *outcome.twin_names], table)
 
 
 def _must_raise(name):

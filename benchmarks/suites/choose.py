@@ -20,6 +20,7 @@ from benchmarks.verdicts import (
     mean_over_seeds,
     with_noise_assigned,
 )
+from clustval.judge.measuring.overlaps import best_jaccard
 
 MAX_SHAPE_ROWS = 2000
 SMALL_GROUP_DRAWS = 60
@@ -128,9 +129,8 @@ def small_groups():
     for seed in range(SMALL_GROUP_DRAWS):
         X, is_small = _with_small_group(np.random.default_rng([seed, 3]))
         for name, method in methods.items():
-            members = (labels := method(X)) == np.unique(labels)[:, None]
-            jaccards = (members & is_small).sum(axis=1) / (members | is_small).sum(axis=1)
-            found.setdefault(name, []).append(jaccards.max() >= 0.6)
+            _, jaccard = best_jaccard(is_small.astype(int), method(X), k=2)
+            found.setdefault(name, []).append(jaccard >= 0.6)
     shares = {name: np.mean(each) for name, each in found.items()}
     work = "found: a group of 2 to 8% of the rows, 5 to 8 deviations from a large one, generated"
     return Row(work, f"{shares.pop('choose'):.0%}", _listing(shares, ".0%"))

@@ -14,7 +14,7 @@ from clustval.judge.preparing.preprocessing import Preprocessing
 from clustval.judge.proposing.candidate import Family, Proposal, ScoredCandidate, agreements
 from clustval.judge.proposing.pool import CandidatePool
 from clustval.judge.ranking.finalist_features import Finalist, finalist_features
-from clustval.judge.ranking.merits import merits, standing
+from clustval.judge.ranking.merits import merits, with_standing
 from clustval.judge.ranking.shortlist import plain_shortlist, shortlist
 from clustval.judge.twins.contrast import TwinContrast
 from clustval.runtime.arrays import Floats, Ints
@@ -59,8 +59,7 @@ class Ranking:
 
     @cached_property
     def _features_with_standing(self) -> tuple[list[str], Floats]:
-        (names, table), among = self.features, standing(self.merits, self.agreement)
-        return [*names, *among], np.column_stack([table, *among.values()])
+        return with_standing(self.features, self.merits, self.agreement)
 
     def candidate(self, place: int) -> ScoredCandidate:
         return self.finalists[place].candidate

@@ -21,20 +21,21 @@ SATELLITE_SHARE = 1 / 3  # of the cluster that it is taken from
 def winner(ranking: Ranking) -> int:
     """Return the best finalist, or a nearly as good one with a finer level or with satellites."""
     best = _best_without_strays(ranking)
-    close = [p for p in ranking.order if ranking.merits[p] >= ranking.merits[best] - NEARLY_AS_GOOD]
+    close = _nearly_as_good(ranking, best)
     if max(pool.graph.n_axes for pool in ranking.pools) >= FEW_AXES:
         best = next((place for place in close if _is_good_level(ranking, place, best)), best)
-    while finer := [place for place in close if _shows_satellites(ranking, place, best)]:
-        best = finer[0]
-    return best
+    return _with_satellites(ranking, close, best)
+
+
+def _nearly_as_good(ranking: Ranking, best: int) -> list[int]:
+    return [p for p in ranking.order if ranking.merits[p] >= ranking.merits[best] - NEARLY_AS_GOOD]
 
 
 def _best_without_strays(ranking: Ranking) -> int:
     """A cluster of scattered rows hardly changes a merit, so prefer a near copy without it."""
     best = ranking.order[0]
-    is_copy = ranking.agreement[best] >= NEAR_COPY
-    is_copy &= ranking.merits >= ranking.merits[best] - NEARLY_AS_GOOD
-    return next((p for p in ranking.order if is_copy[p] and is_usable(ranking.candidate(p))), best)
+    copies = (p for p in _nearly_as_good(ranking, best) if ranking.agreement[best, p] >= NEAR_COPY)
+    return next((place for place in copies if is_usable(ranking.candidate(place))), best)
 
 
 def _is_good_level(ranking: Ranking, place: int, best: int) -> bool:
@@ -42,6 +43,13 @@ def _is_good_level(ranking: Ranking, place: int, best: int) -> bool:
     is_good = finer.k > coarser.k and finer.qualities.min() > GOOD_QUALITY
     is_level = ranking.agreement[place, best] < UNLIKE
     return bool(is_good and is_level and nested_share(finer, coarser) >= NESTED_SHARE)
+
+
+def _with_satellites(ranking: Ranking, close: list[int], best: int) -> int:
+    for place in close:
+        if _shows_satellites(ranking, place, best):
+            return _with_satellites(ranking, close, place)
+    return best
 
 
 def _shows_satellites(ranking: Ranking, place: int, best: int) -> bool:

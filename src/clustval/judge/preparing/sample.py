@@ -25,8 +25,8 @@ from clustval.runtime.arrays import Floats, Ints
 MAX_ROWS = 5000
 MAX_SCALED_ROWS = 2500  # where coordinates come from a matrix of all distances
 MAX_UNIT_COLUMNS = 200  # more columns than these share a unit
-# Fewer distinct rows are groups in themselves: if each comes often enough for one, and if not.
-FEWEST_DISTINCT, FEWEST_DISTINCT_RARE = 30, 10
+FEWEST_DISTINCT = 30  # fewer distinct rows are groups in themselves
+FEWEST_DISTINCT_RARE = 10  # the same, if the usual row has too few copies for a cluster
 HEAP = 10  # times the usual number of copies, from which those of a row are a group
 
 

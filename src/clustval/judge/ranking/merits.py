@@ -36,14 +36,17 @@ def merits(judge: Judge, features: tuple[list[str], Floats], agreement: Floats) 
     return blend + CONSENSUS * doubt * consensus(blend, agreement, TEMPERATURE)
 
 
-def standing(merits: Floats, agreement: Floats) -> dict[str, Floats]:
-    """How far each finalist is undisputed. In one cloud, unlike cuts are about equally good."""
+def with_standing(
+    features: tuple[list[str], Floats], merits: Floats, agreement: Floats
+) -> tuple[list[str], Floats]:
+    """Add how far each finalist is undisputed. In one cloud, unlike cuts are about equally good."""
     rivals = np.where(agreement < RIVAL, merits, merits.max() - 1).max(axis=1)
-    return {
+    standing = {
         "accord": consensus(merits, agreement, TEMPERATURE),
         "accord of leaders": consensus(merits, agreement, TEMPERATURE / 3),
         "lead": merits - rivals,
     }
+    return [*features[0], *standing], np.column_stack([features[1], *standing.values()])
 
 
 def consensus(scores: Floats, agreement: Floats, temperature: float) -> Floats:
